@@ -1,0 +1,1 @@
+"""The values that every layer shares: flat arrays, thresholds, errors and progress."""

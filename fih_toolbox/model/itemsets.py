@@ -1,0 +1,69 @@
+"""A family of itemsets with their supports."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fih_toolbox.model.errors import FihError
+from fih_toolbox.model.sets import Array, Sets
+
+_BLOCK = 65_536
+
+
+class Itemset(NamedTuple):
+    items: tuple[str, ...]
+    count: int  # type: ignore[assignment]  # The name that the JSON uses; tuple.count is no loss.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Itemsets:
+    """`sets[k]` is held by `counts[k]` (int64) of the `transactions` rows that were mined at `min_count`."""
+
+    sets: Sets
+    counts: Array
+    names: tuple[str, ...]
+    transactions: int
+    min_count: int
+
+    def __len__(self) -> int:
+        return len(self.sets)
+
+    def __iter__(self) -> Iterator[Itemset]:
+        name = self.names.__getitem__
+        for start in range(0, len(self), _BLOCK):
+            block = self.take(np.arange(start, min(start + _BLOCK, len(self))))
+            for ids, count in zip(block.sets, block.counts.tolist(), strict=True):
+                yield Itemset(tuple(map(name, ids)), count)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} itemsets of {self.transactions:,} transactions, at count {self.min_count:,}>"
+
+    def take(self, which: Array) -> "Itemsets":
+        """The itemsets that a mask picks, or those at some indices."""
+        return replace(self, sets=self.sets.take(which), counts=self.counts[which])
+
+    def by_support(self) -> "Itemsets":
+        """The same itemsets with the most frequent first, then the shortest."""
+        return self.take(np.lexsort((self.sets.lengths, -self.counts)))
+
+    def log_lifts(self, item_counts: Array) -> Array:
+        """The log of each support over the support that independent items would give."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            expected = self.sets.sums(np.log(item_counts / self.transactions)[self.sets.items])
+            return np.log(self.counts / self.transactions) - expected
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with mlxtend's `support` and `itemsets` columns, and `count`."""
+        try:
+            import pandas
+        except ImportError:
+            raise FihError("to_pandas() needs pandas: pip install pandas") from None
+        return pandas.DataFrame(
+            {
+                "support": self.counts / max(1, self.transactions),
+                "itemsets": pandas.Series([frozenset(itemset.items) for itemset in self], dtype=object),
+                "count": self.counts,
+            }
+        )

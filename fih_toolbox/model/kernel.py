@@ -1,0 +1,69 @@
+"""How hot loops are compiled and spread over the cores."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+__all__ = ["CORES", "in_parallel", "inline_kernel", "kernel", "on_compile", "popcount", "trailing_zeros"]
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first use, keep it on disk, and release the GIL while it runs.
+
+    The disk cache watches only the file that defines the function. After editing a kernel that other
+    files call, delete their `__pycache__`.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # No folder is writable, so each process compiles.
+        compiled.enable_caching()
+    return compiled
+
+
+def inline_kernel(function: F) -> F:
+    """Mark a small helper of kernels. Inlining spares the reference counting of its array arguments."""
+    return numba.njit(nogil=True, error_model="numpy", inline="always")(function)
+
+
+@intrinsic
+def popcount(_context: Any, word: Any) -> Any:
+    """The number of set bits in a uint64, as an int64. For kernels only."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), emit
+
+
+def in_parallel(function: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
+    """Yield `function(job)` for each job in order, working on all cores. Ctrl-C drops the waiting jobs."""
+    jobs = list(jobs)
+    if len(jobs) == 1:
+        yield function(jobs[0])
+        return
+    with ThreadPoolExecutor(CORES) as pool:
+        yield from pool.map(function, jobs)
+
+
+def on_compile(notify: Callable[[], None]) -> None:
+    """Call `notify` whenever a kernel is compiled, as opposed to loaded from disk."""
+
+    class Listener(event.Listener):
+        def on_start(self, _event: Any) -> None:
+            notify()
+
+        def on_end(self, _event: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

@@ -1,0 +1,200 @@
+"""Compiled operations on `Sets`: cleaning, transposing, lookup and grouping."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fih_toolbox.model.kernel import inline_kernel, kernel
+from fih_toolbox.model.sets import Array, Sets, offsets_of
+
+_INSERTION_SORT_LIMIT = 48
+
+
+@kernel
+def sort_range(values: Array, start: int, end: int) -> None:
+    """Sort `values[start:end]`. Shell sort: quick on short runs, and far quicker to compile than np.sort."""
+    gap = 1
+    while end - start > _INSERTION_SORT_LIMIT and gap * 3 < end - start:
+        gap = gap * 3 + 1
+    while gap:
+        for k in range(start + gap, end):
+            value, at = values[k], k
+            while at - gap >= start and values[at - gap] > value:
+                values[at] = values[at - gap]
+                at -= gap
+            values[at] = value
+        gap //= 3
+
+
+@kernel
+def _renumber(offsets: Array, items: Array, new_ids: Array, out_offsets: Array, out: Array) -> int:
+    size = 0
+    for row in range(len(offsets) - 1):
+        start = size
+        for k in range(offsets[row], offsets[row + 1]):
+            out[size] = new_ids[items[k]]
+            size += out[size] >= 0
+        sort_range(out, start, size)
+        end, size = size, min(size, start + 1)
+        for k in range(start + 1, end):
+            out[size] = out[k]
+            size += out[size] != out[size - 1]
+        out_offsets[row + 1] = size
+    return size
+
+
+def renumber(offsets: Array, items: Array, new_ids: Array) -> Sets:
+    """Make proper sets from raw runs: map each item through `new_ids`, drop those mapped to -1 and repeats."""
+    out_offsets, out = np.zeros(len(offsets), np.int64), np.empty(len(items), np.int32)
+    size = _renumber(
+        np.require(offsets, np.int64, "CW"),
+        np.require(items, np.int32, "CW"),
+        np.require(new_ids, np.int32, "CW"),
+        out_offsets,
+        out,
+    )
+    return Sets(out_offsets, out[:size])
+
+
+@kernel
+def _tally(items: Array, counts: Array) -> None:
+    for item in items:
+        counts[item] += 1
+
+
+def tally(items: Array, universe: int) -> Array:
+    """How often each id occurs. Unlike np.bincount, it makes no int64 copy of its input."""
+    counts = np.zeros(universe, np.int64)
+    _tally(items, counts)
+    return counts
+
+
+@kernel
+def scatter(offsets: Array, items: Array, cursors: Array, out: Array) -> None:
+    """Append each set's index to the list of each of its members; list `i` continues at `cursors[i]`."""
+    for row in range(len(offsets) - 1):
+        for k in range(offsets[row], offsets[row + 1]):
+            out[cursors[items[k]]] = row
+            cursors[items[k]] += 1
+
+
+def transpose(sets: Sets, universe: int) -> Sets:
+    """For each id below `universe`, the sets that hold it."""
+    offsets, out = offsets_of(tally(sets.items, universe)), np.empty(len(sets.items), np.int32)
+    scatter(sets.offsets, sets.items, offsets.copy(), out)
+    return Sets(offsets, out)
+
+
+@inline_kernel
+def scramble(value: int) -> np.uint64:
+    """SplitMix64. A set's hash is the sum of its members' values, so one member is easy to take out."""
+    bits = (np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inline_kernel
+def _hash(items: Array, start: int, end: int) -> np.uint64:
+    total = np.uint64(0)
+    for k in range(start, end):
+        total += scramble(items[k])
+    return total
+
+
+@inline_kernel
+def _slot(
+    table: Array, offsets: Array, items: Array, key: np.uint64, query: Array, start: int, end: int, skip: int
+) -> int:
+    """The slot that holds `query[start:end]` less position `skip`, or the empty one where it would go.
+
+    A slot packs the hash's high bits above the set's index, so most misses never touch the sets.
+    """
+    slot, tag = np.int64(key & np.uint64(len(table) - 1)), np.int64(key >> np.uint64(33))
+    while table[slot] >= 0:
+        if table[slot] >> 32 == tag:
+            at = offsets[table[slot] & 0xFFFFFFFF]
+            same = offsets[(table[slot] & 0xFFFFFFFF) + 1] - at == end - start - (skip < end)
+            k = start
+            while same and k < end:
+                if k != skip:
+                    same = items[at] == query[k]
+                    at += 1
+                k += 1
+            if same:
+                break
+        slot = (slot + 1) & (len(table) - 1)
+    return int(slot)
+
+
+@kernel
+def _insert_all(table: Array, offsets: Array, items: Array, first: Array) -> None:
+    for index in range(len(offsets) - 1):
+        start, end = offsets[index], offsets[index + 1]
+        key = _hash(items, start, end)
+        slot = _slot(table, offsets, items, key, items, start, end, end)
+        if table[slot] < 0:
+            table[slot] = np.int64(key >> np.uint64(33)) << 32 | index
+        first[index] = table[slot] & 0xFFFFFFFF
+
+
+@kernel
+def _find_all(
+    table: Array, offsets: Array, items: Array, query_offsets: Array, query: Array, subsets: bool, out: Array
+) -> None:
+    for index in range(len(query_offsets) - 1):
+        start, end = query_offsets[index], query_offsets[index + 1]
+        key = _hash(query, start, end)
+        for skip in range(start if subsets else end, end if subsets else end + 1):
+            wanted = key - scramble(query[skip]) if subsets else key
+            entry = table[_slot(table, offsets, items, wanted, query, start, end, skip)]
+            out[skip if subsets else index] = entry & 0xFFFFFFFF if entry >= 0 else -1
+
+
+class SetIndex:
+    """Exact lookup of sets in a family."""
+
+    def __init__(self, sets: Sets) -> None:
+        self._sets = sets
+        self._table = np.full(1 << (2 * len(sets)).bit_length(), -1, np.int64)
+        #: For each set of the family, the index of the first one equal to it.
+        self.first = np.empty(len(sets), np.int32)
+        _insert_all(self._table, sets.offsets, sets.items, self.first)
+
+    def find(self, queries: Sets) -> Array:
+        """Each query's index in the family, or -1."""
+        return self._search(queries, subsets=False)
+
+    def find_subsets(self, queries: Sets) -> Array:
+        """For each entry of `queries.items`, the index of its set less that item, or -1."""
+        return self._search(queries, subsets=True)
+
+    def _search(self, queries: Sets, subsets: bool) -> Array:
+        out = np.empty(len(queries.items) if subsets else len(queries), np.int32)
+        family = self._sets
+        _find_all(self._table, family.offsets, family.items, queries.offsets, queries.items, subsets, out)
+        return out
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Equal sets gathered together, in order of first appearance."""
+
+    of: Array  #: Each set's group.
+    first: Array  #: Each group's first set.
+    sizes: Array
+
+    @property
+    def members(self) -> Sets:
+        return Sets(offsets_of(self.sizes), np.argsort(self.of, kind="stable").astype(np.int32))
+
+
+def group_equal(sets: Sets) -> Groups:
+    first = SetIndex(sets).first
+    leads = first == np.arange(len(sets))
+    of = (np.cumsum(leads, dtype=np.int32) - np.int32(1))[first]
+    return Groups(of, np.flatnonzero(leads), tally(of, int(leads.sum())))
+
+
+def distinct(sets: Sets) -> Sets:
+    return sets.take(group_equal(sets).first)

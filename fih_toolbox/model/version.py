@@ -1,0 +1,3 @@
+"""The version of the toolbox."""
+
+VERSION = "0.1.0"

@@ -1,0 +1,1 @@
+"""Sample data and icons, installed as `fih_toolbox.resources`."""
