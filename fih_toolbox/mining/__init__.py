@@ -1,0 +1,1 @@
+"""Frequent, closed and maximal itemsets, borders of a family, and support counting."""

@@ -33,8 +33,8 @@ class Itemsets:
     def __iter__(self) -> Iterator[Itemset]:
         name = self.names.__getitem__
         for start in range(0, len(self), _BLOCK):
-            block = self.take(np.arange(start, min(start + _BLOCK, len(self))))
-            for ids, count in zip(block.sets, block.counts.tolist(), strict=True):
+            counts = self.counts[start : start + _BLOCK].tolist()
+            for ids, count in zip(self.sets.between(start, start + _BLOCK), counts, strict=True):
                 yield Itemset(tuple(map(name, ids)), count)
 
     def __repr__(self) -> str:

@@ -35,6 +35,10 @@ class Sets:
         return Sets(offsets_of(lengths), np.fromiter(chain.from_iterable(members), np.int32))
 
     @staticmethod
+    def singletons(ids: Array) -> "Sets":
+        return Sets(np.arange(len(ids) + 1, dtype=np.int64), ids.astype(np.int32))
+
+    @staticmethod
     def join(*parts: "Sets") -> "Sets":
         lengths = np.concatenate([part.lengths for part in parts])
         return Sets(offsets_of(lengths), np.concatenate([part.items for part in parts]))
@@ -65,6 +69,11 @@ class Sets:
         offsets = offsets_of(lengths)
         return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
+    def between(self, start: int, end: int) -> "Sets":
+        """Sets `start` to `end`, sharing this one's items."""
+        offsets = self.offsets[start : end + 1]
+        return Sets(offsets - offsets[0], self.items[offsets[0] : offsets[-1]])
+
     def take(self, which: Array) -> "Sets":
         """The sets that a mask picks, or those at some indices."""
         if which.dtype == np.bool_:
@@ -82,4 +91,5 @@ class Sets:
 
     def keep(self, entries: Array) -> "Sets":
         """The same sets with only the entries of `items` that a mask picks."""
-        return Sets(offsets_of(self.sums(entries)), self.items[entries])
+        kept = np.flatnonzero(entries)
+        return Sets(np.searchsorted(kept, self.offsets).astype(np.int64, copy=False), self.items[kept])

@@ -1,0 +1,41 @@
+"""Run the search over a database on all cores, within a limit."""
+
+import numpy as np
+
+from fih_toolbox.mining.search import search
+from fih_toolbox.mining.traces import Traces
+from fih_toolbox.model.kernel import in_parallel
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.set_ops import renumber, transpose
+from fih_toolbox.model.transactions import Transactions
+
+# Enough tasks to balance the cores and move a progress bar. Fixed, so that the order of results is too.
+_TASKS = 24
+_SMALL_DATA = 2_000
+
+
+def trace(
+    data: Transactions,
+    min_count: int,
+    mode: int,
+    limit: int,
+    floor: int | None = None,
+    progress: Progress = SILENT,
+) -> Traces | None:
+    """Search at `min_count`, or give None as soon as there is more than `limit` of what `mode` counts."""
+    frequent = np.flatnonzero(data.item_counts >= min_count)
+    ids = frequent[np.argsort(-data.item_counts[frequent], kind="stable")].astype(np.int32)
+    ranks = np.full(len(data.names), -1, np.int32)
+    ranks[ids] = np.arange(len(ids))
+    rows = renumber(data.rows.offsets, data.rows.items, ranks)
+    holders = transpose(rows, len(ids))
+    database = (rows.offsets, rows.items, holders.offsets, holders.items, ids, data.item_counts[ids])
+    floor = min_count if floor is None else floor
+    spent = np.zeros(1 if len(rows.items) < _SMALL_DATA else min(_TASKS, len(ids)))
+
+    parts = []
+    tasks = range(len(spent))
+    for part in in_parallel(lambda k: search(*database, min_count, floor, mode, float(limit), spent, k), tasks):
+        parts.append(part)
+        progress.report("Mining", len(parts) / len(tasks))
+    return Traces(parts, len(ids) + 1, min_count, mode) if spent.sum() <= limit else None

@@ -1,0 +1,84 @@
+import random
+
+import brute
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fih_toolbox.mining.counting import holders, supports
+from fih_toolbox.mining.miner import mine, negative_border
+from fih_toolbox.model.errors import LimitError
+from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.transactions import Transactions
+
+
+def test_worked_example():
+    data = Transactions.of(brute.WORKED_ROWS)
+    frequent = mine(data, 2)
+    assert len(frequent) == 13
+    assert set(brute.as_dict(mine(data, 2, "maximal"))) == brute.family(["abc", "abd", "acd"])
+    assert brute.as_dict(negative_border(data, frequent)) == {frozenset("bcd"): 1}
+
+
+@given(brute.databases(), st.integers(1, 8))
+def test_each_kind_matches_brute_force(rows, min_count):
+    data, expected = Transactions.of(rows), brute.frequent(rows, min_count)
+    closed = {x: n for x, n in expected.items() if not any(x < y and n == m for y, m in expected.items())}
+    assert brute.as_dict(mine(data, min_count)) == expected
+    assert brute.as_dict(mine(data, min_count, "closed")) == closed
+    assert brute.as_dict(mine(data, min_count, "maximal")) == {x: expected[x] for x in brute.maximal(expected)}
+
+
+@given(brute.databases(), st.integers(1, 8), st.integers(0, 8))
+def test_negative_border_matches_brute_force(rows, min_count, floor):
+    data, floor = Transactions.of(rows), min(floor, min_count)
+    border = brute.negative_border(brute.frequent(rows, min_count), data.names)
+    expected = {x: n for x in border if (n := brute.support(rows, x)) >= floor}
+    assert brute.as_dict(negative_border(data, mine(data, min_count), floor)) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sparse_data_takes_the_occurrence_lists_and_both_cores(seed):
+    rng = random.Random(seed)
+    rows = [{"x", *rng.sample("yz", 1), *(f"i{rng.randrange(400)}" for _ in range(4))} for _ in range(2500)]
+    # Items in more rows than x, y and z make those be projected, with hundreds of partners each.
+    rows += [{f"i{k}"} for k in range(400) for _ in range(2600 if k % 2 else 0)]
+    data, expected = Transactions.of(rows), brute.frequent(rows, 2)
+    frequent = mine(data, 2)
+    assert brute.as_dict(frequent) == expected
+    covered = {x - {i} for x in expected for i in x}
+    assert set(brute.as_dict(mine(data, 2, "maximal"))) == set(expected) - covered
+    once = {x for x, n in brute.frequent(rows, 1).items() if n == 1}
+    border = {x for x in once if len(x) == 1 or all(x - {i} in expected for i in x)}
+    assert set(brute.as_dict(negative_border(data, frequent, 1))) == border
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_counting_mixes_rare_and_common_items(seed):
+    rng = random.Random(seed)
+    rows = [{rng.randrange(3), *rng.sample(range(3, 2000), 4)} for _ in range(3000)]
+    sets = [rng.sample(sorted(row), rng.randint(1, 3)) for row in rows[:200]] + [[0, 2500], [5, 6, 7]]
+    expected = [tuple(k for k, row in enumerate(rows) if row.issuperset(x)) for x in sets]
+    assert list(holders(Sets.of(rows), Sets.of(sets))) == expected
+    assert np.array_equal(supports(Sets.of(rows), Sets.of(sets)), [len(found) for found in expected])
+
+
+def test_an_explosion_is_refused_with_its_cause():
+    huge = [[f"i{k}" for k in range(60)]] * 5
+    with pytest.raises(LimitError, match=r"20,000,000 itemsets.*number 1 \(60 items\)"):
+        mine(Transactions.of(huge), 2)
+    with pytest.raises(LimitError, match=r"number 51 \(60 items\).*A threshold of 6 "):
+        mine(Transactions.of([["a", "b"]] * 50 + huge), 2)
+
+
+def test_closed_itemsets_do_not_need_the_frequent_ones_listed():
+    huge = [f"i{k:02}" for k in range(60)]
+    assert list(mine(Transactions.of([huge] * 5), 2, "closed")) == [(tuple(huge), 5)]
+
+
+def test_the_limit_is_exact():
+    data = Transactions.of(brute.WORKED_ROWS)
+    assert len(mine(data, 2, max_itemsets=13)) == 13
+    with pytest.raises(LimitError, match="threshold of 3"):
+        mine(data, 2, max_itemsets=12)
