@@ -1,0 +1,1 @@
+"""Metrics, exposure and verification. No algorithm scores itself."""

@@ -1,0 +1,1 @@
+"""The hiding problem, its algorithms, and the solver that some of them use."""

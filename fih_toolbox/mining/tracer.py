@@ -35,7 +35,9 @@ def trace(
 
     parts = []
     tasks = range(len(spent))
-    for part in in_parallel(lambda k: search(*database, min_count, floor, mode, float(limit), spent, k), tasks):
+    for part in in_parallel(
+        lambda k: search(*database, min_count, floor, mode, float(limit), spent, k), tasks
+    ):
         parts.append(part)
         progress.report("Mining", len(parts) / len(tasks))
     return Traces(parts, len(ids) + 1, min_count, mode) if spent.sum() <= limit else None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fih_toolbox.model.errors import FihError
+from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.sets import Array, Sets
 
 _BLOCK = 65_536
@@ -44,9 +44,19 @@ class Itemsets:
         """The itemsets that a mask picks, or those at some indices."""
         return replace(self, sets=self.sets.take(which), counts=self.counts[which])
 
-    def by_support(self) -> "Itemsets":
-        """The same itemsets with the most frequent first, then the shortest."""
-        return self.take(np.lexsort((self.sets.lengths, -self.counts)))
+    def at(self, min_count: int) -> "Itemsets":
+        """The frequent itemsets at a threshold no lower than this family's, without mining again."""
+        if min_count < self.min_count:
+            raise InputError(f"Itemsets mined at {self.min_count:,} do not tell those at {min_count:,}.")
+        if min_count == self.min_count:
+            return self
+        return replace(self.take(self.counts >= min_count), min_count=min_count)
+
+    def by_support(self, most: int | None = None) -> "Itemsets":
+        """The same itemsets, or the first `most`, with the most frequent first, then the shortest."""
+        lengths = self.sets.lengths
+        keys = lengths - self.counts * (lengths.max(initial=0) + 1)
+        return self.take(np.argsort(keys, kind="stable")[:most])
 
     def log_lifts(self, item_counts: Array) -> Array:
         """The log of each support over the support that independent items would give."""

@@ -53,7 +53,9 @@ def _read(text: str) -> tuple[Fraction, bool]:
         return Fraction(int(text)), False
     if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text):
         digits = re.sub(r"\D", "", text)
-        raise InputError(f"The threshold {text} is ambiguous. Write the count as {digits}, or a share with %.")
+        raise InputError(
+            f"The threshold {text} is ambiguous. Write the count as {digits}, or a share with %."
+        )
     if (ratio := re.fullmatch(r"(\d{1,30})\s*/\s*(\d{1,30})", text)) and int(ratio[2]):
         return Fraction(int(ratio[1]), int(ratio[2])), True
     if number := re.fullmatch(rf"({_NUMBER})\s*(%?)", text):

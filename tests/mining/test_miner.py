@@ -27,7 +27,9 @@ def test_each_kind_matches_brute_force(rows, min_count):
     closed = {x: n for x, n in expected.items() if not any(x < y and n == m for y, m in expected.items())}
     assert brute.as_dict(mine(data, min_count)) == expected
     assert brute.as_dict(mine(data, min_count, "closed")) == closed
-    assert brute.as_dict(mine(data, min_count, "maximal")) == {x: expected[x] for x in brute.maximal(expected)}
+    assert brute.as_dict(mine(data, min_count, "maximal")) == {
+        x: expected[x] for x in brute.maximal(expected)
+    }
 
 
 @given(brute.databases(), st.integers(1, 8), st.integers(0, 8))

@@ -1,0 +1,125 @@
+"""One algorithm's checked result: its metrics, its exposure, and its export."""
+
+import os
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from fih_toolbox import files
+from fih_toolbox.evaluation.exposure import measure_exposure
+from fih_toolbox.evaluation.findings import Exposure
+from fih_toolbox.evaluation.metrics import Outcome
+from fih_toolbox.evaluation.scores import Metrics
+from fih_toolbox.evaluation.verification import prove_hidden
+from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.solution import Solution
+from fih_toolbox.mining.change import Change
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.transactions import Deletions
+
+if TYPE_CHECKING:
+    from fih_toolbox.api.hiding import Job
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    job: "Job"
+    algorithm: str
+    options: Options
+    solution: Solution
+    seconds: float
+
+    def __repr__(self) -> str:
+        metrics = self.metrics
+        return (
+            f"<{self.algorithm}: {metrics.side_effects:,} side effects, {metrics.items_deleted:,} deletions>"
+        )
+
+    @property
+    def deletions(self) -> Deletions:
+        return self.solution.deletions
+
+    @property
+    def status(self) -> str:
+        return self.solution.status
+
+    @property
+    def min_count(self) -> int:
+        return self.job.problem.min_count
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return Outcome(self.job.problem, Change.of(self.job.problem.data, self.deletions))
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        return self.outcome.metrics(self.seconds)
+
+    @property
+    def lost(self) -> Itemsets:
+        """The side effects, with their original supports, most frequent first."""
+        return self.job.problem.ideal.take(self.outcome.is_lost).by_support()
+
+    @property
+    def lost_keeps(self) -> list[tuple[str, ...]]:
+        """The itemsets that were asked to be kept, and were lost all the same."""
+        return [self.job.problem.data.named(itemset) for itemset in self.outcome.lost_keeps]
+
+    @cached_property
+    def exposure(self) -> Exposure:
+        """What a recipient of the default export can still learn."""
+        return self.exposure_with(None)
+
+    def exposure_with(self, columns: Any, progress: Progress = SILENT) -> Exposure:
+        """What a recipient can still learn if these columns of the file leave too."""
+        problem = self.job.problem
+        traces = files.traces(self.job.dataset, self.deletions, problem.secrets, columns)
+        exposure = measure_exposure(self.outcome, problem.data.without(self.deletions), progress)
+        return replace(exposure, layout=asdict(traces), layout_sentences=())
+
+    def sanitized(self, columns: Any = None) -> Any:
+        """The sanitized data, as the lists or the DataFrame that it came in."""
+        return files.sanitized(self.job.dataset, self.deletions, columns)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        columns: Any = None,
+        force: bool = False,
+        progress: Progress = SILENT,
+    ) -> files.Export:
+        """Export in the input's own shape. The file takes its name only once it is proved to hide the secrets."""
+        job = self.job
+        check = partial(prove_hidden, job.problem, job.hide_below)
+        return files.export(
+            job.dataset,
+            self.deletions,
+            path,
+            check,
+            columns=columns,
+            force=force,
+            inputs=job.inputs,
+            progress=progress,
+        )
+
+    def to_json(self, exposure: Exposure | None = None) -> dict[str, Any]:
+        """What `fih hide --json` prints. It names the secrets."""
+        problem = self.job.problem
+        return {
+            **asdict(self.metrics),
+            "algorithm": self.algorithm,
+            "status": self.status,
+            "gap": self.solution.gap,
+            "lower_bound": self.solution.lower_bound,
+            "transactions": len(problem.data),
+            "min_count": problem.min_count,
+            "hide_below": problem.hide_below,
+            "margin": problem.margin,
+            "seed": problem.seed,
+            "frequent": len(problem.frequent),
+            "ideal": len(problem.ideal),
+            "lost_keeps": self.lost_keeps,
+            "exposure": (exposure or self.exposure).to_json(),
+        }

@@ -1,0 +1,61 @@
+"""Arguments that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from fih_toolbox.cli.reading import add_reading_options
+from fih_toolbox.model.defaults import MAX_ITEMSETS
+
+
+def add_data(parser: ArgumentParser, metavar: str = "DATA") -> None:
+    parser.add_argument("data", metavar=metavar, help="a file of transactions")
+    add_json(parser)
+    add_reading_options(parser)
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_support(parser: ArgumentParser, more: str = "") -> None:
+    forms = f"a count (88), a percentage (0.5%%) or a fraction (0.005, 1/3){more}"
+    parser.add_argument("--min-support", required=True, metavar="X", help=forms)
+    limit = f"refuse to mine more itemsets than this (default {MAX_ITEMSETS:,})"
+    parser.add_argument("--max-itemsets", type=int, default=MAX_ITEMSETS, metavar="N", help=limit)
+
+
+def add_secrets(parser: Any, required: bool = True) -> None:
+    parser.add_argument(
+        "--sensitive", required=required, metavar="FILE", help="the secrets, one itemset a line"
+    )
+
+
+def add_output(parser: ArgumentParser, what: str, required: bool = True) -> None:
+    parser.add_argument("-o", "--output", required=required, metavar="OUT", help=what)
+    parser.add_argument("--force", action="store_true", help="replace an existing file that is not an input")
+
+
+def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
+    band = f"spread the secrets over M supports below the threshold: auto or a number (default {margin})"
+    parser.add_argument("--margin", default=margin, metavar="M", help=band)
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="settles random ties (default 0)")
+    parser.add_argument(
+        "--time-limit", type=float, metavar="S", help="seconds that a solver or search may take"
+    )
+
+
+def add_hiding_settings(parser: ArgumentParser) -> None:
+    """The arguments that `hiding_settings` reads."""
+    add_run_settings(parser)
+    parser.add_argument("--hide-below", metavar="X", help="the lowest support that the recipient might use")
+    parser.add_argument("--keep", metavar="FILE", help="itemsets to keep before all others, one a line")
+    protect = "an item that is never deleted; repeat it, or list several apart by commas"
+    parser.add_argument("--protect", action="append", default=[], metavar="ITEM", help=protect)
+    idle = "accept secrets that no row holds, and a run with nothing to hide"
+    parser.add_argument("--allow-infrequent", action="store_true", help=idle)
+
+
+def hiding_settings(arguments: Namespace) -> dict[str, Any]:
+    """The keywords of `prepare`, and `time_limit`."""
+    names = "margin seed time_limit hide_below keep protect allow_infrequent max_itemsets progress"
+    return {name: getattr(arguments, name) for name in names.split()}

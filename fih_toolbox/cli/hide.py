@@ -1,0 +1,89 @@
+"""Hide the secrets, and export a file that is proved to hide them."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from fih_toolbox.cli.arguments import (
+    add_data,
+    add_hiding_settings,
+    add_output,
+    add_secrets,
+    add_support,
+    hiding_settings,
+)
+from fih_toolbox.cli.output import counted, say, say_json, say_metrics
+from fih_toolbox.cli.reading import load_data
+from fih_toolbox.hiding.builtin import BUILTIN
+from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.model.threshold import Threshold
+
+if TYPE_CHECKING:
+    from fih_toolbox.api.result import Result
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_data(parser)
+    add_secrets(parser)
+    add_support(parser)
+    add_output(parser, "the sanitized file, in the input's own shape")
+    names = f"{', '.join(one.name for one in BUILTIN)}, or a plugin's (default {DEFAULT_ALGORITHM})"
+    parser.add_argument("--algorithm", default=DEFAULT_ALGORITHM, metavar="A", help=names)
+    option = "one of the algorithm's own options, which `fih algorithms` lists"
+    parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE", help=option)
+    add_hiding_settings(parser)
+    columns = "other columns of a long file to export as well: A,B or all"
+    parser.add_argument("--columns", metavar="C", help=columns)
+
+
+def run(arguments: Namespace) -> None:
+    from fih_toolbox.api.data import paths_among
+    from fih_toolbox.api.hiding import hide
+    from fih_toolbox.files import check_output, plan_columns
+
+    threshold, progress = Threshold.parse(arguments.min_support), arguments.progress
+    inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep)
+    check_output(arguments.output, force=arguments.force, inputs=inputs)
+    dataset = load_data(arguments.data, arguments)
+    plan_columns(dataset, arguments.columns)  # A slip here should not wait for the run.
+    options = {
+        name.replace("-", "_"): value for name, _, value in (o.partition("=") for o in arguments.option)
+    }
+    result = hide(
+        dataset,
+        arguments.sensitive,
+        threshold,
+        arguments.algorithm,
+        options=options,
+        **hiding_settings(arguments),
+    )
+    exposure = result.exposure_with(arguments.columns, progress)
+    export = result.save(
+        arguments.output, columns=arguments.columns, force=arguments.force, progress=progress
+    )
+    if arguments.json:
+        written = {
+            "output": str(export.path),
+            "sha256": export.sha256,
+            "columns_left_behind": export.left_behind,
+        }
+        say_json({**result.to_json(exposure), **written, "notes": [*dataset.notes, *export.notes]})
+        return
+    say(*dataset.notes)
+    _say_result(result)
+    say("What a recipient can still see:", *(f"  {sentence}" for sentence in exposure.sentences()))
+    say(*export.notes, f"Wrote {arguments.output}, and verified it by reading it back.")
+
+
+def _say_result(result: "Result") -> None:
+    problem, solution = result.job.problem, result.solution
+    gap = f", gap {solution.gap:.2%}" if solution.gap else ""
+    say(
+        f"Frequent means in at least {problem.min_count:,} of {counted(len(problem.data), 'transaction')}.",
+        f"{result.algorithm} ({solution.status}{gap}) holds {counted(len(problem.secrets), 'secret')} below "
+        f"{problem.hide_below:,}, and loses {result.metrics.side_effects:,} of "
+        f"{counted(len(problem.ideal), 'other pattern')}.",
+    )
+    if solution.lower_bound:
+        say(f"No hiding can lose fewer than {solution.lower_bound:,}.")
+    say(*(f"Could not keep {problem.data.describe(itemset)}." for itemset in result.outcome.lost_keeps))
+    say_metrics(result.metrics)

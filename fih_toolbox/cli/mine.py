@@ -1,0 +1,63 @@
+"""List the frequent, closed or maximal itemsets."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fih_toolbox.cli.arguments import add_data, add_output, add_support
+from fih_toolbox.cli.output import clear_progress, counted, say
+from fih_toolbox.cli.reading import load_data
+from fih_toolbox.model.defaults import KINDS
+from fih_toolbox.model.threshold import Threshold
+
+if TYPE_CHECKING:
+    from fih_toolbox.model.itemsets import Itemsets
+    from fih_toolbox.model.transactions import Transactions
+
+_SHOWN = 1000
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_data(parser)
+    add_support(parser)
+    parser.add_argument("--kind", choices=KINDS, default="frequent")
+    add_output(parser, "write them as .json, .csv or, under any other name, SPMF text", required=False)
+
+
+def run(arguments: Namespace) -> None:
+    from fih_toolbox.api.data import mine
+    from fih_toolbox.files import check_output
+    from fih_toolbox.files.listing import json_chunks, write_listing
+
+    threshold, inputs = Threshold.parse(arguments.min_support), [Path(arguments.data)]
+    if arguments.output:
+        check_output(arguments.output, force=arguments.force, inputs=inputs)
+    dataset = load_data(arguments.data, arguments)
+    found = mine(
+        dataset, threshold, arguments.kind, max_itemsets=arguments.max_itemsets, progress=arguments.progress
+    )
+    if arguments.output or arguments.json:
+        arguments.progress.report("Writing the itemsets")
+        found = found.by_support()
+    if arguments.output:
+        write_listing(found, arguments.output, force=arguments.force, inputs=inputs)
+    if arguments.json:
+        clear_progress()
+        sys.stdout.buffer.writelines(json_chunks(found, {"notes": dataset.notes}))
+        return
+    among = f"{found.min_count:,} of {counted(found.transactions, 'transaction')}"
+    say(*dataset.notes, f"{counted(len(found), f'{arguments.kind} itemset')} in at least {among}.")
+    if arguments.output:
+        say(f"Wrote {arguments.output}.")
+    elif len(found):
+        _show(found, dataset.transactions)
+
+
+def _show(found: "Itemsets", data: "Transactions") -> None:
+    top = found.by_support(_SHOWN)
+    width = len(f"{top.counts[0]:,}")
+    for items, count in zip(top.sets, top.counts, strict=True):
+        say(f"  {count:>{width},}  {count / len(data):7.2%}  {data.describe(items)}")
+    if len(found) > len(top):
+        say(f"These are the {len(top):,} most frequent. Use -o or --json for all.")

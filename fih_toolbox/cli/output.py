@@ -1,0 +1,91 @@
+"""What the commands print: text for people, JSON for programs, and progress on a terminal."""
+
+import functools
+import io
+import json
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from fih_toolbox.evaluation.scores import TITLES, Metrics, show_metric
+from fih_toolbox.model.progress import Progress
+
+# An item's name must not be able to drive the terminal.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\n")}
+
+
+class TerminalProgress(Progress):
+    """One line on standard error that is rewritten in place, on a terminal only."""
+
+    shown = 0  # The width of the line on the screen. There is one terminal, whoever printed to it.
+
+    def __init__(self) -> None:
+        self._next = time.monotonic() + 0.3
+
+    def report(self, text: str, fraction: float | None = None) -> None:
+        now = time.monotonic()
+        if sys.stderr.isatty() and (now >= self._next or (fraction is None and TerminalProgress.shown)):
+            self._next = now + 0.1
+            line = text if fraction is None else f"{text} {fraction:.0%}"
+            line = line.translate(_CONTROLS)[: shutil.get_terminal_size().columns - 1]
+            print("\r" + line.ljust(TerminalProgress.shown), end="", file=sys.stderr, flush=True)
+            TerminalProgress.shown = len(line)
+
+
+def clear_progress() -> None:
+    if TerminalProgress.shown:
+        print("\r" + " " * TerminalProgress.shown + "\r", end="", file=sys.stderr, flush=True)
+        TerminalProgress.shown = 0
+
+
+def prepare_streams() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack the data's characters.
+
+
+@functools.cache
+def announce_compiling() -> None:
+    """Have the first compilation, if there is one, explain the wait."""
+    from fih_toolbox.model.kernel import on_compile
+
+    on_compile(
+        functools.cache(lambda: complain("Compiling for this machine. Only the first run waits for this."))
+    )
+
+
+def say(*lines: str) -> None:
+    clear_progress()
+    for line in lines:
+        print(line.translate(_CONTROLS))
+
+
+def complain(message: str) -> None:
+    clear_progress()
+    print(f"fih: {message}".translate(_CONTROLS), file=sys.stderr, flush=True)
+
+
+def say_json(value: Mapping[str, Any]) -> None:
+    clear_progress()
+    print(json.dumps(value))
+
+
+def say_table(rows: Iterable[Sequence[str]], left: int = 1) -> None:
+    """Aligned columns: the first `left` to the left, and the rest to the right."""
+    rows = list(rows)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell.ljust(widths[k]) if k < left else cell.rjust(widths[k]) for k, cell in enumerate(row))
+        say("  " + "  ".join(cells).rstrip())
+
+
+def say_metrics(metrics: Metrics, skip: Sequence[str] = ()) -> None:
+    say_table(
+        (TITLES[key], show_metric(key, value)) for key, value in asdict(metrics).items() if key not in skip
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,43 @@
+"""Check and score a sanitized file from any tool. The exit status is 1 if a secret is still frequent."""
+
+from argparse import ArgumentParser, Namespace
+
+from fih_toolbox.cli.arguments import add_data, add_secrets, add_support
+from fih_toolbox.cli.output import counted, say, say_json, say_metrics
+from fih_toolbox.cli.reading import load_data
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_data(parser, "ORIGINAL")
+    parser.add_argument("sanitized", metavar="SANITIZED", help="the file to be shared")
+    add_secrets(parser)
+    add_support(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from fih_toolbox.api.verifying import verify
+
+    dataset = load_data(arguments.data, arguments)
+    verdict = verify(
+        dataset,
+        arguments.sanitized,
+        arguments.sensitive,
+        arguments.min_support,
+        max_itemsets=arguments.max_itemsets,
+        progress=arguments.progress,
+    )
+    if arguments.json:
+        say_json(verdict.to_json())
+    else:
+        say(*dataset.notes, f"Frequent means in at least {counted(verdict.min_count, 'transaction')}.")
+        say_metrics(verdict.metrics, skip=["seconds"])
+        if verdict.items_added:
+            say(
+                f"The sanitized file has {counted(verdict.items_added, 'item')} that the original's rows lack."
+            )
+        for items, count in verdict.supports.items():
+            if count >= verdict.min_count:
+                say(f"NOT HIDDEN: {{{', '.join(items)}}} is in {counted(count, 'transaction')}.")
+        if verdict.hidden:
+            say("Every secret is hidden.")
+    return 0 if verdict.hidden else 1

@@ -1,0 +1,87 @@
+"""What a curious recipient can still learn from sanitized data."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fih_toolbox.evaluation.findings import CROWD, Exposure, SecretExposure
+from fih_toolbox.evaluation.metrics import Outcome
+from fih_toolbox.mining.miner import negative_border
+from fih_toolbox.mining.search import FREQUENT
+from fih_toolbox.mining.tracer import trace
+from fih_toolbox.model.errors import LimitError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.set_ops import SetIndex
+from fih_toolbox.model.sets import Array
+from fih_toolbox.model.transactions import Transactions
+
+
+def measure_exposure(outcome: Outcome, sanitized: Transactions, progress: Progress = SILENT) -> Exposure:
+    progress.report("Measuring exposure")
+    problem, after = outcome.problem, outcome.secret_supports
+    secrets = replace(problem.frequent, sets=problem.secrets, counts=after)
+    reach = max(1, problem.min_count // 10)
+    floor = max(1, int(after[after > 0].min(initial=problem.min_count)) - reach)
+    try:
+        border = negative_border(sanitized, outcome.survivors, floor, progress=progress)
+    except LimitError:
+        border = None
+    companions = _companions(sanitized, outcome.survivors, after, border)
+    ranks = _lift_ranks(sanitized, secrets, border, reach) if border is not None else {}
+    lengths = problem.data.rows.lengths
+    return Exposure(
+        min_count=problem.min_count,
+        secrets=tuple(
+            SecretExposure(
+                sanitized.named(secret),
+                sanitized.describe(secret),
+                int(problem.secret_supports[k]),
+                int(after[k]),
+                companions.get(int(after[k])),
+                *ranks.get(k, (None, None)),
+            )
+            for k, secret in enumerate(problem.secrets)
+        ),
+        short_rows=int(np.count_nonzero(outcome.change.after.lengths < lengths.min(initial=1 << 31))),
+    )
+
+
+def _companions(
+    data: Transactions, frequent: Itemsets, supports: Array, border: Itemsets | None
+) -> dict[int, int]:
+    """For each support with no more than CROWD, the other itemsets that mining there adds."""
+    levels = np.unique(supports[supports > 0]).tolist()
+    if border is not None and len(border) > CROWD + 1:
+        crowded = np.sort(border.counts)[-CROWD - 2]  # The border alone is a crowd here, so spare the mining.
+        levels = [level for level in levels if level > crowded]
+    low, high, found = 0, len(levels), {}
+    while low < high:
+        # The lowest level answers for all and usually fits, so it goes first; then bisect.
+        middle = (low + high) // 2 if low else 0
+        traces = trace(data, levels[middle], FREQUENT, len(frequent) + CROWD + 1)
+        if traces is None:
+            low = middle + 1
+        else:
+            new = traces.histogram(min(frequent.min_count, len(data) + 1))
+            found = {level: int(new[level:].sum()) - 1 for level in levels[middle:]}
+            high = middle
+    return found
+
+
+def _lift_ranks(
+    data: Transactions, secrets: Itemsets, border: Itemsets, reach: int
+) -> dict[int, tuple[int, int]]:
+    """Each secret's place, from the lowest lift, among the border itemsets within `reach` of its support."""
+    border = border.take(border.sets.lengths > 1)  # One item's lift is always 1.
+    lifts, own_lifts = border.log_lifts(data.item_counts), secrets.log_lifts(data.item_counts)
+    order = np.argsort(border.counts, kind="stable")
+    lifts, counts = lifts[order], border.counts[order]
+    listed = np.zeros(len(secrets) + 1, np.bool_)
+    listed[SetIndex(secrets.sets).find(border.sets)] = True
+    ranks = {}
+    for k in np.flatnonzero((secrets.counts > 0) & (secrets.sets.lengths > 1)).tolist():
+        first, end = np.searchsorted(counts, [secrets.counts[k] - reach, secrets.counts[k] + reach + 1])
+        lower = np.count_nonzero(lifts[first:end] < own_lifts[k] - 1e-9)
+        ranks[k] = (int(lower) + 1, int(end - first) + (not listed[k]))
+    return ranks

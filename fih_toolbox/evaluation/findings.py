@@ -1,0 +1,66 @@
+"""Exposure as plain values and plain words."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+#: Past this many other patterns, they are not counted.
+CROWD = 1000
+
+
+@dataclass(frozen=True)
+class SecretExposure:
+    items: tuple[str, ...]
+    label: str
+    support_before: int
+    #: Its support afterwards: mining at this count or lower finds it again.
+    reappears_at: int
+    #: The other patterns that appear by then. None if over CROWD, or if the secret never reappears.
+    among: int | None
+    #: Its place, from the lowest lift, among `lift_peers` negative-border itemsets of like support.
+    lift_rank: int | None
+    lift_peers: int | None
+
+    def sentence(self, min_count: int) -> str:
+        if self.support_before < min_count:
+            moved = f"was already infrequent, in {self.support_before:,} transactions"
+            moved += (
+                f", and is now in {self.reappears_at:,}" if self.reappears_at < self.support_before else ""
+            )
+        else:
+            moved = f"fell from {self.support_before:,} to {self.reappears_at:,} transactions"
+        if not self.reappears_at:
+            return f"{self.label} {moved}. No threshold finds it."
+        among = f"over {CROWD:,}" if self.among is None else f"{self.among:,}"
+        others = "other new pattern" if self.among == 1 else "other new patterns"
+        text = f"{self.label} {moved}. Mining at {self.reappears_at:,} finds it again, with {among} {others}."
+        if self.lift_rank is not None and self.lift_peers != 1:
+            text += f" By lift it is number {self.lift_rank:,} from the lowest of {self.lift_peers:,} look-alikes."
+        return text
+
+
+@dataclass(frozen=True)
+class Exposure:
+    min_count: int
+    secrets: tuple[SecretExposure, ...]
+    #: Rows that are now shorter than any original.
+    short_rows: int
+    #: What the file's layout shows, such as new blanks, as values and as sentences.
+    layout: Mapping[str, Any] = field(default_factory=dict)
+    layout_sentences: tuple[str, ...] = ()
+
+    def edit_sentences(self) -> list[str]:
+        """What shows that rows were edited."""
+        rows = "1 row is" if self.short_rows == 1 else f"{self.short_rows:,} rows are"
+        short = [f"{rows} shorter than any original, which shows the editing."] if self.short_rows else []
+        return [*short, *self.layout_sentences]
+
+    def sentences(self) -> list[str]:
+        return [secret.sentence(self.min_count) for secret in self.secrets] + self.edit_sentences()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "secrets": [asdict(one) for one in self.secrets],
+            "short_rows": self.short_rows,
+            **self.layout,
+        }

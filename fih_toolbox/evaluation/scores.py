@@ -1,0 +1,34 @@
+"""The metrics of one run, and how each is named and shown."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+
+def _metric(title: str, meaning: str, form: str = "{:,}") -> Any:
+    return field(metadata={"title": title, "meaning": meaning, "form": form})
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Lower is better for each. None means that the metric does not apply, as to a release of patterns."""
+
+    hiding_failures: int = _metric("Hiding failures", "Secrets that are still frequent")
+    side_effects: int = _metric("Side effects", "Other patterns that are no longer frequent")
+    ghosts: int = _metric("Ghosts", "Patterns that are frequent only afterwards")
+    information_loss: float = _metric(
+        "Information loss", "Share of the other patterns' support lost", "{:.2%}"
+    )
+    border_loss: float = _metric("Border loss", "Share of the ideal positive border lost", "{:.2%}")
+    items_deleted: int | None = _metric("Items deleted", "Item occurrences removed")
+    rows_changed: int | None = _metric("Rows changed", "Transactions that differ")
+    dissimilarity: float = _metric("Dissimilarity", "Share of all item occurrences removed", "{:.3%}")
+    seconds: float = _metric("Seconds", "The algorithm's own time", "{:.2f}")
+
+
+TITLES: dict[str, str] = {metric.name: metric.metadata["title"] for metric in fields(Metrics)}
+MEANINGS: dict[str, str] = {metric.name: metric.metadata["meaning"] for metric in fields(Metrics)}
+_FORMS: dict[str, str] = {metric.name: metric.metadata["form"] for metric in fields(Metrics)}
+
+
+def show_metric(key: str, value: float | None) -> str:
+    return "n/a" if value is None else _FORMS[key].format(value)

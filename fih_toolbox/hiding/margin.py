@@ -1,0 +1,60 @@
+"""Give each secret its own ceiling, so that no single support marks the hidden itemsets."""
+
+import hashlib
+import json
+
+import numpy as np
+
+from fih_toolbox.mining.miner import mine, negative_border
+from fih_toolbox.model.errors import InputError, LimitError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Transactions
+
+_LOOK_ALIKES = 10
+
+
+def band_width(
+    margin: int | str,
+    data: Transactions,
+    frequent: Itemsets,
+    threshold: int,
+    secrets: int,
+    progress: Progress,
+) -> int:
+    """How many supports below `threshold` the ceilings of this many secrets are drawn from."""
+    text = str(margin).strip().lower()
+    if text == "auto":
+        return _narrowest_band(data, frequent, threshold, secrets, progress)
+    if not (text.isascii() and text.isdigit() and len(text) < 19) or int(text) > threshold:
+        raise InputError(
+            f"The margin must be 'auto' or a whole number from 0 to {threshold:,}, not {margin}."
+        )
+    return max(1, int(text))
+
+
+def _narrowest_band(
+    data: Transactions, frequent: Itemsets, threshold: int, secrets: int, progress: Progress
+) -> int:
+    widest = max(1, threshold // 10)
+    if widest == 1 or not secrets:
+        return 1
+    try:
+        if threshold != frequent.min_count:
+            frequent = mine(data, threshold, progress=progress)
+        border = negative_border(data, frequent, threshold - widest, progress=progress)
+    except LimitError:
+        return widest  # The look-alikes cannot be counted, and the widest band is the safe side.
+    depths = np.sort(threshold - border.counts[border.sets.lengths > 1])
+    wanted = _LOOK_ALIKES * secrets
+    return int(depths[wanted - 1]) if len(depths) >= wanted else widest
+
+
+def draw_ceilings(data: Transactions, secrets: Sets, threshold: int, width: int, seed: int) -> Array:
+    """Uniform over the band. The draw is keyed by the original data, so a recipient cannot replay it."""
+    ceilings = np.full(len(secrets), threshold - 1, np.int64)
+    for k, secret in enumerate(secrets if width > 1 else ()):
+        digest = hashlib.sha256(data.digest + json.dumps([data.named(secret), seed]).encode()).digest()
+        ceilings[k] -= int.from_bytes(digest, "big") % width
+    return ceilings

@@ -1,0 +1,176 @@
+"""One hiding problem, built once and shared by every algorithm."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fih_toolbox.hiding.margin import band_width, draw_ceilings
+from fih_toolbox.mining.counting import RowIndex, holders, supports
+from fih_toolbox.mining.families import maximal_mask, minimal_mask, superset_mask
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.set_ops import Groups, SetIndex, distinct, group_equal, renumber, transpose
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.threshold import Threshold
+from fih_toolbox.model.transactions import Deletions, Transactions
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Problem:
+    """Delete items from `data` so that each of `targets` is in no more rows than its ceiling.
+
+    Only the *touched* rows, those that hold a target, can change. `rows`, `holders`, `held` and `groups`
+    number them from 0 in file order, and `deletions` turns those numbers back into the data's.
+    """
+
+    data: Transactions
+    frequent: Itemsets
+    secrets: Sets  #: All of them, as given.
+    secret_supports: Array
+    hide_below: int  #: Every secret must end under this count.
+    margin: int  #: The width of the band that the ceilings were drawn from.
+    targets: Sets  #: The minimal secrets that are not yet under `hide_below`.
+    supports: Array  #: Of each target.
+    ceilings: Array  #: Of each target.
+    touched: Array  #: The data's row numbers.
+    holders: Sets  #: For each target, its touched rows.
+    keep: Sets  #: Ideal itemsets to put before all others.
+    protected: Array  #: Items that are never deleted.
+    seed: int
+
+    @property
+    def min_count(self) -> int:
+        return self.frequent.min_count
+
+    @property
+    def needs(self) -> Array:
+        """How many rows each target must lose."""
+        return self.supports - self.ceilings
+
+    @cached_property
+    def victims(self) -> Sets:
+        """For each target, the items that it may give up."""
+        return self.targets.keep(~np.isin(self.targets.items, self.protected))
+
+    @cached_property
+    def rows(self) -> Sets:
+        """The items of each touched row."""
+        return self.data.rows.take(self.touched)
+
+    @cached_property
+    def held(self) -> Sets:
+        """For each touched row, the targets that it holds."""
+        return transpose(self.holders, len(self.touched))
+
+    @cached_property
+    def groups(self) -> Groups:
+        """Touched rows that have the same frequent items and targets, and so are interchangeable."""
+        matters = self.data.item_counts >= self.min_count
+        matters[self.targets.items] = True
+        return group_equal(self.rows.keep(matters[self.rows.items]))
+
+    @cached_property
+    def is_ideal(self) -> Array:
+        """For each frequent itemset, whether it holds no secret."""
+        return ~superset_mask(self.frequent.sets, self.targets)
+
+    @cached_property
+    def ideal(self) -> Itemsets:
+        return self.frequent.take(self.is_ideal)
+
+    @cached_property
+    def on_border(self) -> Array:
+        """For each ideal itemset, whether it is maximal."""
+        return maximal_mask(self.ideal.sets)
+
+    @cached_property
+    def border(self) -> Itemsets:
+        """The ideal positive border."""
+        return self.ideal.take(self.on_border)
+
+    def rng(self) -> np.random.Generator:
+        """A fresh generator from the seed, so that a result does not depend on what ran before it."""
+        return np.random.default_rng(self.seed)
+
+    def deletions(self, rows: Array, items: Array) -> Deletions:
+        """Deletions from touched rows."""
+        return Deletions.of(self.touched[rows], items)
+
+
+def build_problem(
+    data: Transactions,
+    frequent: Itemsets,
+    secrets: Sets,
+    *,
+    hide_below: int | None = None,
+    margin: int | str = 0,
+    seed: int = 0,
+    keep: Sets | None = None,
+    protected: Array | None = None,
+    progress: Progress = SILENT,
+) -> Problem:
+    """`frequent` is all of the data's frequent itemsets. The defaults are the papers' settings."""
+    hide_below = frequent.min_count if hide_below is None else hide_below
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
+        raise InputError(f"The seed must be a whole number from 0 to 2^63 - 1, not {seed}.")
+    progress.report("Finding the secrets' rows")
+    secrets = distinct(secrets)
+    index = RowIndex(data.rows, secrets.items)
+    counts = index.supports(secrets)
+    wanted = np.flatnonzero(minimal_mask(secrets) & (counts >= hide_below))
+    # A fixed order makes the result independent of the order in which the secrets were listed.
+    wanted = np.array(sorted(wanted, key=lambda k: secrets[k].tolist()), np.int64)
+    targets = secrets.take(wanted)
+    rows = index.holders(targets)
+    is_touched = np.zeros(len(data), np.bool_)
+    is_touched[rows.items] = True
+    width = band_width(margin, data, frequent, hide_below, len(targets), progress)
+    problem = Problem(
+        data=data,
+        frequent=frequent,
+        secrets=secrets,
+        secret_supports=counts,
+        hide_below=hide_below,
+        margin=width,
+        targets=targets,
+        supports=counts[wanted],
+        ceilings=draw_ceilings(data, targets, hide_below, width, int(seed)),
+        touched=np.flatnonzero(is_touched),
+        holders=Sets(rows.offsets, (np.cumsum(is_touched, dtype=np.int32) - np.int32(1))[rows.items]),
+        keep=Sets.of([]) if keep is None else distinct(keep),
+        protected=np.zeros(0, np.int32) if protected is None else protected,
+        seed=int(seed),
+    )
+    _check_wishes(problem)
+    return problem
+
+
+def hiding_count(data: Transactions, secrets: Sets, threshold: Threshold) -> int:
+    """The count to hide below. A share is taken of the rows that a reader is sure to find afterwards."""
+    if not threshold.is_share:
+        return threshold.count(len(data))
+    # Only secrets of one item can empty a row, and only a row that holds nothing else.
+    rows, alone = data.rows, secrets.take(secrets.lengths == 1).items
+    if len(alone):
+        new_ids = np.arange(len(data.names))
+        new_ids[alone] = -1
+        rows = renumber(rows.offsets, rows.items, new_ids)
+    return threshold.count(int(np.count_nonzero(rows.lengths)))
+
+
+def _check_wishes(problem: Problem) -> None:
+    data, keep = problem.data, problem.keep
+    for target in problem.targets.take(problem.victims.lengths == 0):
+        raise InputError(f"The secret {data.describe(target)} cannot be hidden: all its items are protected.")
+    if not len(keep):
+        return
+    for itemset in keep.take(holders(keep, problem.secrets).items):
+        raise InputError(f"{data.describe(itemset)} cannot be kept: it holds a secret.")
+    missing = keep.take(SetIndex(problem.ideal.sets).find(keep) < 0)
+    for itemset, count in zip(missing, supports(data.rows, missing), strict=True):
+        raise InputError(
+            f"{data.describe(itemset)} cannot be kept frequent: it is in {count:,} transactions, "
+            f"and the threshold is {problem.min_count:,}."
+        )
