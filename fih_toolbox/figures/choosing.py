@@ -1,0 +1,94 @@
+"""Choose the nodes to draw: all of a small lattice, or those around a focus, the most telling first."""
+
+from itertools import combinations
+
+import numpy as np
+
+from fih_toolbox.mining.counting import holders
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.set_ops import tally
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Transactions
+
+Ids = tuple[int, ...]
+
+_POWERSET_ITEMS = 5
+_WHOLE_WIDTH, _WHOLE_DEPTH = 20, 6
+_LEVELS, _LEVEL_WIDTH = 5, 60
+_NEAR_MISSES = 3
+
+
+def whole_lattice(data: Transactions, frequent: Itemsets, secrets: Sets) -> list[Ids] | None:
+    """Every node of a lattice that is small enough to read at once, with its negative border if that fits."""
+    items = range(len(data.names))
+    if len(items) <= _POWERSET_ITEMS:
+        return [subset for size in items for subset in combinations(items, size + 1)]
+    if len(frequent) > _WHOLE_WIDTH * _WHOLE_DEPTH:
+        return None
+    family = set(frequent.sets)
+    singles = [ids[0] for ids in family if len(ids) == 1]
+    border = {
+        larger
+        for larger in {tuple(sorted({*ids, item})) for ids in family for item in singles} - family
+        if family.issuperset(combinations(larger, len(larger) - 1))
+    }
+    rare = {(item,) for item in items[: _WHOLE_WIDTH + 1]}  # One too many, if there are that many.
+    needed = family | set(secrets)
+    for nodes in (needed | border | rare, needed | border, needed):
+        widths = np.bincount([len(ids) for ids in nodes], minlength=1)
+        if widths.max() <= _WHOLE_WIDTH and np.count_nonzero(widths) <= _WHOLE_DEPTH:
+            return sorted(nodes)
+    return None
+
+
+def default_focus(frequent: Itemsets) -> Ids:
+    """The most frequent pair, or failing that the most frequent item."""
+    lengths = frequent.sets.lengths
+    best = np.argmax(np.where(lengths == min(2, lengths.max()), frequent.counts, 0))
+    return tuple(frequent.sets[int(best)].tolist())
+
+
+def neighbourhood(
+    data: Transactions, frequent: Itemsets, secrets: Sets, focus: Ids, telling: Array
+) -> list[Ids]:
+    """The focus, its subsets, supersets and siblings, and the `telling` frequent itemsets beside those.
+
+    Within a size, the first should be drawn first. The cost is one pass over the itemsets and the rows.
+    """
+    sets, size = frequent.sets, len(focus)
+    in_focus = np.zeros(len(data.names), np.int8)
+    in_focus[list(focus)] = 1
+    lengths = sets.lengths
+    # No frequent itemset is long enough to overflow a byte: it would have 2^127 subsets.
+    shared = np.add.reduceat(in_focus[sets.items], sets.offsets[:-1], dtype=np.int8).astype(np.int32)
+    lowest = max(1, size - _LEVELS // 2)
+    near = np.flatnonzero(((shared >= size - 1) | (shared == lengths)) & (lengths < lowest + _LEVELS))
+    lengths, shared, telling = lengths[near], shared[near], telling[near]
+    direct = (shared == size) | (shared == lengths)
+    wanted = direct | (lengths == size) | (telling & (shared > 0))
+    misses = _near_misses(data, frequent, focus, sets.take(near[(lengths == size) & ~direct]))
+    related = [ids for ids in secrets if {*ids} < {*focus} or {*ids} > {*focus}]
+    chosen = []
+    for level in range(lowest, lowest + _LEVELS):
+        at = np.flatnonzero(wanted & (lengths == level))
+        at = at[np.lexsort((-frequent.counts[near[at]], ~telling[at], ~direct[at]))]
+        # Alternate, so that neither the changed itemsets nor the unchanged ones crowd the others out.
+        turns = np.where(telling[at], np.cumsum(telling[at]), np.cumsum(~telling[at]))
+        at = at[np.lexsort((turns, ~direct[at]))[:_LEVEL_WIDTH]]
+        found = list(sets.take(near[at]))
+        first = [ids for ids in (focus, *related) if len(ids) == level]
+        beyond = [ids for ids in misses if len(ids) == level]
+        chosen += list(dict.fromkeys([*first, *found[:6], *beyond, *found[6:]]))[:_LEVEL_WIDTH]
+    return chosen
+
+
+def _near_misses(data: Transactions, frequent: Itemsets, focus: Ids, siblings: Sets) -> list[Ids]:
+    """The best-supported members of the negative border that are one item above the focus."""
+    rows = data.rows.take(holders(data.rows, Sets.of([focus])).items)
+    if len(rows) < frequent.min_count:
+        return []
+    counts = tally(rows.items, len(data.names))
+    # The other subsets of focus + item are the siblings that hold the item, one for each item of the focus.
+    open_to = np.flatnonzero((tally(siblings.items, len(counts)) == len(focus)) & (counts < frequent.min_count))
+    best = open_to[np.argsort(-counts[open_to], kind="stable")[:_NEAR_MISSES]]
+    return [tuple(sorted((*focus, item))) for item in best.tolist()]

@@ -1,0 +1,90 @@
+"""Build the scene of a lattice, or of two with their nodes in the same places."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fih_toolbox.figures.choosing import Ids, default_focus, neighbourhood, whole_lattice
+from fih_toolbox.figures.ordering import dictionary_order, link, untangled_order
+from fih_toolbox.figures.scene import Level, Mark, Node, Scene, State
+from fih_toolbox.figures.sides import ORIGINAL, family_of, index_of
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Transactions
+
+
+def lattice_scene(
+    data: Transactions,
+    frequent: Itemsets,
+    problem: Problem | None = None,
+    left: Any = ORIGINAL,
+    right: Any = None,
+    focus: Iterable[str] | None = None,
+    *,
+    is_tree: bool = False,
+) -> Scene:
+    """All of a small lattice, or the neighbourhood of `focus`, which is by default the commonest secret.
+
+    A side is "original", "ideal", a Result or a Release. With a problem, its own itemsets are drawn.
+    """
+    frequent = problem.frequent if problem else frequent
+    secrets = problem.secrets if problem else Sets.of([])
+    families = [family_of(source, frequent, problem) for source in (left, right) if source is not None]
+    centre = _ids(data, focus) if focus else None
+    chosen = whole_lattice(data, frequent, secrets)
+    if chosen is None:
+        if centre is None:
+            commonest = secrets[int(np.argmax(problem.secret_supports))] if problem and len(secrets) else None
+            centre = default_focus(frequent) if commonest is None else tuple(commonest.tolist())
+        telling = ~np.logical_and.reduce([one.present for one in families])
+        chosen = neighbourhood(data, frequent, secrets, centre, telling)
+    else:
+        centre = None
+    sets = Sets.of(chosen)
+    before = _supports(data, frequent, sets)
+    sides = [family.side(frequent, secrets, sets, before) for family in families]
+    nodes, sizes = [], Counter[int]()
+    for ids, support in zip(chosen, before.tolist(), strict=True):
+        nodes.append(Node(data.named(ids), tuple(data.labels[k] for k in ids), support, sizes[len(ids)]))
+        sizes[len(ids)] += 1
+    is_powerset = centre is None and len(nodes) + 1 == 1 << len(data.names)
+    if is_powerset:
+        nodes.append(Node((), (), len(data), 0))
+        sides = [replace(side, marks=(*side.marks, Mark(State.KEPT, len(data), True))) for side in sides]
+    edges = link(nodes)
+    order = dictionary_order(nodes) if is_powerset or is_tree else untangled_order(nodes, edges)
+    more = Counter(dict(enumerate(np.bincount(frequent.sets.lengths).tolist())))
+    more -= Counter(sets.lengths[before >= frequent.min_count].tolist())
+    return Scene(
+        tuple(nodes),
+        edges,
+        tuple(Level(size, tuple(level), more[size]) for size, level in order.items()),
+        tuple(sides),
+        frequent.min_count,
+        None if centre is None else data.named(centre),
+        is_tree,
+    )
+
+
+def _ids(data: Transactions, names: Iterable[str]) -> Ids:
+    ids = {bisect_left(data.names, name): name for name in names}
+    for item, name in ids.items():
+        if data.names[item : item + 1] != (name,):
+            raise InputError(f"The data has no item {name!r}.")
+    return tuple(sorted(ids))
+
+
+def _supports(data: Transactions, frequent: Itemsets, sets: Sets) -> Array:
+    places = index_of(frequent).find(sets)
+    found, counts = places >= 0, np.zeros(len(sets), np.int64)
+    counts[found] = frequent.counts[places[found]]
+    if not found.all():
+        counts[~found] = supports(data.rows, sets.take(~found))
+    return counts

@@ -1,0 +1,102 @@
+"""A lattice, or a part of one, as plain values that are ready to draw."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+Items = tuple[str, ...]
+
+
+class State(Enum):
+    KEPT = "Kept"
+    SECRET = "Secret"
+    SUPERSET = "Holds a secret"
+    LOST = "Lost"
+    INFREQUENT = "Infrequent"
+
+
+class Border(Enum):
+    POSITIVE = "Positive border"
+    NEGATIVE = "Negative border"
+
+
+class Role(Enum):
+    """A node's part in a release of patterns."""
+
+    R = "secret"
+    P = "parent"
+    S = "superset"
+    V = "victim"
+
+
+class Node(NamedTuple):
+    items: Items
+    labels: Items  #: What to show for each item.
+    support: int  #: In the original data.
+    rank: int  #: Within its level. Where there is no room for all, the lowest ranks are drawn.
+
+
+class Edge(NamedTuple):
+    subset: int
+    superset: int
+    primary: bool  #: Whether the subset is the superset's prefix.
+
+
+class Level(NamedTuple):
+    size: int
+    nodes: tuple[int, ...]  #: In drawing order.
+    more: int  #: Frequent itemsets of this size that are not in the scene.
+
+
+class Mark(NamedTuple):
+    """What one side says of one node."""
+
+    state: State
+    support: int | None  #: None where a release does not give it.
+    present: bool  #: Whether it is in this side's family.
+    border: Border | None = None
+    role: Role | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Side:
+    title: str
+    summary: str
+    marks: tuple[Mark, ...]  #: One for each node.
+
+
+@dataclass(frozen=True)
+class Scene:
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    levels: tuple[Level, ...]
+    sides: tuple[Side, ...]
+    min_count: int
+    focus: Items | None  #: None if the scene is the whole lattice.
+    is_tree: bool = False
+
+    @property
+    def whole(self) -> bool:
+        return self.focus is None
+
+    def find(self, items: Iterable[str]) -> int | None:
+        """The place of an itemset in `nodes`."""
+        wanted = tuple(sorted(items))
+        return next((k for k, node in enumerate(self.nodes) if node.items == wanted), None)
+
+    def describe(self, index: int) -> list[str]:
+        """The lines of a node's tooltip: its items, and what each side says of it."""
+        node = self.nodes[index]
+        lines = ["{" + ", ".join(node.labels) + "}"]
+        if all(side.marks[index].support != node.support for side in self.sides):
+            lines.append(f"Original: support {node.support:,}")
+        for side in self.sides:
+            mark = side.marks[index]
+            facts = ["not released" if mark.support is None else f"support {mark.support:,}"]
+            facts.append("frequent" if mark.state is State.KEPT else mark.state.value.lower())
+            facts += [mark.border.value.lower()] if mark.border else []
+            lines.append(f"{side.title}: {', '.join(facts)}")
+        lines.append(f"Frequent means {self.min_count:,} or more.")
+        return lines + list(dict.fromkeys(filter(None, (side.marks[index].note for side in self.sides))))
