@@ -49,4 +49,25 @@ BUILTIN = (
         "Kagklis and others 2014",
         _SOLVER,
     ),
+    Algorithm(
+        "mm1",
+        Deferred("max_min", "mm1"),
+        "Max-Min 1",
+        "Deletes the item whose weakest border pattern has the most support.",
+        "Moustakides and Verykios",
+    ),
+    Algorithm(
+        "mm2",
+        Deferred("max_min", "mm2"),
+        "Max-Min 2",
+        "As Max-Min 1, but prefers rows that do not hold that weakest pattern.",
+        "Moustakides and Verykios",
+    ),
+    Algorithm(
+        "wba",
+        Deferred("weighted_border", "wba"),
+        "Weighted border",
+        "Makes each deletion where the border patterns can best afford it.",
+        "Sun and Yu",
+    ),
 )

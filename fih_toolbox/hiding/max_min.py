@@ -1,0 +1,104 @@
+"""The two Max-Min heuristics."""
+
+import numpy as np
+
+from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.one_by_one import Deleter, Turn, hide_in_turn
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.kernel import inline_kernel, kernel, trailing_zeros
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.sets import Array
+from fih_toolbox.model.transactions import Deletions
+
+
+def mm1(problem: Problem, options: Options, progress: Progress) -> Deletions:
+    """Moustakides and Verykios, "A MaxMin Approach for Hiding Frequent Itemsets": Max-Min 1.
+
+    Guarantee: each victim is the item whose weakest border itemset is strongest; nothing about the total.
+    Cost: for each deletion, a pass over the border itemsets that hold an item of the secret.
+    """
+    return _max_min(problem, False, progress)
+
+
+def mm2(problem: Problem, options: Options, progress: Progress) -> Deletions:
+    """Moustakides and Verykios, "A MaxMin Approach for Hiding Frequent Itemsets": Max-Min 2.
+
+    Guarantee: as `mm1`, and the victim's weakest border itemsets keep their support if any row allows it.
+    Cost: as `mm1`, and a search of the secret's rows, 64 at a time.
+    """
+    return _max_min(problem, True, progress)
+
+
+def _max_min(problem: Problem, sparing: bool, progress: Progress) -> Deletions:
+    rng = problem.rng()
+
+    def rule(turn: Turn) -> Deleter:
+        rows, border, by_victim = turn.rows, turn.border, turn.by_victim
+        items, slots = np.unique(border.items, return_inverse=True)
+        # The last bitmap marks the rows that still hold the secret.
+        bitmaps = np.zeros((len(items) + 1, (len(rows) + 63) // 64), np.uint64)
+        _mark(bitmaps, np.searchsorted(items, rows.items), rows.owners)
+        _mark(bitmaps, -1, np.arange(len(rows)))
+        return lambda picked, chosen: _delete(
+            bitmaps, border.offsets, slots, by_victim.offsets, by_victim.items, turn.now, sparing,
+            rng.random((len(picked), len(turn.victims))), picked, chosen,
+        )  # fmt: skip
+
+    order = np.lexsort((-problem.targets.lengths, problem.supports))
+    return hide_in_turn(problem, order, rule, progress)
+
+
+def _mark(bitmaps: Array, slots: Array | int, rows: Array) -> None:
+    np.bitwise_or.at(bitmaps, (slots, rows >> 6), np.uint64(1) << (rows & 63).astype(np.uint64))
+
+
+@inline_kernel
+def _holding(bitmaps: Array, offsets: Array, slots: Array, itemset: int, word: int, rows: int) -> int:
+    """Those of `rows`, a word of a bitmap, that hold the itemset."""
+    for k in range(offsets[itemset], offsets[itemset + 1]):
+        rows &= bitmaps[slots[k], word]
+    return rows
+
+
+@kernel
+def _delete(
+    bitmaps: Array,
+    offsets: Array,
+    slots: Array,
+    victim_offsets: Array,
+    by_victim: Array,
+    now: Array,
+    sparing: bool,
+    luck: Array,
+    out_rows: Array,
+    out_victims: Array,
+) -> None:
+    left, weakest, first = bitmaps[-1], np.empty(len(now), np.int64), 0
+    for step in range(len(out_rows)):
+        victim, best = 0, -1
+        for one in range(len(victim_offsets) - 1):
+            lowest = 1 << 62
+            for k in range(victim_offsets[one], victim_offsets[one + 1]):
+                lowest = min(lowest, now[by_victim[k]])
+            if lowest > best or (lowest == best and luck[step, one] > luck[step, victim]):
+                victim, best = one, lowest
+        watched, count = by_victim[victim_offsets[victim] : victim_offsets[victim + 1]], 0
+        for itemset in watched:
+            if sparing and now[itemset] == best:
+                weakest[count] = itemset
+                count += 1
+        while not left[first]:
+            first += 1
+        word, rows = first, left[first]
+        for other in range(first, len(left)):
+            harmless = left[other]
+            for k in range(count):
+                harmless ^= _holding(bitmaps, offsets, slots, weakest[k], other, harmless)
+            if harmless:
+                word, rows = other, harmless
+                break
+        row = np.uint64(1) << np.uint64(trailing_zeros(rows))
+        left[word] ^= row
+        for itemset in watched:
+            now[itemset] -= _holding(bitmaps, offsets, slots, itemset, word, row) != 0
+        out_rows[step], out_victims[step] = 64 * word + np.int64(trailing_zeros(rows)), victim

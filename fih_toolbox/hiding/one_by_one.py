@@ -1,0 +1,72 @@
+"""The frame of the heuristics that hide one secret at a time while they watch the ideal border."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.set_ops import transpose
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Deletions
+
+# A kernel makes this many deletions and comes back, so that progress shows and Ctrl-C is heard.
+_STRIDE = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """One secret's turn, after the deletions made for those before it."""
+
+    rows: Sets  #: The rows that still hold the secret, in file order, with only the items that matter.
+    victims: Array
+    border: Sets  #: The border itemsets that hold a victim, best supported first.
+    by_victim: Sets  #: For each victim, which of `border` hold it.
+    old: Array  #: The original support of each of `border`.
+    now: Array  #: Its present support, which the rule keeps true.
+
+
+#: Fills two equal arrays with the next deletions: places in `Turn.rows`, and places in `Turn.victims`.
+Deleter = Callable[[Array, Array], None]
+
+
+def hide_in_turn(
+    problem: Problem, order: Array, rule: Callable[[Turn], Deleter], progress: Progress
+) -> Deletions:
+    """Bring each target down to its ceiling, in this order, by one deletion a row."""
+    rows, border = problem.rows, problem.border.by_support()
+    universe = len(problem.data.names)
+    by_item, now = transpose(border.sets, universe), border.counts.copy()
+    present = np.ones(len(rows.items), np.bool_)
+    for done, target in enumerate(order):
+        secret, victims = problem.targets[target], problem.victims[target]
+        holding = problem.holders[target]
+        whole, places = rows.take(holding), rows.positions(holding)
+        still = whole.sums(present[places] & np.isin(whole.items, secret)) == len(secret)
+        need = int(still.sum() - problem.ceilings[target])
+        if need <= 0:
+            continue
+        by_victim = by_item.take(victims)
+        watched, local = np.unique(by_victim.items, return_inverse=True)
+        itemsets = border.sets.take(watched)
+        matters = np.zeros(universe, np.bool_)
+        matters[itemsets.items] = True
+        turn = Turn(
+            whole.keep(present[places] & matters[whole.items]).take(still),
+            victims,
+            itemsets,
+            Sets(by_victim.offsets, local.astype(np.int32)),
+            border.counts[watched],
+            now[watched],
+        )
+        delete, picked, chosen = rule(turn), np.empty(need, np.int64), np.empty(need, np.int64)
+        for start in range(0, need, _STRIDE):
+            progress.report("Hiding the secrets in turn", (done + start / need) / len(order))
+            delete(picked[start : start + _STRIDE], chosen[start : start + _STRIDE])
+        now[watched] = turn.now
+        losing = np.full(len(holding), -1)
+        losing[np.flatnonzero(still)[picked]] = victims[chosen]
+        present[places[whole.items == np.repeat(losing, whole.lengths)]] = False
+    deleted = np.flatnonzero(~present)
+    return problem.deletions(np.searchsorted(rows.offsets, deleted, "right") - 1, rows.items[deleted])

@@ -1,0 +1,147 @@
+"""The weighted border heuristic.
+
+A *candidate* is a victim in a group of equal rows, and its *terms* are the border itemsets that deleting it
+would lower. Weights only rise, so a cost worked out earlier is a lower bound. The candidates are the leaves
+of a tournament tree of such bounds, where a node pays once for the leading terms that all its leaves share.
+A deletion then revisits only the nodes that might still win, and the choice is still the exact minimum.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.one_by_one import Deleter, Turn, hide_in_turn
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.mining.counting import holders
+from fih_toolbox.model.kernel import inline_kernel, kernel
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.set_ops import group_equal, transpose
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Deletions
+
+_KEY_BITS = 62
+
+
+class _Tree(NamedTuple):
+    """Node k has children 2k and 2k + 1. With n candidates, leaf n + c is candidate c."""
+
+    terms: Array
+    starts: Array  #: Where the terms of one of each node's leaves start.
+    shared: Array  #: How many leading terms all of a node's leaves have in common.
+    own: Array  #: The weight of a node's shared terms, less those of its parent.
+    weighed: Array  #: The deletion at which `own` was last worked out; entry 0 counts the deletions.
+    bounds: Array  #: At most `own` plus the lesser of the children's bounds.
+
+
+def wba(problem: Problem, options: Options, progress: Progress) -> Deletions:
+    """Sun and Yu, "A Border-Based Approach for Hiding Sensitive Frequent Itemsets".
+
+    Guarantee: each deletion is the lightest there is at its moment; nothing about the total.
+    Cost: for each secret, a list of the border itemsets in each distinct row that holds it; for each
+    deletion, a walk of the tree, which at worst weighs them all again.
+    """
+    rng, lost = problem.rng(), 2 * len(problem.border)
+    order = np.lexsort((problem.supports, -problem.targets.lengths))
+    return hide_in_turn(problem, order, lambda turn: _lightest(turn, problem.min_count, lost, rng), progress)
+
+
+def _lightest(turn: Turn, min_count: int, lost: int, rng: np.random.Generator) -> Deleter:
+    groups = group_equal(turn.rows)
+    count, members = len(groups.first), groups.members
+    held_by = holders(turn.rows.take(groups.first), turn.border)
+    parts, orders = [], []
+    for victim in range(len(turn.victims)):
+        watched = turn.by_victim[victim]
+        watched = watched[np.argsort(-held_by.lengths[watched], kind="stable")]
+        terms = transpose(held_by.take(watched), count)
+        # Sorting by the commonest terms makes neighbours of the candidates that share them.
+        bits = np.zeros(len(watched), np.int64)
+        bits[:_KEY_BITS] = 1 << (_KEY_BITS - 1 - np.arange(len(bits[:_KEY_BITS])))
+        orders.append(victim * count + np.lexsort((rng.random(count), terms.sums(bits[terms.items]))))
+        parts.append(Sets(terms.offsets, watched[terms.items]))
+    terms, candidates = Sets.join(*parts), np.concatenate(orders)
+    size = 2 * len(candidates)
+    tree = _Tree(
+        terms.items,
+        np.tile(terms.offsets[candidates], 2),
+        np.tile(terms.lengths[candidates], 2),
+        np.zeros(size),
+        np.full(size, -1),
+        np.zeros(size),
+    )
+    _share_terms(tree)
+    weights, cursors = np.empty(len(turn.old)), members.offsets[:-1].copy()
+
+    def delete(rows: Array, victims: Array) -> None:
+        _delete(
+            tree, candidates % count, candidates // count, members.offsets[1:], members.items, cursors,
+            turn.old, turn.now, weights, min_count, lost, rows, victims,
+        )  # fmt: skip
+
+    return delete
+
+
+@kernel
+def _share_terms(tree: _Tree) -> None:
+    terms, starts, shared = tree.terms, tree.starts, tree.shared
+    for node in range(len(starts) // 2 - 1, 0, -1):
+        left, right, same = starts[2 * node], starts[2 * node + 1], 0
+        most = min(shared[2 * node], shared[2 * node + 1])
+        while same < most and terms[left + same] == terms[right + same]:
+            same += 1
+        starts[node], shared[node] = left, same
+    shared[0], tree.weighed[0] = 0, 0
+
+
+@inline_kernel
+def _weight(old: int, now: int, min_count: int, lost: int) -> float:
+    return (old - now + 1) / (old - min_count) if now > min_count else float(lost + min_count - now)
+
+
+@kernel
+def _delete(
+    tree: _Tree,
+    groups: Array,
+    victims: Array,
+    ends: Array,
+    members: Array,
+    cursors: Array,
+    old: Array,
+    now: Array,
+    weights: Array,
+    min_count: int,
+    lost: int,
+    out_rows: Array,
+    out_victims: Array,
+) -> None:
+    terms, starts, shared, own, weighed, bounds = tree
+    leaves = len(groups)
+    for itemset in range(len(old)):
+        weights[itemset] = _weight(old[itemset], now[itemset], min_count, lost)
+    for step in range(len(out_rows)):
+        node = 1
+        while True:
+            if weighed[node] != weighed[0]:
+                total = 0.0
+                for k in range(starts[node] + shared[node >> 1], starts[node] + shared[node]):
+                    total += weights[np.uint32(terms[np.uint64(k)])]
+                own[node], weighed[node] = total, weighed[0]
+            if node < leaves:
+                below = min(bounds[2 * node], bounds[2 * node + 1])
+            else:
+                below = 0.0 if cursors[groups[node - leaves]] < ends[groups[node - leaves]] else np.inf
+            if own[node] + below > bounds[node]:
+                bounds[node] = own[node] + below
+                node = max(1, node >> 1)  # The parent may now prefer its other child.
+            elif node < leaves:
+                node = 2 * node + (bounds[2 * node + 1] < bounds[2 * node])
+            else:
+                break
+        group = groups[node - leaves]
+        out_rows[step], out_victims[step] = members[cursors[group]], victims[node - leaves]
+        cursors[group] += 1
+        weighed[0] += 1
+        for k in range(starts[node], starts[node] + shared[node]):
+            now[terms[k]] -= 1
+            weights[terms[k]] = _weight(old[terms[k]], now[terms[k]], min_count, lost)
