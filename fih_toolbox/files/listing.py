@@ -1,8 +1,9 @@
 """Write itemsets with their supports as JSON, CSV or SPMF text."""
 
+import codecs
 import json
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,66 +11,120 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fih_toolbox.files import atomic_output, write_table
+from fih_toolbox.files.atomic import Inputs, PathLike, atomic_output, check_output
+from fih_toolbox.files.packing import inner_suffix, packed
+from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import in_parallel
+from fih_toolbox.model.sets import Array
+
+FORMAT_VERSION = 1
 
 _BLOCK = 100_000
 _BLOCKS_AT_ONCE = 8
+_NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".arff", ".pdf", ".zip")
+# A quoted name also keeps its cell from starting as a spreadsheet's formula does.
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]|\A[\s=+\-@]')
+_SPMF_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
+_LINE_BREAK = re.compile(r"[\r\n]+")
+
+
+def check_listing_output(path: PathLike, force: bool = False, inputs: Inputs = ()) -> None:
+    """Refuse now what `write_listing` would refuse after the work is done."""
+    if inner_suffix(path) in _NOT_TEXT:
+        raise OutputError(
+            f"Itemsets are not written as {inner_suffix(path)}. Use .json, .csv or .txt (SPMF)."
+        )
+    check_output(path, force, inputs)
 
 
 def write_listing(
-    itemsets: Itemsets, path: str | os.PathLike[str], *, force: bool = False, inputs: Iterable[Path] = ()
+    itemsets: Itemsets,
+    path: PathLike,
+    *,
+    force: bool = False,
+    inputs: Inputs = (),
+    check: Callable[[Path], None] | None = None,
 ) -> None:
-    """The name's ending picks the format: `.json`, `.csv`, or SPMF text for any other."""
-    suffix = Path(path).suffix.lower()
-    if suffix == ".csv":
-        write_table(path, ["items", "count", "support"], csv_rows(itemsets), force=force, inputs=inputs)
-        return
-    with atomic_output(path, force=force, inputs=inputs) as temporary, temporary.open("wb") as file:
-        file.writelines(json_chunks(itemsets) if suffix == ".json" else spmf_chunks(itemsets))
+    """The name's ending picks the format: `.json`, `.csv`, or SPMF text for any other.
 
-
-def csv_rows(itemsets: Itemsets) -> Iterator[tuple[str, int, float]]:
-    """Items stand apart by commas, and one that holds a comma or a quote is quoted as in CSV."""
-    quoted = {n: '"' + n.replace('"', '""') + '"' if "," in n or '"' in n else n for n in itemsets.names}
-    for items, count in itemsets:
-        yield ", ".join(map(quoted.__getitem__, items)), count, round(count / itemsets.transactions, 9)
+    `check` is given the finished temporary file, and stops the writing by raising.
+    """
+    inputs = tuple(inputs)
+    check_listing_output(path, force, inputs)
+    chunks = _WRITERS.get(inner_suffix(path), spmf_chunks)(itemsets)
+    with atomic_output(path, force, inputs) as temporary:
+        with packed(temporary) as file:
+            file.writelines(chunks)
+        if check:
+            check(temporary)
 
 
 def json_chunks(itemsets: Itemsets, more: Mapping[str, Any] | None = None) -> Iterator[bytes]:
-    head = {**(more or {}), "transactions": itemsets.transactions, "min_count": itemsets.min_count}
+    """One JSON object, with an itemset a line."""
+    head = {
+        "format_version": FORMAT_VERSION,
+        **(more or {}),
+        "transactions": itemsets.transactions,
+        "min_count": itemsets.min_count,
+    }
     yield json.dumps(head)[:-1].encode() + b', "itemsets": ['
     names = [json.dumps(name) for name in itemsets.names]
-    for k, chunk in enumerate(_lines(itemsets, names, ',\n{"items": [', ", ", '], "count": ', "}")):
+    lines = _lines(
+        itemsets, names, ", ", lambda items, counts: (',\n{"items": [', items, '], "count": ', counts, "}")
+    )
+    for k, chunk in enumerate(lines):
         yield chunk if k else chunk[1:]
     yield b"\n]}\n"
 
 
+def csv_chunks(itemsets: Itemsets) -> Iterator[bytes]:
+    """The `items` cell is itself a line of CSV, so that a name may hold a comma."""
+    quoted = ['"' + n.replace('"', '""') + '"' if _NEEDS_QUOTES.search(n) else n for n in itemsets.names]
+    # Without a byte-order mark, Excel garbles accents. A name that is not listed must not bring one.
+    plain = all(quoted[item].isascii() for item in _used(itemsets))
+    yield (b"" if plain else codecs.BOM_UTF8) + b"items,count,support\r\n"
+
+    def cells(items: Any, counts: Array) -> Sequence[Any]:
+        return '"', items, '",', counts, ",", np.round(counts / itemsets.transactions, 9), "\r\n"
+
+    yield from _lines(itemsets, [name.replace('"', '""') for name in quoted], ", ", cells)
+
+
 def spmf_chunks(itemsets: Itemsets) -> Iterator[bytes]:
     """SPMF's items are numbers. Other names get fresh numbers without gaps, declared in `@ITEM` lines."""
-    names, used = list(itemsets.names), np.unique(itemsets.sets.items).tolist()
-    if not all(names[item].isascii() and names[item].isdigit() for item in used):
+    names, used = list(itemsets.names), _used(itemsets)
+    if not all(_SPMF_NUMBER.fullmatch(names[item]) for item in used):
         yield b"@CONVERTED_FROM_TEXT\n"
         for number, item in enumerate(used, 1):
-            yield f"@ITEM={number}={' '.join(names[item].splitlines())}\n".encode()
+            yield f"@ITEM={number}={_LINE_BREAK.sub(' ', names[item])}\n".encode()
             names[item] = str(number)
-    yield from _lines(itemsets, names, "", " ", " #SUP: ", "\n")
+    yield from _lines(itemsets, names, " ", lambda items, counts: (items, " #SUP: ", counts, "\n"))
+
+
+_WRITERS: dict[str, Callable[[Itemsets], Iterator[bytes]]] = {".json": json_chunks, ".csv": csv_chunks}
+
+
+def _used(itemsets: Itemsets) -> list[int]:
+    used = np.zeros(len(itemsets.names), np.bool_)
+    used[itemsets.sets.items] = True
+    return np.flatnonzero(used).tolist()
 
 
 def _lines(
-    itemsets: Itemsets, names: Sequence[str], start: str, between: str, middle: str, end: str
+    itemsets: Itemsets, names: Sequence[str], between: str, parts: Callable[[Any, Array], Sequence[Any]]
 ) -> Iterator[bytes]:
+    """`parts` lays out a block's lines from its joined names and its counts, as texts and columns."""
     words = pa.array(names, pa.large_string())
-    start, between, middle, end, nothing = (
-        pa.scalar(text, words.type) for text in (start, between, middle, end, "")
-    )
+
+    def as_text(part: Any) -> Any:
+        return pa.scalar(part, words.type) if isinstance(part, str) else pc.cast(part, words.type)
 
     def render(first: int) -> bytes:
         block = itemsets.sets.between(first, first + _BLOCK)
-        items = pc.binary_join(pa.LargeListArray.from_arrays(block.offsets, words.take(block.items)), between)
-        counts = pa.array(itemsets.counts[first : first + _BLOCK]).cast(words.type)
-        lines = pc.binary_join_element_wise(start, items, middle, counts, end, nothing)
+        lists = pa.LargeListArray.from_arrays(block.offsets, words.take(block.items))
+        line = parts(pc.binary_join(lists, as_text(between)), itemsets.counts[first : first + _BLOCK])
+        lines = pc.binary_join_element_wise(*map(as_text, line), as_text(""))
         return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()].to_pybytes()
 
     firsts = range(0, len(itemsets), _BLOCK)

@@ -1,0 +1,46 @@
+"""Prove, on the bytes that were written, that a file shows no secret."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.files.listing_echo import read_back
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.errors import HidingError, OutputError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.set_ops import renumber
+
+
+def check_listing(problem: Problem, released: Itemsets, progress: Progress, path: Path) -> None:
+    """No listed itemset holds a secret, and the file lists exactly the released itemsets and counts."""
+    known, same_ids, done = pa.array(released.names, pa.string()), np.arange(len(released.names)), 0
+    for names, counts in read_back(path):
+        progress.report("Verifying the release", done / max(1, len(released)))
+        ids = pc.index_in(names.flatten(), known)
+        if ids.null_count:
+            name = names.flatten().filter(ids.is_null())[0].as_py()
+            raise OutputError(
+                f"Nothing was written: this format changes an item's name to {name!r}. Use .json."
+            )
+        found = renumber(names.offsets.to_numpy(), ids.to_numpy(), same_ids)
+        for secret in problem.secrets.take(supports(found, problem.secrets) > 0):
+            raise HidingError(f"Nothing was written: the file would list {problem.data.describe(secret)}.")
+        meant = released.sets.between(min(done, len(released)), done + len(found))
+        pairs = (
+            (found.offsets, meant.offsets),
+            (found.items, meant.items),
+            (counts, released.counts[done:][: len(found)]),
+        )
+        if not all(np.array_equal(*pair) for pair in pairs):
+            raise _differs()
+        done += len(found)
+    if done != len(released):
+        raise _differs()
+
+
+def _differs() -> OutputError:
+    return OutputError("Nothing was written: the file did not read back as the release that was made.")
