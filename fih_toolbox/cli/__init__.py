@@ -18,6 +18,7 @@ _COMMANDS = (
     "mine",
     "hide",
     "verify",
+    "patterns",
 )
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
