@@ -89,6 +89,8 @@ def _near_misses(data: Transactions, frequent: Itemsets, focus: Ids, siblings: S
         return []
     counts = tally(rows.items, len(data.names))
     # The other subsets of focus + item are the siblings that hold the item, one for each item of the focus.
-    open_to = np.flatnonzero((tally(siblings.items, len(counts)) == len(focus)) & (counts < frequent.min_count))
+    open_to = np.flatnonzero(
+        (tally(siblings.items, len(counts)) == len(focus)) & (counts < frequent.min_count)
+    )
     best = open_to[np.argsort(-counts[open_to], kind="stable")[:_NEAR_MISSES]]
     return [tuple(sorted((*focus, item))) for item in best.tolist()]

@@ -24,10 +24,10 @@ class Border(Enum):
 class Role(Enum):
     """A node's part in a release of patterns."""
 
-    R = "secret"
-    P = "parent"
-    S = "superset"
-    V = "victim"
+    R = "R-node"
+    P = "P-node"
+    S = "S-node"
+    V = "Victim"
 
 
 class Node(NamedTuple):
