@@ -1,0 +1,74 @@
+"""Weka's ARFF: a header of attributes, then comma-separated rows in which `?` is missing."""
+
+import re
+from collections.abc import Callable
+
+import arff
+import numpy as np
+
+from fih_toolbox.files.decoding import Decoded
+from fih_toolbox.files.delimited import TextSource
+from fih_toolbox.files.splitting import LINE_END, Dialect, split
+from fih_toolbox.files.vocabulary import quoted, tidy
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.sets import Array
+
+_DATA = re.compile(rb"(?im)^[ \t]*@data\b.*\n?")
+_FIRST_ROW = re.compile(rb"(?m)^[ \t]*([^%\s].*)")
+
+
+def open_arff(decoded: Decoded, name: str, report: Callable[[float], None], partial: bool) -> TextSource:
+    text = decoded.utf8
+    marker = _DATA.search(text)
+    if not marker:
+        raise InputError(f"{name} is an ARFF file with no @data line.")
+    start = marker.end()
+    attributes = _attributes(text[:start].decode(), name)
+    first_row = (_FIRST_ROW.search(text, start) or [b"", b""])[1]
+    if first_row.startswith(b"{"):
+        raise InputError(f"{name} is sparse ARFF. Save it in full, with Weka's SparseToNonSparse filter.")
+    double = b'"' in text[start:] and re.compile(rb'(?m)^(?!%)(.*,)? *"').search(text, start, start + 65_536)
+    separator = "\t" if b"\t" in first_row and b"," not in first_row else ","
+    dialect = Dialect(separator, '"' if double else "'", escape="\\", comment="%")
+    parts = split(text, start, dialect, report)
+    source = TextSource(
+        name=name,
+        grid=parts.grid,
+        columns=tuple(tidy(column) for column, _ in attributes),
+        layout="table",
+        settled={"encoding": decoded.encoding},
+        partial=partial,
+        missing="?",
+        decoded=decoded,
+        dialect=dialect,
+        parts=parts,
+        lines_before=len(LINE_END.findall(text, 0, start)),
+    )
+    if b"%" in text:
+        source.export_notes.append("The file's comments are kept. Check that they give nothing away.")
+    source.check_closed()
+    records = np.flatnonzero((source.grid.filled > 0) & (np.diff(source.grid.offsets) == len(attributes)))
+    for column, (_, values) in enumerate(attributes):
+        if isinstance(values, list):
+            _check_declared(source, records, column, {"?", "", *(tidy(value or "") for value in values)})
+    return source
+
+
+def _attributes(header: str, name: str) -> list[tuple[str, str | list[str]]]:
+    # Weka allows these and liac-arff does not: a comment after a declaration, tabs, and dates.
+    header = re.sub(r"(?im)^(\s*@attribute.*(?:\}|numeric|real|integer|string))\s*%.*", r"\1", header)
+    header = re.sub(r"(?im)^[ \t]*(@\w+)\t", r"\1 ", header)
+    header = re.sub(r"(?im)^(\s*@attribute\s+(?:'.*?'|\S+)\s+)date\b.*", r"\1string", header)
+    try:
+        return arff.loads(header)["attributes"]
+    except (arff.ArffException, ValueError, IndexError) as error:
+        raise InputError(f"{name} has a faulty ARFF header: {error}") from None
+
+
+def _check_declared(source: TextSource, records: Array, column: int, declared: set[str]) -> None:
+    codes = source.grid.column(records, column)
+    used = np.flatnonzero(np.bincount(codes))
+    for code, value in zip(used, source.grid.spell(used), strict=True):
+        if value not in declared and source.columns:
+            cause = f"{quoted(value)} is not a declared value of {quoted(source.columns[column])}."
+            raise source.fault(records[np.argmax(codes == code)], cause)

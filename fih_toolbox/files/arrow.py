@@ -1,0 +1,60 @@
+"""Crossing between Arrow, NumPy and Python. `pa.array` and `to_numpy` would import pandas, which is slow."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.model.sets import Array, offsets_of
+
+TEXT = pa.large_string()
+
+
+def from_numpy(values: Array) -> pa.Array:
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def to_numpy(values: pa.Array, dtype: type = np.int32) -> Array:
+    """A writable copy of an array that has no nulls."""
+    values = values.cast(pa.from_numpy_dtype(np.uint8 if dtype is bool else dtype))
+    if not len(values):
+        return np.empty(0, dtype)
+    return np.frombuffer(values.buffers()[1], dtype, len(values) + values.offset)[values.offset :].copy()
+
+
+def strings(texts: Iterable[str]) -> pa.Array:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    return pa.Array.from_buffers(TEXT, len(encoded), [None, *map(pa.py_buffer, (offsets, b"".join(encoded)))])
+
+
+def scalar(text: str) -> pa.Scalar:
+    return strings([text])[0]
+
+
+def take(values: pa.Array, indices: Array) -> pa.Array:
+    return values.take(from_numpy(indices))
+
+
+def encode(values: pa.Array) -> tuple[Array, pa.Array]:
+    """Number the distinct values in order of first appearance. Returns each value's number, and the values."""
+    coded = pc.dictionary_encode(values)
+    return to_numpy(coded.indices), coded.dictionary
+
+
+def number(values: Array) -> Array:
+    """Number distinct integers in order of first appearance, without sorting."""
+    return encode(from_numpy(values))[0]
+
+
+def joined_bytes(texts: pa.Array) -> pa.Buffer:
+    """All the texts end to end, without a copy."""
+    offsets = np.frombuffer(texts.buffers()[1], np.int64)
+    return texts.buffers()[2][offsets[texts.offset] : offsets[texts.offset + len(texts)]]
+
+
+def sort_order(texts: pa.Array) -> Array:
+    """UTF-8 bytes sort as their code points do."""
+    return to_numpy(pc.sort_indices(texts), np.int64)

@@ -1,0 +1,32 @@
+"""The toolbox's own CSV tables, which people open in spreadsheets."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+from fih_toolbox.files.atomic import Inputs, PathLike, atomic_output
+from fih_toolbox.files.packing import packed
+
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
+
+
+def write_table(
+    path: PathLike,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    force: bool = False,
+    inputs: Inputs = (),
+) -> None:
+    """Write a CSV file. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
+        table, is_formula = io.StringIO(), _FORMULA.match
+        csv.writer(table).writerows(
+            ["'" + cell if isinstance(cell, str) and is_formula(cell) else cell for cell in row]
+            for row in chain([header], rows)
+        )
+        text = table.getvalue()
+        # Without a byte-order mark, Excel garbles accents.
+        file.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))

@@ -1,0 +1,99 @@
+"""What the file layer hands to its callers. Importing this needs neither numba nor pyarrow."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.model.errors import FihError
+from fih_toolbox.model.sets import Array
+from fih_toolbox.model.transactions import Deletions, Transactions
+
+if TYPE_CHECKING:
+    from fih_toolbox.files.reading import Reading
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Transactions, with all that is needed to write them back. It never reads its file again."""
+
+    transactions: Transactions
+    path: Path | None
+    #: Of the file's bytes or, for data from memory, of the transactions.
+    sha256: str
+    layout: str
+    #: Passing these again reads the same.
+    options: ReadOptions
+    #: What was assumed, merged and excluded.
+    notes: tuple[str, ...]
+    columns: tuple[str, ...]
+    reading: "Reading"
+
+    def __len__(self) -> int:
+        return len(self.transactions)
+
+    def __repr__(self) -> str:
+        name = f"{self.path.name}: " if self.path else ""
+        return f"<{name}{len(self):,} transactions, {len(self.transactions.names):,} items, {self.layout}>"
+
+    def locate(self, row: int) -> str:
+        """Where a transaction is in the source: its line, or its key."""
+        runs, rows = self.reading.runs, np.array([row])
+        if self.layout != "long":
+            return runs.source.place(int(self.reading.records[row]))
+        values = (runs.source.grid.spell(key[self.reading.runs_at(rows)])[0] for key in runs.keys)
+        return ", ".join(f"{name} {value}" for name, value in zip(self.options.key, values, strict=True))
+
+    def units_lost(self, deletions: Deletions) -> Array | None:
+        """For each item, the quantity that the deletions take out. None if the source has no quantities."""
+        reading = self.reading
+        entries = reading.deleted_entries(deletions)
+        amounts = reading.runs.amounts(entries)
+        if amounts is None:
+            return None
+        items = reading.item_of[reading.runs.entries.items[entries]]
+        return np.bincount(items, amounts, len(self.transactions.names))
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A first look at a file. Whatever could be read is here, even if `error` is set."""
+
+    options: ReadOptions
+    cells: list[list[str]] = field(default_factory=list)  #: The first rows, title and header included.
+    columns: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    transactions: list[tuple[str, ...]] = field(default_factory=list)
+    error: FihError | None = None
+
+
+@dataclass(frozen=True)
+class Export:
+    path: Path
+    sha256: str
+    columns: tuple[str, ...]
+    left_behind: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recount:
+    """A secret's support if a recipient takes another column as the key, or as the item's name."""
+
+    secret: int  #: Its index among the secrets.
+    column: str
+    role: str  #: "key" or "item".
+    support: int
+    transactions: int
+
+
+@dataclass(frozen=True)
+class Traces:
+    """What the layout of an export gives away."""
+
+    #: Each column that had no blanks, and how many it has now.
+    new_blanks: tuple[tuple[str, int], ...] = ()
+    recounts: tuple[Recount, ...] = ()

@@ -1,0 +1,229 @@
+"""Delimited text as a source. It keeps the file's bytes, so an export changes only the edited cells."""
+
+import codecs
+import csv
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.files import arrow
+from fih_toolbox.files.decoding import Decoded
+from fih_toolbox.files.edits import Arranged, Edits, arrange
+from fih_toolbox.files.options import ReadOptions, separator_name
+from fih_toolbox.files.separators import find_separator
+from fih_toolbox.files.source import Source
+from fih_toolbox.files.splitting import Dialect, Split, split
+from fih_toolbox.model.kernel import in_parallel, kernel
+from fih_toolbox.model.sets import Array, offsets_of
+
+_SPMF = re.compile(rb"(\s*[#%].*\n)*\s*@(CONVERTED_FROM_\w+|ITEM=)")
+_LF, _CR, _SPACE = b"\n\r "
+
+
+@dataclass(eq=False, kw_only=True)
+class TextSource(Source):
+    decoded: Decoded
+    dialect: Dialect
+    parts: Split
+    #: The lines that come before the grid, such as an ARFF header.
+    lines_before: int = 0
+
+    def place(self, record: int) -> str:
+        spanning = self.parts.spanning
+        wrapped = spanning.breaks[: np.searchsorted(spanning.cells, self.grid.offsets[record])].sum()
+        return f"line {self.lines_before + record + wrapped + 1}"
+
+    def check_quotes(self, width: int | None) -> None:
+        cells, separators, breaks = self.parts.spanning
+        # Between two stray quotes lie whole rows, with all their separators.
+        swallows = (breaks > 0) & (separators > 0 if width is None else separators == breaks * (width - 1))
+        if swallows.any():
+            record = self.grid.record_of(cells[swallows])[0]
+            raise self.fault(record, "a quote is not closed on this line, and takes in the lines after it.")
+
+    def check_closed(self) -> None:
+        """Arrow forgives a quote that is left open until the next one. The strict reader does not."""
+        cells, _, breaks = self.parts.spanning
+        records = self.grid.record_of(cells[breaks > 0])
+        if len(records) and self.dialect.escape is None:
+            blocks = np.searchsorted(self.parts.block_records, records, "right") - 1
+            for block in np.unique(blocks).tolist():
+                text, starts, _, bounds = self._cells(block)
+                first = self.parts.block_records[block]
+                for record in np.unique(records[blocks == block]).tolist():
+                    if self.parts.unclosed and record == len(self.grid) - 1:
+                        break
+                    lines = text[starts[bounds[record - first]] : starts[bounds[record - first + 1]]]
+                    if not _is_strict_csv(lines.tobytes().decode(), self.dialect.separator):
+                        raise self.fault(record, "a quote is opened and not closed.")
+        if self.parts.unclosed and not self.partial:
+            raise self.fault(len(self.grid) - 1, "a quote is opened and never closed.")
+
+    def spliced(self, edits: Edits) -> Iterator[bytes]:
+        """The file's bytes after the edits, a block at a time."""
+        text, encoding, mark = self.decoded
+        yield mark
+        yield codecs.encode(text[: self.parts.block_bytes[0]].decode(), encoding)
+        blocks = range(len(self.parts.block_bytes) - 1)
+        for block in in_parallel(lambda block: self._splice(block, edits), blocks):
+            yield block if encoding == "utf-8" else block.decode().encode(encoding)
+
+    def _cells(self, block: int) -> tuple[Array, Array, Array, Array]:
+        """A block's bytes, where its cells start (and the block ends), where they end, and its records."""
+        start, stop = self.parts.block_bytes[block : block + 2]
+        text = np.frombuffer(self.decoded.utf8, np.uint8)[start:stop].copy()
+        bounds = self.grid.offsets[self.parts.block_records[block] : self.parts.block_records[block + 1] + 1]
+        cells, separators, breaks = self.parts.spanning
+        part = slice(*np.searchsorted(cells, bounds[[0, -1]]))
+        inner = np.zeros(bounds[-1] - bounds[0], np.int64)
+        inner[cells[part] - bounds[0]] = separators[part] + breaks[part]
+        starts, ends = np.zeros(len(inner) + 1, np.int64), np.empty(len(inner), np.int64)
+        _find_cells(text, self.dialect.marks[0], self.dialect.marks[-1], inner, starts, ends)
+        return text, starts, ends, bounds - bounds[0]
+
+    def _splice(self, block: int, edits: Edits) -> bytes:
+        first, last = self.parts.block_records[block : block + 2]
+        if not edits.touch(self.grid, first, last):
+            return self.decoded.utf8[slice(*self.parts.block_bytes[block : block + 2])]
+        text, starts, ends, bounds = self._cells(block)
+        new = arrange(self.grid, edits, first, last)
+        text = np.append(text, np.uint8(_LF))  # So that even an empty last cell has a first byte.
+        froms, tos = starts[new.picks], ends[new.picks]
+        if self._spaced:  # In "a, b" the space belongs to the separator, so a new first cell sheds it.
+            leads = new.offsets[:-1][np.diff(new.offsets) > 0]
+            moved = text[starts[bounds[new.records]]][np.diff(new.offsets) > 0] != _SPACE
+            froms[leads] += moved & (text[froms[leads]] == _SPACE)
+        texts = self._styled(new, text, froms[new.written], edits)
+        spans = len(text) + offsets_of(arrow.to_numpy(pc.binary_length(texts)))
+        froms[new.written], tos[new.written] = spans[:-1], spans[1:]
+        if len(texts):
+            text = np.concatenate([text, np.frombuffer(arrow.joined_bytes(texts), np.uint8)])
+        out = np.empty(len(text), np.uint8)
+        size = _join(text, starts, ends, bounds, new.records, new.offsets, froms, tos, out)
+        emptied_last = len(new.records) and new.offsets[-1] == new.offsets[-2]
+        if emptied_last and ends[bounds[new.records[-1] + 1] - 1] == starts[-1]:
+            # Without a line end, an empty last line would not be there at all.
+            return out[:size].tobytes() + (b"\r\n" if b"\r\n" in self.decoded.utf8 else b"\n")
+        return out[:size].tobytes()
+
+    def _styled(self, new: Arranged, text: Array, olds: Array, edits: Edits) -> pa.Array:
+        """New cells' texts, spaced and quoted like the cells that they replace, so that none stands out."""
+        blank = arrow.to_numpy(pc.binary_length(new.texts)) == 0
+        spaced = (text[olds] == _SPACE) & (~blank | self._spaced)
+        quoted = (text[olds + spaced] == ord('"')) & (~blank | self._quotes_blanks) & (not self.missing)
+        if edits.numbers is not None:
+            quoted &= self._quotes_all
+        quoted |= arrow.to_numpy(pc.match_substring(new.texts, self.dialect.separator), bool)
+        before = arrow.take(arrow.strings(["", '"', " ", ' "']), quoted + 2 * spaced)
+        after = arrow.take(arrow.strings(["", '"']), quoted.astype(np.int64))
+        return pc.binary_join_element_wise(before, new.texts, after, arrow.scalar(""))
+
+    @cached_property
+    def _start(self) -> bytes:
+        return self.decoded.utf8[self.parts.block_bytes[0] :][:65_536]
+
+    @cached_property
+    def _spaced(self) -> bool:
+        mark = self.dialect.separator.encode()
+        return mark != b" " and self._start.count(mark + b" ") > self._start.count(mark) / 2
+
+    @cached_property
+    def _quotes_all(self) -> bool:
+        mark = self.dialect.separator.encode()
+        return self._start.count(b'"' + mark + b'"') > 0.9 * self._start.count(mark)
+
+    @cached_property
+    def _quotes_blanks(self) -> bool:
+        mark = re.escape(self.dialect.separator.encode())
+        return self._quotes_all or bool(re.search(mark + rb'""(%b|\r|\n)' % mark, self._start))
+
+
+def open_text(
+    decoded: Decoded,
+    name: str,
+    suffix: str,
+    options: ReadOptions,
+    report: Callable[[float], None],
+    partial: bool,
+) -> TextSource:
+    text = decoded.utf8
+    is_spmf = bool(_SPMF.match(text)) or (b"@" in text and b"\n@ITEM=" in text)
+    separator = options.separator or (" " if is_spmf else find_separator(text, name, suffix))
+    dialect = Dialect(separator, None if is_spmf else '"')
+    parts = split(text, 0, dialect, report)
+    source = TextSource(
+        name=name,
+        grid=parts.grid,
+        layout="baskets" if is_spmf or suffix in (".dat", ".ssv") else None,
+        settled={"separator": separator, "encoding": decoded.encoding},
+        partial=partial,
+        decoded=decoded,
+        dialect=dialect,
+        parts=parts,
+        is_spmf=is_spmf,
+    )
+    if not options.separator:
+        source.notes.append(f"The separator is a {separator_name(separator)}.")
+    source.check_closed()
+    return source
+
+
+def _is_strict_csv(record: str, separator: str) -> bool:
+    tight = re.sub(f'" +(?=[{re.escape(separator)}\r\n]|$)', '"', record) if separator != " " else record
+    try:
+        list(csv.reader(tight.splitlines(True), delimiter=separator, strict=True, skipinitialspace=True))
+    except csv.Error:
+        return False
+    return True
+
+
+@kernel
+def _find_cells(text: Array, mark: int, other_mark: int, inner: Array, starts: Array, ends: Array) -> None:
+    """Find each cell's bytes, given how many separators and line breaks lie inside it."""
+    at = 0
+    for cell in range(len(inner)):
+        for _ in range(inner[cell] + 1):
+            while at < len(text):
+                byte = text[at]
+                if (byte == mark) | (byte == other_mark) | (byte == _LF) | (byte == _CR):
+                    break
+                at += 1
+            ends[cell] = at
+            if at + 1 < len(text) and text[at] == _CR and text[at + 1] == _LF:
+                at += 1
+            at = min(at + 1, len(text))
+        starts[cell + 1] = at
+
+
+@kernel
+def _join(
+    text: Array,
+    starts: Array,
+    ends: Array,
+    bounds: Array,
+    records: Array,
+    offsets: Array,
+    froms: Array,
+    tos: Array,
+    out: Array,
+) -> int:
+    """Write each new record's cells, with the separators and the line end of the old one."""
+    size = 0
+    for row in range(len(records)):
+        first, last = bounds[records[row]], bounds[records[row] + 1] - 1
+        for cell in range(offsets[row], offsets[row + 1]):
+            if cell > offsets[row]:
+                out[size] = text[ends[first + cell - offsets[row] - 1]]
+                size += 1
+            for at in range(froms[cell], tos[cell]):
+                out[size] = text[at]
+                size += 1
+        for at in range(ends[last], starts[last + 1]):
+            out[size] = text[at]
+            size += 1
+    return size

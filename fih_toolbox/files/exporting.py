@@ -1,0 +1,154 @@
+"""The verified export: write a temporary file, read it back, check it, and only then give it its name."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fih_toolbox.files import arrow
+from fih_toolbox.files.atomic import Inputs, PathLike, atomic_output
+from fih_toolbox.files.dataset import Dataset, Export
+from fih_toolbox.files.edits import NUMBERS, Edits
+from fih_toolbox.files.grid import Grid
+from fih_toolbox.files.loading import interpret
+from fih_toolbox.files.opening import open_source
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.packing import packed
+from fih_toolbox.files.pairing import in_terms_of, paired_by_key
+from fih_toolbox.files.vocabulary import listed
+from fih_toolbox.files.writing import choose_format, choose_separator, write, write_grid
+from fih_toolbox.model.errors import InputError, OutputError
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.transactions import Deletions, Transactions
+
+Columns = str | Sequence[str] | None
+_NO_LIMIT_MB = 1 << 40
+
+
+def plan_columns(dataset: Dataset, columns: Columns = None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The columns that an export would send, and those that would stay behind."""
+    return dataset.reading.runs.plan(column_list(columns))
+
+
+def check_format(dataset: Dataset, path: PathLike) -> None:
+    """Refuse now a name that asks for a format in which this data cannot be exported."""
+    choose_format(dataset.reading.runs.source, dataset.layout, Path(path))
+
+
+def export(
+    dataset: Dataset,
+    deletions: Deletions,
+    path: PathLike,
+    check: Callable[[Transactions], None],
+    *,
+    columns: Columns = None,
+    force: bool = False,
+    inputs: Inputs = (),
+    progress: Progress = SILENT,
+) -> Export:
+    """Write the data less the deletions, in its own shape.
+
+    `check` is given the transactions that were read back, with the dataset's names and ids, and may raise.
+    """
+    source, target = dataset.reading.runs.source, Path(path).expanduser()
+    form = choose_format(source, dataset.layout, target)
+    edits = edits_for(dataset, deletions, columns)
+    with atomic_output(path, force, (dataset.path, *inputs)) as temporary:
+        progress.report(f"Writing {target.name}")
+        changed = write(source, edits, form, temporary, dataset.layout, dataset.options.header or 0)
+        progress.report(f"Checking {target.name}")
+        options = _options_to_read(dataset, edits, changed, form)
+        try:
+            written, sha256 = open_source(temporary, options, SILENT)
+            written.name = str(path)
+            back = interpret(written, options)
+        except InputError as error:
+            raise OutputError(f"{path} was not written, since it could not be read back. {error}") from None
+        found = in_terms_of(dataset, back)
+        check(found)
+        rows = found.rows
+        if dataset.layout == "long":  # A transaction may now first appear later than it did.
+            rows = paired_by_key(dataset, back, rows)
+        expected = dataset.transactions.without(deletions)
+        if not _are_equal(rows, expected.rows, keep_empty=dataset.layout == "long"):
+            raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")
+
+    leaving, left_behind = plan_columns(dataset, columns)
+    if dataset.layout == "onehot" and edits.columns is not None:
+        leaving = tuple(dataset.columns[k] for k in edits.columns)
+        left_behind = tuple(name for k, name in enumerate(dataset.columns) if k not in edits.columns)
+    return Export(target, sha256, leaving, left_behind, _notes(dataset, edits, left_behind))
+
+
+def sanitized(dataset: Dataset, deletions: Deletions, columns: Columns = None) -> Any:
+    """The data less the deletions: lists or a DataFrame as they came in, or lists of names for a file."""
+    if dataset.path is None:
+        return dataset.reading.runs.source.rebuilt(edits_for(dataset, deletions, columns))
+    after = dataset.transactions.without(deletions)
+    return [list(after.named(row)) for row in after.rows]
+
+
+def write_baskets(
+    path: PathLike, transactions: Transactions, force: bool = False, inputs: Inputs = ()
+) -> ReadOptions:
+    """Write a fresh baskets file. `path` may be the empty temporary file of `atomic_output`.
+
+    Returns the options that read it back the same. Few files need any: those whose names differ only in
+    letter case, or whose rows happen to look like a table.
+    """
+    names, target = arrow.strings(transactions.names), Path(path)
+    separator = choose_separator(names, target)
+    is_empty = target.is_file() and not target.stat().st_size
+    with atomic_output(path, force or is_empty, inputs) as temporary, packed(temporary) as file:
+        write_grid(file, Grid(transactions.rows.offsets, transactions.rows.items, names), separator)
+    return ReadOptions(layout="baskets", separator=separator, encoding="utf-8", header=0, case="keep")
+
+
+def column_list(columns: Columns) -> list[str] | None:
+    names = columns.split(",") if isinstance(columns, str) else columns
+    return [str(name).strip() for name in names or () if str(name).strip()] or None
+
+
+def edits_for(dataset: Dataset, deletions: Deletions, columns: Columns) -> Edits:
+    return dataset.reading.runs.edits(dataset.reading.removal(deletions), column_list(columns))
+
+
+def _options_to_read(dataset: Dataset, edits: Edits, changed: dict[str, Any], form: str) -> ReadOptions:
+    """How a recipient reads the export: in the same layout, with nothing excluded."""
+    old = dataset.options
+    header = (old.header or 0) - int(np.searchsorted(edits.dropped, old.header or 0))
+    options = ReadOptions(
+        layout=old.layout,
+        separator=old.separator,
+        encoding=old.encoding,
+        header=header,
+        case="keep",
+        key=() if form == "parquet" and old.layout == "baskets" else old.key,
+        max_unpacked_mb=_NO_LIMIT_MB,
+    )
+    return replace(
+        options, label="", quantity="", **dataset.reading.runs.roles_among(edits.columns), **changed
+    )
+
+
+def _are_equal(found: Sets, expected: Sets, keep_empty: bool) -> bool:
+    """An emptied row is a blank line, which is no transaction to a reader."""
+    ends = [
+        rows.offsets[1:] if keep_empty else rows.offsets[1:][rows.lengths > 0] for rows in (found, expected)
+    ]
+    return np.array_equal(found.items, expected.items) and np.array_equal(*ends)
+
+
+def _notes(dataset: Dataset, edits: Edits, left_behind: tuple[str, ...]) -> tuple[str, ...]:
+    notes = list(dataset.reading.runs.source.export_notes)
+    if left_behind:
+        notes.append(f"These columns stayed behind: {listed(left_behind, 20)}.")
+    if edits.columns is not None and NUMBERS in edits.columns:
+        notes.append(f"The key became the transaction's number, in the column {edits.numbers_heading!r}.")
+    options = dataset.options
+    if options.exclude or options.max_basket or options.positive_only:
+        notes.append("What was excluded from the data is not in the export either.")
+    return tuple(notes)

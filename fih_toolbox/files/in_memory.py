@@ -1,0 +1,145 @@
+"""Lists of items and DataFrames as sources. They are copied, and come back in the form that they came in."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from fih_toolbox.files.columnar import choose_list_column, note_list_column, open_table
+from fih_toolbox.files.edits import NUMBERS, Edits, arrange
+from fih_toolbox.files.grid import Grid, spell, spell_all
+from fih_toolbox.files.source import Source, edited_values, typed_like
+from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.errors import InputError
+
+_CONTAINERS = (list, tuple, set, frozenset)
+
+
+@dataclass(eq=False, kw_only=True)
+class ListSource(Source):
+    cells: list[Any]
+    kinds: list[type]
+    #: The pandas Series, or the frame of one column, that held the lists.
+    holder: Any = None
+
+    def rebuilt(self, edits: Edits) -> Any:
+        records, rows = edited_values(self.grid, edits, self.cells)
+        kinds = (self.kinds[record] for record in records.tolist())
+        baskets = [
+            kind(row) if kind in _CONTAINERS[1:] else row for kind, row in zip(kinds, rows, strict=True)
+        ]
+        if self.holder is None:
+            return baskets
+        series = sys.modules["pandas"].Series(baskets, self.holder.index[records], object)
+        return series.rename(self.holder.name) if self.holder.ndim == 1 else series.to_frame(*self.holder)
+
+
+@dataclass(eq=False, kw_only=True)
+class PandasSource(Source):
+    frame: Any
+
+    def rebuilt(self, edits: Edits) -> Any:
+        pandas, frame = sys.modules["pandas"], self.frame
+        if edits.fills is None and len(edits.vacated):  # Items move from one column to another.
+            records, rows = edited_values(self.grid, edits, frame.to_numpy(object).ravel().tolist())
+            return pandas.DataFrame(rows, frame.index[records], frame.columns)
+        new = arrange(self.grid, edits)
+        kept = range(frame.shape[1]) if edits.columns is None else edits.columns
+        result = frame.iloc[new.records, [max(k, 0) for k in kept]].copy()
+        rows, places = np.divmod(new.written, len(kept))
+        for place, k in enumerate(kept):
+            column = result.iloc[:, place]
+            if k == NUMBERS:
+                column = np.array(new.texts.to_pylist(), np.int64)
+                result.columns = [
+                    *result.columns[:place],
+                    edits.numbers_heading,
+                    *result.columns[place + 1 :],
+                ]
+            elif len(here := np.flatnonzero(places == place)):
+                changed = np.zeros(len(column), bool)
+                changed[rows[here]] = True
+                value = typed_like(column.iloc[rows[here[0]]], new.texts[int(here[0])].as_py())
+                column = _masked(column, changed, value)
+            if isinstance(column.dtype, pandas.CategoricalDtype):
+                column = column.cat.remove_unused_categories()
+            result.isetitem(place, column)
+        result.attrs = {}
+        # Gaps in the row numbers would show where lines were deleted.
+        unnamed_numbers = frame.index.name is None and frame.index.dtype.kind == "i"
+        return result.reset_index(drop=True) if len(result) < len(frame) and unnamed_numbers else result
+
+
+def open_in_memory(data: Any, item: str | None) -> Source:
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if polars and isinstance(data, polars.DataFrame):
+        table = open_table(data.to_arrow(), "The DataFrame", item)
+        table.to_frame = polars.from_arrow
+        return table
+    if pandas and isinstance(data, pandas.DataFrame):
+        return _open_pandas(data.copy(), item)
+    if pandas and isinstance(data, pandas.Series):
+        return _open_lists(data.where(data.notna(), None), "The Series", data.copy())
+    if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable) or hasattr(data, "read"):
+        raise InputError(f"Give a path, lists of items or a DataFrame, not a {type(data).__name__}.")
+    return _open_lists(data, "The data")
+
+
+def _open_lists(data: Iterable[Any], name: str, holder: Any = None) -> ListSource:
+    baskets = list(data)
+    kinds = list(map(type, baskets))
+    if not set(kinds) <= {list, tuple}:
+        baskets = [_as_list(basket, f"{name}, row {row}") for row, basket in enumerate(baskets, 1)]
+    cells = list(chain.from_iterable(baskets))
+    grid = Grid.of_values(list(map(len, baskets)), cells)
+    return ListSource(name=name, grid=grid, layout="baskets", cells=cells, kinds=kinds, holder=holder)
+
+
+def _as_list(basket: Any, where: str) -> list[Any]:
+    if basket is None:
+        return []
+    if isinstance(basket, str | bytes | Mapping) or not isinstance(basket, Iterable):
+        raise InputError(f"{where}: a transaction must be a list of items, not {basket!r:.60}.")
+    # A set's order changes from run to run, and an export's must not.
+    return sorted(basket, key=spell) if isinstance(basket, set | frozenset) else list(basket)
+
+
+def _open_pandas(frame: Any, item: str | None) -> Source:
+    name, names = "The DataFrame", [tidy(str(column)) for column in frame.columns]
+    if not names:
+        raise InputError(f"{name} is empty: it has no columns.")
+    columns = [frame.iloc[:, k] for k in range(len(names))]
+    lists = [title for title, column in zip(names, columns, strict=True) if _holds_lists(column)]
+    if (chosen := choose_list_column(lists, name, item)) is not None:
+        column = columns[names.index(chosen)]
+        source = _open_lists(column.where(column.notna(), None), name, column.to_frame())
+        note_list_column(source, chosen, names)
+        return source
+    coded = []
+    for column in columns:
+        codes, distinct = (column.astype(str) if _holds_lists(column) else column).factorize()
+        new_codes, spellings = spell_all([*distinct.tolist(), None])  # A missing value's code is -1.
+        coded.append((new_codes[codes], spellings))
+    return PandasSource(
+        name=name, grid=Grid.of_columns(coded), columns=tuple(names), is_rectangular=True, frame=frame
+    )
+
+
+def _holds_lists(column: Any) -> bool:
+    return column.dtype.kind == "O" and any(
+        isinstance(value, (*_CONTAINERS, np.ndarray)) for value in column.iloc[:100]
+    )
+
+
+def _masked(column: Any, changed: Any, value: Any) -> Any:
+    pandas = sys.modules["pandas"]
+    if isinstance(column.dtype, pandas.SparseDtype):
+        return _masked(column.sparse.to_dense(), changed, value).astype(column.dtype)
+    if value is None:  # Plain integers and booleans cannot be missing.
+        return (column.convert_dtypes() if column.dtype.kind in "iub" else column).mask(changed)
+    if isinstance(column.dtype, pandas.CategoricalDtype) and value not in column.cat.categories:
+        column = column.cat.add_categories([value])
+    return column.mask(changed, value)

@@ -1,0 +1,155 @@
+"""What every layout gives, and the rows and columns that most of them work on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fih_toolbox.files.detection import Shape
+from fih_toolbox.files.edits import Edits, no_indices
+from fih_toolbox.files.source import Source
+from fih_toolbox.files.vocabulary import counted, listed, quoted, tidy
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.sets import Array, Sets
+
+
+@dataclass(eq=False, kw_only=True)
+class Runs:
+    """The transactions as the source spells them: a run of entries each, unsorted and with repeats.
+
+    An entry is an index into `spellings`, whose first is blank and stands for nothing.
+    """
+
+    source: Source
+    entries: Sets
+    spellings: pa.Array
+    #: Each run's first record, or None if the runs are the grid's records.
+    records: Array | None = None
+    #: Each run's key, as a grid code for each key column.
+    keys: list[Array] = field(default_factory=list)
+    #: The records under the header that are comments or declarations.
+    remarks: Array = field(default_factory=no_indices)
+    #: Whether a run with no item is still a transaction.
+    keeps_empty: bool = False
+    columns: tuple[str, ...] = ()
+    settled: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def aliases(self) -> tuple[Array, list[str]]:
+        """Other names for the spellings, the most used first."""
+        return no_indices(), []
+
+    def amounts(self, entries: Array) -> Array | None:
+        """The quantities of some entries, if the source has quantities."""
+        return None
+
+    def plan(self, columns: Sequence[str] | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The columns that an export sends, and those that it leaves behind."""
+        if columns is not None and list(columns) != ["all"]:
+            raise InputError("Columns can be chosen only in the long layout. Other layouts keep them all.")
+        return self.columns, ()
+
+    def roles_among(self, leaving: tuple[int, ...] | None) -> dict[str, Any]:
+        """The options that find the columns with a part to play, in an export of these columns."""
+        return {}
+
+    def edits(self, removal: "Removal", columns: Sequence[str] | None) -> Edits:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Removal:
+    """What must not be in an export."""
+
+    entries: Array  #: Deleted or excluded, ascending.
+    runs: Array  #: Left out whole, for their size.
+    spellings: Array  #: Excluded by name.
+    kept_runs: Array | None  #: The run of each transaction, or None if they are the same.
+
+
+@dataclass(eq=False)
+class Body:
+    """The rows under a header, each with a cell for every column."""
+
+    source: Source
+    shape: Shape
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The columns, but for unnamed empty ones at the end. One with no name is called by its number."""
+        names, sample = list(self.shape.sample.names), self.shape.sample
+        while self.source.columns is None and names and not names[-1] and not sample.columns[len(names) - 1]:
+            names.pop()
+        return tuple(name or f"column {number}" for number, name in enumerate(names, 1))
+
+    @cached_property
+    def records(self) -> Array:
+        source, grid, width = self.source, self.source.grid, len(self.names)
+        source.check_quotes(width)
+        header = self.shape.header
+        records = header + np.flatnonzero(grid.filled[header:])
+        if source.partial and len(records) > 1:
+            records = records[:-1]
+        lengths = grid.offsets[records + 1] - grid.offsets[records]
+        ragged = lengths < width
+        if (long := lengths > width).any():
+            inside = sum((grid.column(records[long], k) != 0).astype(np.int32) for k in range(width))
+            ragged[long] = grid.filled[records[long]] > inside
+        if ragged.any():
+            at = ragged.argmax()
+            raise source.fault(
+                records[at],
+                f"{counted(lengths[at], 'cell')}, but the {self.shape.layout} layout needs one for each of the "
+                f"{width} columns. Mend the row or, if each row is a basket, use --layout baskets.",
+            )
+        return self._without_headers(records) if header else records
+
+    def _without_headers(self, records: Array) -> Array:
+        """Files that were joined end to end repeat their header."""
+        grid, repeats = self.source.grid, records
+        for column in range(len(self.names)):
+            repeats = repeats[
+                grid.column(repeats, column) == grid.codes[grid.offsets[self.shape.header - 1] + column]
+            ]
+        if not len(repeats):
+            return records
+        self.notes.append(
+            f"Skipped {counted(len(repeats), 'repeat')} of the header, from {self.source.place(repeats[0])}."
+        )
+        return np.setdiff1d(records, repeats, assume_unique=True)
+
+    def codes(self, column: int) -> Array:
+        return self.source.grid.column(self.records, column)
+
+    def find(self, given: str) -> int:
+        return find_column(self.names, given, self.source.name)
+
+    def find_all(self, given: Sequence[str]) -> list[int]:
+        whole = ",".join(given)  # A name may hold commas of its own.
+        if len(given) > 1 and (
+            same := [k for k, n in enumerate(self.names) if n.replace(", ", ",") == whole]
+        ):
+            return same[:1]
+        return list(dict.fromkeys(map(self.find, given)))
+
+    def option(self, column: int) -> str:
+        """How an option names a column."""
+        name = self.names[column]
+        return name if self.names.count(name) == 1 else str(column + 1)
+
+
+def find_column(names: Sequence[str], given: str, source: str) -> int:
+    wanted = tidy(given)
+    found = [k for k, name in enumerate(names) if name == wanted]
+    found = found or [k for k, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    found = found or [k for k in range(len(names)) if str(k + 1) == wanted]
+    if len(found) > 1:
+        numbers = " or ".join(str(k + 1) for k in found)
+        raise InputError(f"{source} has several columns named {quoted(given)}. Give its number: {numbers}.")
+    if not found:
+        raise InputError(f"{source} has no column {quoted(given)}. Its columns are {listed(names, 20)}.")
+    return found[0]

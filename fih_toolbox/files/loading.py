@@ -1,0 +1,109 @@
+"""Loading a source: open it, work out its shape, and let the layout read it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fih_toolbox.files import baskets, long, onehot, table
+from fih_toolbox.files.atomic import PathLike
+from fih_toolbox.files.dataset import Dataset, Preview
+from fih_toolbox.files.detection import Shape, detect
+from fih_toolbox.files.opening import open_source, open_start
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.reading import gather
+from fih_toolbox.files.source import Source
+from fih_toolbox.model.errors import FihError, InputError, LimitError
+from fih_toolbox.model.progress import SILENT, Progress
+
+_LAYOUTS = {"baskets": baskets.read, "long": long.read, "onehot": onehot.read, "table": table.read}
+_PREVIEW_ROWS = 100
+
+
+def load(source: Any, progress: Progress = SILENT, **options: Any) -> Dataset:
+    """Read a path, lists of items, or a pandas or polars DataFrame. The options are `ReadOptions`' fields."""
+    given = ReadOptions.of(**options)
+    try:
+        opened, sha256 = open_source(source, given, progress)
+        dataset = interpret(opened, given)
+    except MemoryError:
+        raise LimitError("The data does not fit in the memory at hand.") from None
+    if not dataset.transactions.occurrences:
+        excluded = given.exclude or given.max_basket or given.positive_only
+        raise InputError(
+            f"{opened.name} is empty: it has no items{' but excluded ones' if excluded else ''}."
+        )
+    if not sha256:
+        return replace(dataset, sha256=dataset.transactions.digest.hex())
+    return replace(dataset, path=Path(source).expanduser().absolute(), sha256=sha256)
+
+
+def interpret(source: Source, options: ReadOptions) -> Dataset:
+    """The transactions in an open source. There may be none."""
+    shape = detect(source, options)
+    if shape.layout != "long" and (options.positive_only or options.quantity) and shape.layout != "onehot":
+        raise InputError(f"{source.name} is read as {shape.layout}, a layout that has no quantities.")
+    runs = _LAYOUTS[shape.layout](source, shape, options)
+    case = options.case or ("merge" if shape.layout in ("baskets", "long") else None)
+    reading = gather(runs, replace(options, case=case))
+    settled = {
+        "layout": shape.layout,
+        "header": shape.header,
+        "case": case if source.partial else case or "keep",
+    }
+    return Dataset(
+        transactions=reading.transactions,
+        path=None,
+        sha256="",
+        layout=shape.layout,
+        options=replace(options, **source.settled, **runs.settled, **settled),
+        notes=(*_assumed(source, shape, options), *source.notes, *runs.notes, *reading.notes),
+        columns=runs.columns,
+        reading=reading,
+    )
+
+
+def preview(path: PathLike, **options: Any) -> Preview:
+    """Read only the start of a file. A fault is returned, not raised, with whatever was read before it."""
+    seen = Preview(ReadOptions())
+    try:
+        given = ReadOptions.of(**options)
+        seen = Preview(given)
+        source = open_start(path, given)
+        seen = Preview(
+            replace(given, **source.settled), source.grid.rows(0, _PREVIEW_ROWS), sheets=source.sheets
+        )
+        seen = replace(seen, columns=source.columns or ())
+        shape = detect(source, given)
+        names = tuple(shape.sample.names) if any(shape.sample.names) or shape.layout != "baskets" else ()
+        columns = tuple(name or f"column {number}" for number, name in enumerate(names, 1))
+        options_so_far = replace(seen.options, layout=shape.layout, header=shape.header)
+        seen = replace(seen, options=options_so_far, columns=columns)
+        dataset = interpret(source, given)
+    except FihError as error:
+        sheets = getattr(error, "choices", ()) if getattr(error, "option", "") == "sheet" else seen.sheets
+        return replace(seen, sheets=sheets, error=error)
+    first = dataset.transactions.rows.take(np.arange(min(_PREVIEW_ROWS, len(dataset))))
+    labels = dataset.transactions.labels
+    return replace(
+        seen,
+        options=dataset.options,
+        columns=dataset.columns,
+        notes=dataset.notes,
+        transactions=[tuple(labels[item] for item in row) for row in first],
+        error=None if len(first.items) else InputError(f"{source.name} has no items in its first rows."),
+    )
+
+
+def _assumed(source: Source, shape: Shape, options: ReadOptions) -> list[str]:
+    notes = [] if options.layout or source.layout else [f"The layout is {shape.layout}."]
+    if options.header is not None or source.columns is not None:
+        return notes
+    if not shape.header:
+        return notes if source.layout else [*notes, "There is no header: the first row is data."]
+    place = source.place(shape.header - 1)
+    if shape.layout == "baskets":
+        return [*notes, f"Everything up to {place} is a heading. If it is data, use --header 0."]
+    titled = np.any(source.grid.codes[: source.grid.offsets[shape.header - 1]])
+    return [*notes, f"The header is {place}{', under a title' if titled else ''}."]

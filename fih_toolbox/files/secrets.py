@@ -1,0 +1,194 @@
+"""Secrets and scenarios as people type them. A slip would leave a secret in the open, so none is let by."""
+
+import csv
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from fih_toolbox.files.atomic import Inputs, PathLike, atomic_output
+from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.decoding import read_text
+from fih_toolbox.files.grid import spell
+from fih_toolbox.files.options import separator_name
+from fih_toolbox.files.packing import packed
+from fih_toolbox.files.vocabulary import Vocabulary, listed, quoted, tidy
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Transactions
+
+_SEPARATORS = ",;\t"
+_QUOTED = r'(?<![^\s,;{])"(?:[^"]|"")*+"(?![^\s,;}])'
+_LINE = re.compile(rf"((?:{_QUOTED}|[^\r\n])*+)(?:\r\n?|\n|$)")
+_SCENARIO_PART = re.compile(rf"(?:{_QUOTED}|[^;])++")
+_MOST_PARTS_OF_A_NAME = 8
+_VOCABULARIES: WeakKeyDictionary[Transactions, Vocabulary] = WeakKeyDictionary()
+
+Itemset = frozenset[int]
+
+
+def resolve_itemsets(dataset: Dataset, given: PathLike | Iterable[Any]) -> Sets:
+    """The distinct itemsets, in order, of a secrets file or of lists of names. A string is a typed line."""
+    vocabulary, found = dataset.reading.vocabulary, []
+    if isinstance(given, str | os.PathLike):
+        for place, line in _lines(given):
+            with _at(place):
+                found.append(_parse(vocabulary, line))
+    elif isinstance(given, Iterable):
+        for number, one in enumerate(given, 1):
+            with _at(f"Itemset {number}"):
+                found.append(_parse(vocabulary, one) if isinstance(one, str) else _named(vocabulary, one))
+    else:
+        raise InputError(f"Give a secrets file or a list of itemsets, not {given!r:.60}.")
+    return Sets.of(dict.fromkeys(found))
+
+
+def resolve_items(dataset: Dataset, names: Iterable[Any]) -> Array:
+    """The ids of some items, in order and without repeats."""
+    names = [names] if isinstance(names, str) else names
+    found = dict.fromkeys(dataset.reading.vocabulary.find(spell(name)) for name in names)
+    return np.array(list(found), np.int32)
+
+
+def parse_itemset(transactions: Transactions, text: str) -> tuple[int, ...]:
+    """The ascending item ids of one typed line."""
+    if transactions not in _VOCABULARIES:
+        descriptions = [(text, item) for item, text in enumerate(transactions.descriptions or ())]
+        _VOCABULARIES[transactions] = Vocabulary(transactions.names, descriptions)
+    return tuple(sorted(_parse(_VOCABULARIES[transactions], text)))
+
+
+def read_scenarios(dataset: Dataset, path: PathLike) -> list[Sets]:
+    """A run a line, with its itemsets apart by semicolons."""
+    scenarios = []
+    for place, line in _lines(path):
+        with _at(place):
+            parts = [part for part in _SCENARIO_PART.findall(line) if not _is_blank(part)]
+            scenarios.append(
+                Sets.of(dict.fromkeys(_parse(dataset.reading.vocabulary, part) for part in parts))
+            )
+    return scenarios
+
+
+def write_itemsets(
+    path: PathLike, transactions: Transactions, sets: Sets, force: bool = False, inputs: Inputs = ()
+) -> None:
+    """Write a secrets file that reads back as these sets."""
+    lines = []
+    for items in sets:
+        names = transactions.named(items)
+        line = ",".join(names)
+        try:
+            plain = parse_itemset(transactions, line) == items and not re.search(r'["\r\n]|^sep=', line)
+        except InputError:
+            plain = False
+        lines.append(line if plain else ",".join('"' + name.replace('"', '""') + '"' for name in names))
+    with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
+        file.write("".join(line + "\n" for line in lines).encode())
+
+
+def _lines(path: PathLike) -> list[tuple[str, str]]:
+    """The lines that hold anything, each with its place. A quoted name may run over a line's end."""
+    lines, number = [], 1
+    for line in _LINE.findall(read_text(path)):
+        if not _is_blank(line) and not (number == 1 and re.fullmatch(r"sep=.", line)):
+            lines.append((f"{path}, line {number}", line))
+        number += 1 + line.count("\n")
+    if not lines:
+        raise InputError(f"{path} is empty: it names no itemset.")
+    return lines
+
+
+def _is_blank(line: str) -> bool:
+    return not tidy(re.sub(r'[,;\s]|""', "", line))
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _named(vocabulary: Vocabulary, names: Any) -> Itemset:
+    if not isinstance(names, Iterable):
+        raise InputError(f"An itemset is a list of names, not {names!r:.60}.")
+    items = frozenset(vocabulary.find(spell(name)) for name in names)
+    if not items:
+        raise InputError("An itemset needs at least one item.")
+    return items
+
+
+def _parse(vocabulary: Vocabulary, line: str) -> Itemset:
+    line = tidy(line)
+    bare = re.sub(_QUOTED, "q", line)
+    marks = [mark for mark in _SEPARATORS if mark in bare]
+    readings: dict[Itemset, list[str]] = {}
+    faults: list[InputError] = []
+    is_item = bare == line and bool(vocabulary.matches(line))
+    if is_item or (not marks and vocabulary.matches(line) and not line.startswith('"')):
+        readings[frozenset([vocabulary.find(line)])] = [line]
+    for mark in marks or ([] if readings else [" "]):
+        try:
+            names = _cells(line, mark)
+            readings[_named(vocabulary, names)] = names
+        except InputError as error:
+            faults.append(error)
+            continue
+        if bare == line:  # Quotes say where each name ends.
+            readings |= _with_longer_name(vocabulary, names, mark)
+    if len(readings) == 1:
+        return next(iter(readings))
+    if readings:
+        first, second, *_ = readings.values()
+        raise InputError(
+            f"{quoted(line)} has two readings: {{{listed(first)}}} or {{{listed(second)}}}. "
+            "Put each name in double quotes."
+        )
+    if line.startswith("{") and line.endswith("}") and not line.startswith("{{"):  # As messages show it.
+        return _parse(vocabulary, line[1:-1])
+    raise _explained(vocabulary, line, marks, faults[0])
+
+
+def _cells(line: str, mark: str) -> list[str]:
+    if '"' not in line:
+        cells = line.split(mark if mark != " " else None)
+    else:
+        tight = line if mark == " " else re.sub(f"({_QUOTED}) +(?={mark})", r"\1", line)
+        try:
+            cells = next(csv.reader([tight], delimiter=mark, skipinitialspace=True, strict=True))
+        except csv.Error:
+            raise InputError(f"A quote is not closed in {quoted(line)}.") from None
+    return [cell for cell in cells if tidy(cell)]
+
+
+def _with_longer_name(vocabulary: Vocabulary, names: list[str], mark: str) -> dict[Itemset, list[str]]:
+    """Another reading, if some neighbours together are one item's name, as `ice` and `cream` may be."""
+    for start in range(len(names)):
+        for stop in range(start + 2, min(len(names), start + _MOST_PARTS_OF_A_NAME) + 1):
+            if len(vocabulary.matches(joined := mark.join(names[start:stop]))) == 1:
+                other = [*names[:start], joined, *names[stop:]]
+                return {_named(vocabulary, other): other}
+    return {}
+
+
+def _explained(vocabulary: Vocabulary, line: str, marks: list[str], fault: InputError) -> InputError:
+    if len(marks) > 1:
+        used = " and ".join(f"{separator_name(mark)}s" for mark in marks)
+        return InputError(
+            f"{quoted(line)} mixes separators: {used}. Use one, and quote a name that has another."
+        )
+    if marks or " " not in line or '"' in line:
+        return fault
+    if not any(" " in name for name in (*vocabulary.names, *(text for text, _ in vocabulary.aliases))):
+        return fault
+    near = vocabulary.nearest(line)
+    return InputError(
+        f"{quoted(line)} is neither an item nor a list of items. {f'Nearest: {listed(near)}. ' if near else ''}"
+        "Put commas between names that have spaces."
+    )

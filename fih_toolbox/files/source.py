@@ -1,0 +1,80 @@
+"""What every kind of source gives to the layouts."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fih_toolbox.files.edits import NUMBERS, Edits, arrange, edited
+from fih_toolbox.files.grid import Grid
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.sets import Array
+
+
+@dataclass(eq=False, kw_only=True)
+class Source:
+    name: str  #: For messages.
+    grid: Grid
+    #: Column names that stand outside the grid, as a DataFrame's do.
+    columns: tuple[str, ...] | None = None
+    #: The layout, where the kind of source decides it.
+    layout: str | None = None
+    #: The reading options that opening the source has settled.
+    settled: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    #: What to tell the user about any export of it.
+    export_notes: list[str] = field(default_factory=list)
+    sheets: tuple[str, ...] = ()
+    #: Whether only the first rows were read.
+    partial: bool = False
+    #: How a missing value is spelled.
+    missing: str = ""
+    #: Whether every record must have the same number of cells, as in a sheet or a DataFrame.
+    is_rectangular: bool = False
+    is_spmf: bool = False
+
+    def place(self, record: int) -> str:
+        return f"row {record + 1}"
+
+    def fault(self, record: int, cause: str) -> InputError:
+        return InputError(f"{self.name}, {self.place(record)}: {cause}")
+
+    def check_quotes(self, width: int | None) -> None:
+        """Refuse quotes that swallow rows, given the number of columns if there are columns."""
+
+    def column_names(self, edits: Edits) -> list[str] | None:
+        if self.columns is None or edits.columns is None:
+            return None if self.columns is None else list(self.columns)
+        return [edits.numbers_heading if k == NUMBERS else self.columns[k] for k in edits.columns]
+
+    def values(self, edits: Edits) -> list[list[Any]]:
+        """The edited rows as Python values."""
+        grid = edited(self.grid, edits)
+        return grid.rows(0, len(grid))
+
+    def edited_table(self, edits: Edits) -> Any:
+        """The edited data as an Arrow table, if the source is one."""
+        return None
+
+    def rebuilt(self, edits: Edits) -> Any:
+        """The edited data in the form that it came in, or None if it came in a file."""
+        return None
+
+
+def edited_values(grid: Grid, edits: Edits, values: list[Any]) -> tuple[Array, list[list[Any]]]:
+    """Edit the Python values behind a grid's cells. Returns the records that stay, and their values."""
+    new = arrange(grid, edits)
+    cells = np.fromiter(values, object, len(values))[new.picks]
+    for at, text in zip(new.written.tolist(), new.texts.to_pylist(), strict=True):
+        cells[at] = typed_like(0 if edits.numbers is not None else cells[at], text)
+    flat, bounds = cells.tolist(), new.offsets.tolist()
+    return new.records, [flat[bounds[k] : bounds[k + 1]] for k in range(len(new.records))]
+
+
+def typed_like(old: Any, text: str) -> Any:
+    """The value for new text in a typed cell."""
+    if not text:
+        return None
+    if isinstance(old, bool | np.bool_):
+        return False
+    return int(text) if not isinstance(old, str) and text.isdigit() else text

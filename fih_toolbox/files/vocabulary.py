@@ -1,0 +1,87 @@
+"""Item names: when two spellings are one item, and which item a user means."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from fih_toolbox.model.errors import InputError
+
+#: Unicode's white space, and the invisible marks that pasted text brings along.
+SPACES = " \t\n\r\v\f\x1a\x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
+    map(chr, [*range(0x2000, 0x200C), 0x200E, 0x200F])
+)
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip(SPACES))
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """Some names for a message."""
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(quoted(name) for name in names[:most]) + more
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Vocabulary:
+    """Finds an item by its name, or else by its description or code, or else in another letter case."""
+
+    def __init__(
+        self, names: Sequence[str], aliases: Iterable[tuple[str, int]] = (), excluded: Sequence[str] = ()
+    ) -> None:
+        self.names, self.aliases, self.excluded = names, list(aliases), excluded
+
+    @cached_property
+    def _ids(self) -> Mapping[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def _by_alias(self) -> Mapping[str, set[int]]:
+        return _index(self.aliases)
+
+    @cached_property
+    def _caseless(self) -> Mapping[str, set[int]]:
+        return _index((tidy(text).casefold(), item) for text, item in [*self._ids.items(), *self.aliases])
+
+    def matches(self, text: str) -> list[int]:
+        """Every item that the text could mean."""
+        for spelling in (text, tidy(text)):
+            if spelling in self._ids:
+                return [self._ids[spelling]]
+        return sorted(self._by_alias.get(spelling) or self._caseless.get(spelling.casefold(), ()))
+
+    def find(self, text: str) -> int:
+        found = self.matches(text)
+        if len(found) == 1:
+            return found[0]
+        text = tidy(text)
+        if found:
+            choices = listed(self.names[item] for item in found)
+            raise InputError(f"{quoted(text)} could be any of the items {choices}. Write the one you mean.")
+        if text.casefold() in (name.casefold() for name in self.excluded):
+            raise InputError(f"{quoted(text)} is excluded from the data, so it is not an item.")
+        near = self.nearest(text)
+        raise InputError(f"There is no item {quoted(text)}." + (f" Nearest: {listed(near)}." if near else ""))
+
+    def nearest(self, text: str) -> list[str]:
+        wanted = text.casefold()[:100]
+        close = difflib.get_close_matches(wanted, self._caseless, 3)
+        close += sorted((name for name in self._caseless if wanted in name), key=len)[:3]
+        spelled = {tidy(name).casefold(): name for name in [*self._by_alias, *self.names]}
+        return [spelled[name] for name in dict.fromkeys(close)][:3]
+
+
+def _index(pairs: Iterable[tuple[str, int]]) -> dict[str, set[int]]:
+    index: dict[str, set[int]] = {}
+    for text, item in pairs:
+        index.setdefault(text, set()).add(item)
+    return index
