@@ -38,7 +38,7 @@ def _max_min(problem: Problem, sparing: bool, progress: Progress) -> Deletions:
         # The last bitmap marks the rows that still hold the secret.
         bitmaps = np.zeros((len(items) + 1, (len(rows) + 63) // 64), np.uint64)
         _mark(bitmaps, np.searchsorted(items, rows.items), rows.owners)
-        _mark(bitmaps, -1, np.arange(len(rows)))
+        _mark(bitmaps, np.full(len(rows), -1), np.arange(len(rows)))
         return lambda picked, chosen: _delete(
             bitmaps, border.offsets, slots, by_victim.offsets, by_victim.items, turn.now, sparing,
             rng.random((len(picked), len(turn.victims))), picked, chosen,
@@ -48,12 +48,12 @@ def _max_min(problem: Problem, sparing: bool, progress: Progress) -> Deletions:
     return hide_in_turn(problem, order, rule, progress)
 
 
-def _mark(bitmaps: Array, slots: Array | int, rows: Array) -> None:
+def _mark(bitmaps: Array, slots: Array, rows: Array) -> None:
     np.bitwise_or.at(bitmaps, (slots, rows >> 6), np.uint64(1) << (rows & 63).astype(np.uint64))
 
 
 @inline_kernel
-def _holding(bitmaps: Array, offsets: Array, slots: Array, itemset: int, word: int, rows: int) -> int:
+def _holding(bitmaps: Array, offsets: Array, slots: Array, itemset: int, word: int, rows: np.uint64) -> np.uint64:
     """Those of `rows`, a word of a bitmap, that hold the itemset."""
     for k in range(offsets[itemset], offsets[itemset + 1]):
         rows &= bitmaps[slots[k], word]
@@ -74,6 +74,8 @@ def _delete(
     out_victims: Array,
 ) -> None:
     left, weakest, first = bitmaps[-1], np.empty(len(now), np.int64), 0
+    # While a victim's lowest support stands, its weakest itemsets stay so, and searched rows stay harmful.
+    searched, searched_at = np.zeros(len(victim_offsets), np.int64), np.zeros(len(victim_offsets), np.int64)
     for step in range(len(out_rows)):
         victim, best = 0, -1
         for one in range(len(victim_offsets) - 1):
@@ -90,10 +92,12 @@ def _delete(
         while not left[first]:
             first += 1
         word, rows = first, left[first]
-        for other in range(first, len(left)):
-            harmless = left[other]
-            for k in range(count):
+        for other in range(searched[victim] if searched_at[victim] == best else first, len(left)):
+            searched[victim], searched_at[victim] = other, best
+            harmless, k = left[other], 0
+            while harmless and k < count:
                 harmless ^= _holding(bitmaps, offsets, slots, weakest[k], other, harmless)
+                k += 1
             if harmless:
                 word, rows = other, harmless
                 break
