@@ -7,10 +7,11 @@ FOLDER = Path(__file__).resolve().parents[1] / "resources" / "samples"
 BASKETS = 4_000
 
 #: What anyone may pick up, from the most bought to the least.
-STAPLES = """milk, bread, bananas, eggs, apples, butter, yogurt, cheddar, potatoes, coffee, orange juice, tomatoes,
-onions, chicken, toilet paper, chocolate, carrots, mineral water, rice, tea, ham, biscuits, lettuce, cola,
-frozen pizza, ice cream, washing-up liquid, cucumber, olive oil, grapes, salmon, mushrooms, cat food, honey,
-toothpaste, spinach, shampoo, frozen peas, tuna, batteries, bin bags, candles, mustard, light bulbs"""
+STAPLES = """milk, bread, bananas, eggs, apples, butter, yogurt, cheddar, potatoes, coffee,
+orange juice, tomatoes, onions, chicken, toilet paper, chocolate, carrots, mineral water, rice, tea, ham,
+biscuits, lettuce, cola, frozen pizza, ice cream, washing-up liquid, cucumber, olive oil, grapes, salmon,
+mushrooms, cat food, honey, toothpaste, spinach, shampoo, frozen peas, tuna, batteries, bin bags, candles,
+mustard, light bulbs"""
 
 #: The share of shoppers on each errand, and how likely they are to take each of its products.
 ERRANDS = [

@@ -39,7 +39,7 @@ def take(values: pa.Array, indices: Array) -> pa.Array:
 
 
 def encode(values: pa.Array) -> tuple[Array, pa.Array]:
-    """Number the distinct values in order of first appearance. Returns each value's number, and the values."""
+    """Each value's number, and the distinct values in order of first appearance."""
     coded = pc.dictionary_encode(values)
     return to_numpy(coded.indices), coded.dictionary
 

@@ -139,7 +139,7 @@ def _are_equal(found: Sets, expected: Sets, keep_empty: bool) -> bool:
     ends = [
         rows.offsets[1:] if keep_empty else rows.offsets[1:][rows.lengths > 0] for rows in (found, expected)
     ]
-    return np.array_equal(found.items, expected.items) and np.array_equal(*ends)
+    return np.array_equal(found.items, expected.items) and np.array_equal(ends[0], ends[1])
 
 
 def _notes(dataset: Dataset, edits: Edits, left_behind: tuple[str, ...]) -> tuple[str, ...]:

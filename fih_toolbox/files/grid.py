@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ class Grid:
 
     @property
     def records(self) -> Sets:
-        """A view for arithmetic over records. Unlike true sets, they are neither sorted nor free of repeats."""
+        """A view for arithmetic over records. Unlike true sets, they are unsorted and have repeats."""
         return Sets(self.offsets, self.codes)
 
     @cached_property
@@ -71,7 +72,7 @@ class Grid:
         if len(bounds) < 2:
             return []
         cells = self.spell(self.codes[bounds[0] : bounds[-1]])
-        return [cells[a - bounds[0] : b - bounds[0]] for a, b in zip(bounds, bounds[1:], strict=False)]  # noqa: RUF007
+        return [cells[a - bounds[0] : b - bounds[0]] for a, b in pairwise(bounds)]
 
 
 def unify(parts: Sequence[pa.Array]) -> tuple[list[Array], pa.Array]:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 _ID = r"(id|no|nr|num|number|nummer|numero|code|key|ref)?"
 _ROLES = {
-    "key": r"(tid|txn|trx|trans|transaction|invoice|(sales)?order|basket|receipt|ticket|bill|cart|session|visit"
-    rf"|bon|beleg|rechnung|bestellung|commande|facture|pedido|factura){_ID}|id(transaction|order|basket)",
+    "key": r"(tid|txn|trx|trans|transaction|invoice|(sales)?order|basket|receipt|ticket|bill|cart"
+    rf"|session|visit|bon|beleg|rechnung|bestellung|commande|facture|pedido|factura){_ID}"
+    r"|id(transaction|order|basket)",
     "person": rf"(member|customer|client|user|shopper|household|card|kunde|kunden|patient){_ID}",
     "row": r"|id|no|nr|index|row|rowid|key|unnamed0",
     "day": r"(invoice|order|transaction|purchase)?(date|day|datum)(time)?|timestamp",

@@ -44,8 +44,8 @@ class PandasSource(Source):
     def rebuilt(self, edits: Edits) -> Any:
         pandas, frame = sys.modules["pandas"], self.frame
         if edits.fills is None and len(edits.vacated):  # Items move from one column to another.
-            records, rows = edited_values(self.grid, edits, frame.to_numpy(object).ravel().tolist())
-            return pandas.DataFrame(rows, frame.index[records], frame.columns)
+            records, baskets = edited_values(self.grid, edits, frame.to_numpy(object).ravel().tolist())
+            return pandas.DataFrame(baskets, frame.index[records], frame.columns)
         new = arrange(self.grid, edits)
         kept = range(frame.shape[1]) if edits.columns is None else edits.columns
         result = frame.iloc[new.records, [max(k, 0) for k in kept]].copy()

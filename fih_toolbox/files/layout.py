@@ -103,8 +103,8 @@ class Body:
             at = ragged.argmax()
             raise source.fault(
                 records[at],
-                f"{counted(lengths[at], 'cell')}, but the {self.shape.layout} layout needs one for each of the "
-                f"{width} columns. Mend the row or, if each row is a basket, use --layout baskets.",
+                f"the row has {counted(lengths[at], 'cell')}, but the table has {counted(width, 'column')}. "
+                "Mend the row or, if each row is a basket, use --layout baskets.",
             )
         return self._without_headers(records) if header else records
 

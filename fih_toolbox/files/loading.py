@@ -47,7 +47,7 @@ def interpret(source: Source, options: ReadOptions) -> Dataset:
     runs = _LAYOUTS[shape.layout](source, shape, options)
     case = options.case or ("merge" if shape.layout in ("baskets", "long") else None)
     reading = gather(runs, replace(options, case=case))
-    settled = {
+    settled: dict[str, Any] = {
         "layout": shape.layout,
         "header": shape.header,
         "case": case if source.partial else case or "keep",

@@ -69,12 +69,12 @@ def find_roles(body: Body, options: ReadOptions) -> Roles:
         numeric = (k for k in free("quantity") if any(to_number(c) is not None for c in sample.columns[k]))
         quantity = next(numeric, None)
     cells = sample.columns[item]
-    if len(cells) > 1 and sample.is_unique(keys[0]) and not options.item:
-        if sum("," in cell or ";" in cell for cell in cells) > len(cells) / 2:
-            raise InputError(
-                f"{source.name} seems to hold a whole basket in each cell of {quoted(names[item])}. "
-                "Split that column into one for each item or, if each cell is one item, name it with --item."
-            )
+    lists = sum("," in cell or ";" in cell for cell in cells) > len(cells) / 2 > 1
+    if lists and sample.is_unique(keys[0]) and not options.item:
+        raise InputError(
+            f"{source.name} seems to hold a whole basket in each cell of {quoted(names[item])}. "
+            "Split that column into one for each item or, if each cell is one item, name it with --item."
+        )
     return Roles(tuple(keys), item, label, quantity)
 
 

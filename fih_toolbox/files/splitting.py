@@ -71,8 +71,8 @@ def split(text: bytes, start: int, dialect: Dialect, report: Callable[[float], N
     size = min(max((len(text) - start) // CORES, _SMALLEST_BLOCK), _LARGEST_BLOCK)
     cuts = [start]
     while cuts[-1] < len(text) or len(cuts) == 1:
-        end = LINE_END.search(text, cuts[-1] + size)
-        cuts.append(end.end() if end else len(text))
+        line_end = LINE_END.search(text, cuts[-1] + size)
+        cuts.append(line_end.end() if line_end else len(text))
 
     blocks: list[_Block] = []
     bounds = [start]

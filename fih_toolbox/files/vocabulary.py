@@ -57,7 +57,7 @@ class Vocabulary:
         for spelling in (text, tidy(text)):
             if spelling in self._ids:
                 return [self._ids[spelling]]
-        return sorted(self._by_alias.get(spelling) or self._caseless.get(spelling.casefold(), ()))
+        return sorted(self._by_alias.get(spelling) or self._caseless.get(spelling.casefold()) or ())
 
     def find(self, text: str) -> int:
         found = self.matches(text)
