@@ -20,6 +20,7 @@ _HOMES = {
     "patterns": "api.releasing",
     "release": "api.releasing",
     "Release": "api.releasing",
+    "report": "figures.report",
     "algorithms": "hiding.registry",
     "Algorithm": "hiding.algorithm",
     "Option": "hiding.algorithm",
