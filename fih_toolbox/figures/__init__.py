@@ -23,8 +23,9 @@ Builders for the process that holds the data
     data_charts.item_bars(data, most=30)            The most frequent items.
     data_charts.loss_bars(result, most=30)          The products that lost most.
     report.build_report(result, export=None, others=(), columns=None)
-                                                    For a Result or a Release. `export` is what its `save`
-                                                    gave, and `others` are runs or their `to_json()` dicts.
+                                                    For a Result or a Release. `export` is what `Result.save`
+                                                    gave, or the path that a Release was saved to. `others`
+                                                    are runs or their `to_json()` dicts.
 
 Widgets. They are light or dark as their palette is; `palette.apply_theme(theme)` sets the application's.
     lattice_view.LatticeView()                      Both sides of a scene, or of a tree, and the legend.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QTextLayout, QTextOption
 
 from fih_toolbox.figures.theme import Theme
 
@@ -15,7 +15,7 @@ LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter,
 SMALL, NORMAL = 10, 11
 LINE = 18
 
-_WRAPPED = Qt.TextFlag.TextWordWrap.value
+_LEADING = 3
 _SWATCH = 24
 _TOOLTIP_LINE = 400
 
@@ -42,9 +42,25 @@ def elided(text: str, width: float, size: int = NORMAL, bold: bool = False) -> s
     return QFontMetricsF(font(size, bold)).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
+def wrapped(text: str, width: float, size: int = NORMAL, most: int = 100, bold: bool = False) -> list[str]:
+    """The lines of a paragraph. Past `most` lines, the last ends in an ellipsis."""
+    if width_of(text, size, bold) <= width:
+        return [text]
+    layout, units, lines = QTextLayout(text, font(size, bold)), text.encode("utf-16-le", "replace"), []
+    option = QTextOption()
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    while len(lines) < most and (line := layout.createLine()).isValid():
+        line.setLineWidth(width - 1)
+        end = None if len(lines) == most - 1 else 2 * (line.textStart() + line.textLength())
+        lines.append(units[2 * line.textStart() : end].decode("utf-16-le").rstrip())
+    layout.endLayout()
+    return [*lines[:-1], elided(lines[-1], width, size, bold)] if lines else [""]
+
+
 def height_of(paragraph: str, width: float, size: int = NORMAL) -> float:
-    room = QRectF(0, 0, width, 1e6)
-    return QFontMetricsF(font(size)).boundingRect(room, _WRAPPED, paragraph).height() if paragraph else 0
+    return len(wrapped(paragraph, width, size)) * (size + _LEADING) if paragraph else 0
 
 
 def share_out(needs: Sequence[float], room: float) -> list[float]:
@@ -131,13 +147,16 @@ class Canvas:
         size: int = NORMAL,
         align: Qt.AlignmentFlag = LEFT,
     ) -> None:
-        self.painter.setFont(font(size))
-        self.painter.setPen(QColor(colour or self.theme.ink))
-        self.painter.drawText(box, _WRAPPED | align.value, text)
+        """As many lines as the box holds."""
+        pitch = size + _LEADING
+        for at, line in enumerate(wrapped(text, box.width(), size, max(1, int(box.height() // pitch)))):
+            self.text(
+                QRectF(box.left(), box.top() + at * pitch, box.width(), pitch), line, colour, align, size
+            )
 
     def placeholder(self, box: QRectF, text: str) -> None:
-        inside = box.adjusted(16, 0, -16, 0)
-        self.paragraph(inside, text, self.theme.muted, NORMAL + 1, Qt.AlignmentFlag.AlignCenter)
+        spare = max(0, box.height() - height_of(text, box.width() - 32, NORMAL + 1)) / 2
+        self.paragraph(box.adjusted(16, spare, -16, 0), text, self.theme.muted, NORMAL + 1, CENTRE)
 
     def frame(self, box: QRectF, has_focus: bool) -> None:
         """A widget's edge, which shows when it has the keyboard."""

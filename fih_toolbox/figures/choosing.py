@@ -1,5 +1,6 @@
 """Choose the nodes to draw: all of a small lattice, or those around a focus, the most telling first."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -12,9 +13,11 @@ from fih_toolbox.model.transactions import Transactions
 
 Ids = tuple[int, ...]
 
+MOST_NODES = 300
+
 _POWERSET_ITEMS = 5
 _WHOLE_WIDTH, _WHOLE_DEPTH = 20, 6
-_LEVELS, _LEVEL_WIDTH = 5, 60
+_LEVELS = 5
 _NEAR_MISSES = 3
 
 
@@ -49,9 +52,9 @@ def default_focus(frequent: Itemsets) -> Ids:
 
 
 def neighbourhood(
-    data: Transactions, frequent: Itemsets, secrets: Sets, focus: Ids, telling: Array
+    data: Transactions, frequent: Itemsets, focus: Ids, first: Sequence[Ids], telling: Array
 ) -> list[Ids]:
-    """The focus, its subsets, supersets and siblings, and the `telling` frequent itemsets beside those.
+    """The focus and `first`; its subsets, supersets and siblings; and the `telling` itemsets beside those.
 
     Within a size, the first should be drawn first. The cost is one pass over the itemsets and the rows.
     """
@@ -67,18 +70,17 @@ def neighbourhood(
     direct = (shared == size) | (shared == lengths)
     wanted = direct | (lengths == size) | (telling & (shared > 0))
     misses = _near_misses(data, frequent, focus, sets.take(near[(lengths == size) & ~direct]))
-    related = [ids for ids in secrets if {*ids} < {*focus} or {*ids} > {*focus}]
-    chosen = []
-    for level in range(lowest, lowest + _LEVELS):
+    levels = sorted({*range(lowest, lowest + _LEVELS), *map(len, first)})
+    width, chosen = MOST_NODES // len(levels), []
+    for level in levels:
         at = np.flatnonzero(wanted & (lengths == level))
         at = at[np.lexsort((-frequent.counts[near[at]], ~telling[at], ~direct[at]))]
         # Alternate, so that neither the changed itemsets nor the unchanged ones crowd the others out.
         turns = np.where(telling[at], np.cumsum(telling[at]), np.cumsum(~telling[at]))
-        at = at[np.lexsort((turns, ~direct[at]))[:_LEVEL_WIDTH]]
+        at = at[np.lexsort((turns, ~direct[at]))[:width]]
         found = list(sets.take(near[at]))
-        first = [ids for ids in (focus, *related) if len(ids) == level]
-        beyond = [ids for ids in misses if len(ids) == level]
-        chosen += list(dict.fromkeys([*first, *found[:6], *beyond, *found[6:]]))[:_LEVEL_WIDTH]
+        ahead, beyond = ([ids for ids in some if len(ids) == level] for some in ([focus, *first], misses))
+        chosen += list(dict.fromkeys([*ahead, *found[:6], *beyond, *found[6:]]))[:width]
     return chosen
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,23 +28,27 @@ def lattice_scene(
     right: Any = None,
     focus: Iterable[str] | None = None,
     *,
-    is_tree: bool = False,
+    tree_nodes: Sequence[Ids] | None = None,
 ) -> Scene:
     """All of a small lattice, or the neighbourhood of `focus`, which is by default the commonest secret.
 
     A side is "original", "ideal", a Result or a Release. With a problem, its own itemsets are drawn.
+    `tree_nodes` makes it a tree, and are drawn before any others.
     """
+    is_tree = tree_nodes is not None
     frequent = problem.frequent if problem else frequent
     secrets = problem.secrets if problem else Sets.of([])
     families = [family_of(source, frequent, problem) for source in (left, right) if source is not None]
-    centre = _ids(data, focus) if focus else None
+    centre = item_ids(data, focus) if focus else None
     chosen = whole_lattice(data, frequent, secrets)
     if chosen is None:
         if centre is None:
             commonest = secrets[int(np.argmax(problem.secret_supports))] if problem and len(secrets) else None
             centre = default_focus(frequent) if commonest is None else tuple(commonest.tolist())
         telling = ~np.logical_and.reduce([one.present for one in families])
-        chosen = neighbourhood(data, frequent, secrets, centre, telling)
+        related = [ids for ids in secrets if {*ids} < {*centre} or {*ids} > {*centre}]
+        near = [ids for ids in related if abs(len(ids) - len(centre)) <= 2]
+        chosen = neighbourhood(data, frequent, centre, [*(tree_nodes or ()), *near], telling)
     else:
         centre = None
     sets = Sets.of(chosen)
@@ -73,7 +77,7 @@ def lattice_scene(
     )
 
 
-def _ids(data: Transactions, names: Iterable[str]) -> Ids:
+def item_ids(data: Transactions, names: Iterable[str]) -> Ids:
     ids = {bisect_left(data.names, name): name for name in names}
     for item, name in ids.items():
         if data.names[item : item + 1] != (name,):

@@ -42,10 +42,8 @@ class LatticeDrawing:
         width = box.width() - 2 * _MARGIN
         height = legend_height(self._keys, width)
         self._legend = QRectF(box.left() + _MARGIN, box.bottom() - height - 2, width, height)
-        victims = [mark.note for mark in scene.sides[-1].marks if mark.role is Role.V]
-        self._first_note = victims[0] if victims else ""
-        height = min(max((height_of(note, width) for note in victims), default=0), box.height() / 5)
-        height = max(height, LINE) + 4 if scene.is_tree else 0
+        notes = [scene.caption, *(mark.note for mark in scene.sides[-1].marks if mark.role)]
+        height = min(height_of(max(notes, key=len), width), box.height() / 7) + 4 if scene.is_tree else 0
         self._caption = QRectF(self._legend.left(), self._legend.top() - height, width, height)
         width, top = box.width() / len(scene.sides), box.top() + _TITLE
         self.panes = [
@@ -145,9 +143,8 @@ class LatticeDrawing:
             if at:
                 canvas.line(pane.left(), self.box.top() + 4, pane.left(), pane.bottom(), pen(theme.rule))
         if scene.is_tree:
-            note = self._first_note if selected is None else scene.sides[-1].marks[selected].note
-            fits = height_of(note, self._caption.width()) <= self._caption.height()
-            (canvas.paragraph if fits else canvas.text)(self._caption.adjusted(0, 2, 0, 0), note)
+            note = "" if selected is None else scene.sides[-1].marks[selected].note
+            canvas.paragraph(self._caption.adjusted(0, 2, 0, 0), note or scene.caption)
         canvas.legend(self._legend, self._keys)
 
     def _draw_title(self, canvas: Canvas, side: Side, pane: QRectF, focus: int | None) -> None:

@@ -146,11 +146,13 @@ def _sideways(scene: Scene, pane: QSizeF, everything: bool, pinned: int | None) 
 
     room, levels = pane.width() - 2 * _MARGIN + _GAP, list(shown)
     centre = len(scene.focus or ())
+    # Of two levels equally near, the supersets stay. A tree keeps the way down to the victim, a pair.
+    middle = ((centre + min(centre, 2)) / 2 if scene.is_tree else centre) + 0.25
     while not everything and len(levels) > 2 and sum(map(least, levels)) > room:
         ends = [
             level for level in (levels[0], levels[-1]) if pinned not in level.nodes and level.size != centre
         ]
-        levels.remove(max(ends or levels[-1:], key=lambda level: abs(level.size - centre - 0.25)))
+        levels.remove(max(ends or levels[-1:], key=lambda level: abs(level.size - middle)))
     if everything:
         room = max(room, sum(map(least, levels)))
     # Spare width goes first to the short labels, then to the supports, and then to the labels in full.

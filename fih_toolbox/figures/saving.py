@@ -31,6 +31,20 @@ def check_figure_output(
     _start_qt()
 
 
+def check_report_output(
+    path: PathLike, force: bool = False, inputs: Inputs = (), export: PathLike | None = None
+) -> None:
+    """`export` is a file that is still to be written. A report there would send the secrets to the recipient."""
+    if export is not None:
+        check_output(path, True, inputs)
+        # Letter case is ignored, as the file systems of Windows and macOS ignore it.
+        if len({str(Path(one).expanduser().resolve()).casefold() for one in (path, export)}) == 1:
+            raise OutputError(
+                f"{path} is the export. The report names the secrets, so it needs its own name."
+            )
+    check_figure_output(path, force, inputs, (".pdf",))
+
+
 def save_figure(
     figure: Scene | Chart, path: PathLike, force: bool = False, inputs: Inputs = (), theme: Theme = LIGHT
 ) -> None:
@@ -53,7 +67,7 @@ def save_comparison_chart(
 def write_report(report: "Report", path: PathLike, force: bool = False, inputs: Inputs = ()) -> None:
     """The report never replaces the files that it speaks of, nor any of `inputs`."""
     inputs = (*inputs, *report.files)
-    check_figure_output(path, force, inputs, (".pdf",))
+    check_report_output(path, force, inputs)
     from fih_toolbox.figures.typesetting import report_pdf
 
     content = report_pdf(report)

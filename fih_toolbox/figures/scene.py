@@ -76,6 +76,7 @@ class Scene:
     min_count: int
     focus: Items | None  #: None if the scene is the whole lattice.
     is_tree: bool = False
+    caption: str = ""  #: What a tree says while no node is selected.
 
     @property
     def whole(self) -> bool:

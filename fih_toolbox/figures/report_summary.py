@@ -1,0 +1,124 @@
+"""The report's first page, for a manager. Every list is capped, so that it is one page for any run."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fih_toolbox.api.releasing import Release
+from fih_toolbox.api.result import Result
+from fih_toolbox.evaluation.findings import Exposure
+from fih_toolbox.figures.data_charts import most_exposed_first
+from fih_toolbox.figures.document import Block, Heading, Paragraph, Table, Tiles
+from fih_toolbox.files.vocabulary import counted, listed
+from fih_toolbox.model.sets import Array
+
+_MOST_SECRETS = 6
+_NOT_ANONYMOUS = (
+    "This is not anonymisation. Someone who holds the original, or two different releases, sees what changed."
+)
+
+
+def summary(
+    run: Result | Release, exposure: Exposure | None, leaving: Sequence[str], left_behind: Sequence[str]
+) -> Iterator[Block]:
+    """`exposure` is None for a release."""
+    yield _tiles(run)
+    yield from _hidden(run)
+    yield from _cost(run)
+    yield Heading("What can still be learned")
+    if isinstance(run, Release):
+        yield from _bullets(run.sentences()[1:], 4, "findings")
+    elif exposure:
+        nearest = most_exposed_first(exposure)
+        yield from _bullets([one.sentence(exposure.min_count) for one in nearest], 3, "secrets, further down")
+        yield from _bullets(exposure.edit_sentences(), 2, "signs of editing")
+    yield Paragraph(_NOT_ANONYMOUS, bullet=True)
+    yield Heading("Which columns leave")
+    if isinstance(run, Release):
+        yield Paragraph("None. No row is shared: only patterns, their counts and the number of transactions.")
+    elif not leaving:
+        yield Paragraph(
+            "The data has no columns besides its items. Each transaction leaves as a list of items."
+        )
+    else:
+        yield Paragraph(f"These leave: {listed(leaving, 12)}.", most_lines=3)
+        stay = f"These stay behind: {listed(left_behind, 12)}." if left_behind else "No column stays behind."
+        yield Paragraph(stay, most_lines=2)
+
+
+def supports_after(run: Result | Release) -> list[str]:
+    if isinstance(run, Release):
+        return ["not listed"] * len(run.job.problem.secrets)
+    return [f"{count:,}" for count in run.outcome.secret_supports.tolist()]
+
+
+def commonest_first(run: Result | Release) -> Array:
+    return np.argsort(-run.job.problem.secret_supports, kind="stable")
+
+
+def _tiles(run: Result | Release) -> Tiles:
+    problem, metrics = run.job.problem, run.metrics
+    secrets, others = len(problem.secrets), len(problem.ideal)
+    return Tiles(
+        (
+            (f"{secrets - metrics.hiding_failures:,} of {secrets:,}", "secrets hidden"),
+            (f"{metrics.side_effects:,}", f"of {counted(others, 'other pattern')} lost"),
+            (f"{len(run.itemsets):,}", "patterns released")
+            if isinstance(run, Release)
+            else (f"{metrics.rows_changed:,}", f"of {counted(len(problem.data), 'transaction')} changed"),
+        )
+    )
+
+
+def _hidden(run: Result | Release) -> Iterator[Block]:
+    problem, after = run.job.problem, supports_after(run)
+    yield Heading("What is hidden")
+    promise = (
+        "No secret is in the released list of patterns, nor is any pattern that holds one."
+        if isinstance(run, Release)
+        else f"Each secret is now in fewer than {problem.hide_below:,}, so mining at that level does not find it."
+    )
+    yield Paragraph(
+        f"A pattern is a set of items that occur together in at least {problem.min_count:,} of the "
+        f"{counted(len(problem.data), 'transaction')}. {promise}"
+    )
+    rows = tuple(
+        (problem.data.describe(problem.secrets[k]), f"{problem.secret_supports[k]:,}", after[k])
+        for k in commonest_first(run)[:_MOST_SECRETS]
+    )
+    yield Table(("Secret", "Transactions before", "After"), rows, (6, 2, 1), (1, 2), most_lines=1)
+    if len(after) > len(rows):
+        yield Paragraph(f"And {len(after) - len(rows):,} more, listed at the end.")
+
+
+def _cost(run: Result | Release) -> Iterator[Block]:
+    problem, metrics = run.job.problem, run.metrics
+    data = problem.data
+    yield Heading("What it cost")
+    if metrics.side_effects:
+        worst = data.describe(run.lost.sets[0])
+        lost = f"Lost: {metrics.side_effects:,} of {counted(len(problem.ideal), 'other pattern')}. The commonest is {worst}."
+    else:
+        lost = "No other pattern is lost."
+    yield Paragraph(lost, bullet=True, most_lines=2)
+    if run.lost_keeps:
+        names = listed(("{" + ", ".join(items) + "}" for items in run.lost_keeps), 3)
+        yield Paragraph(f"Asked to be kept, and lost all the same: {names}.", bullet=True, most_lines=2)
+    if isinstance(run, Result) and len(run.deletions):
+        losses = np.bincount(run.deletions.items)
+        yield Paragraph(
+            f"Deleted: {len(run.deletions):,} of {counted(data.occurrences, 'item')} "
+            f"({len(run.deletions) / data.occurrences:.2%}). Nothing is added. "
+            f"The item that loses most is {data.labels[losses.argmax()]}, with {losses.max():,}.",
+            bullet=True,
+            most_lines=2,
+        )
+
+
+def _bullets(sentences: Sequence[str], most: int, others: str) -> Iterator[Paragraph]:
+    for sentence in sentences[:most]:
+        yield Paragraph(sentence, bullet=True, most_lines=3)
+    if len(sentences) > most:
+        yield Paragraph(
+            f"The later pages have the other {others}: {len(sentences) - most:,} more.", bullet=True
+        )
