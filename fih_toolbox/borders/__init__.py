@@ -1,0 +1,1 @@
+"""Three ways to the positive border of the ideal family, and the families around it."""

@@ -1,0 +1,116 @@
+"""Border revision by minimal transversals."""
+
+import numpy as np
+
+from fih_toolbox.borders.hitting_sets import transversal_complements
+from fih_toolbox.borders.levels import as_sets, candidates, check_size, level_of
+from fih_toolbox.borders.task import Task
+from fih_toolbox.mining.counting import supports
+from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.kernel import kernel
+from fih_toolbox.model.set_ops import SetIndex, renumber
+from fih_toolbox.model.sets import Array, Sets
+
+_TOO_MANY = "The transversal method needs"
+
+
+def revise(task: Task) -> Sets:
+    """Complement the minimal hitting sets of Min(negative border ∪ secrets).
+
+    Edges of one item are in every hitting set, and leave with their item. Edges of two are nearly all pairs
+    on sparse data, so they are held as the graph of the pairs that are not edges. A hitting set that leaves
+    out item v, and none before it, must take every item that is not v's neighbour there. So MMCS runs once
+    for each v, on the edges among its later neighbours.
+
+    Source: Stavropoulos, Verykios and Kagklis, "A Transversal Hypergraph Approach for the Frequent Itemset
+    Hiding Problem".
+    Cost: mining the frequent itemsets and listing their negative border above the pairs, then MMCS.
+    """
+    items = task.ranked_items()
+    pairs, edges = _hypergraph(task, items)
+    bounds = np.arange(len(items) + 1)
+    graph = Sets(np.searchsorted(pairs[:, 0], bounds), pairs[:, 1].copy())
+    edges = edges.take(np.argsort(edges.items[edges.offsets[:-1]], kind="stable"))
+    edge_starts = np.searchsorted(edges.items[edges.offsets[:-1]], bounds)
+
+    widest = int(graph.lengths.max(initial=0))
+    most_pairs = widest * (widest - 1) // 2
+    check_size(most_pairs, task.max_itemsets, _TOO_MANY)
+    offsets = np.zeros(most_pairs + len(edges) + 1, np.int64)
+    members, places = np.empty(2 * most_pairs + len(edges.items), np.int32), np.full(len(items), -1)
+    parts, count = [Sets.of([])], 0
+    for item in range(len(items)):
+        task.progress.report("Enumerating the transversals", item / len(items))
+        size = _edges_near(
+            item, graph.offsets, graph.items, edge_starts, edges.offsets, edges.items, places, offsets, members
+        )
+        near = np.concatenate([[item], graph[item]], dtype=np.int32)
+        local = Sets(offsets[: size + 1], members[: offsets[size]])
+        outside = transversal_complements(local, len(near), task.max_itemsets - count)
+        parts.append(Sets(outside.offsets, near[outside.items]))
+        count += len(outside)
+        check_size(count, task.max_itemsets, _TOO_MANY)
+    # A hitting set is not minimal after all if it could spare one of the items before its v.
+    found = Sets.join(*parts)
+    found = found.take(supports(found, found) == 1)
+    return renumber(found.offsets, found.items, items)
+
+
+def _hypergraph(task: Task, items: Array) -> tuple[Array, Sets]:
+    """The pairs that are not edges, and the edges of three items or more, as places in `items`."""
+    frequent, terms = task.by_rank(task.mine().sets, items), task.by_rank(task.terms(), items)
+    index = SetIndex(frequent)
+    terms = terms.take(index.find(terms) >= 0)  # Any other holds a member of the negative border.
+    edges, count = [terms.take(terms.lengths > 2)], 0
+    for size in range(2, int(frequent.lengths.max(initial=0)) + 1):
+        for block in map(as_sets, candidates(level_of(frequent, size))):
+            task.progress.report(f"Listing the negative border's sets of {size + 1} items")
+            border = block.take(index.find(block) < 0)
+            edges.append(border.take(~superset_mask(border, terms)))
+            count += len(edges[-1])
+            check_size(count, task.max_itemsets, _TOO_MANY)
+    pairs = level_of(frequent, 2)
+    return pairs[SetIndex(terms).find(as_sets(pairs)) < 0], Sets.join(*edges)
+
+
+@kernel
+def _edges_near(
+    item: int,
+    graph_offsets: Array,
+    graph: Array,
+    edge_starts: Array,
+    offsets: Array,
+    items: Array,
+    places: Array,
+    out_offsets: Array,
+    out: Array,
+) -> int:
+    """Write the edges among `item` and its later neighbours, which are numbered from 1, less `item` itself.
+
+    `places` is scratch, a -1 for each item. `edge_starts` says where the edges with each first item start.
+    """
+    near, count = graph[graph_offsets[item] : graph_offsets[item + 1]], 0
+    for place in range(len(near)):
+        places[near[place]] = place + 1
+    for place in range(len(near) + 1):
+        first = near[place - 1] if place else item
+        for edge in range(edge_starts[first], edge_starts[first + 1]):
+            size, k = out_offsets[count], offsets[edge] + (place == 0)
+            while k < offsets[edge + 1] and places[items[k]] >= 0:
+                out[size] = places[items[k]]
+                size, k = size + 1, k + 1
+            if k == offsets[edge + 1]:
+                count += 1
+                out_offsets[count] = size
+        k = graph_offsets[first]
+        for other in range(place, len(near) if place else 0):
+            while k < graph_offsets[first + 1] and graph[k] < near[other]:
+                k += 1
+            if k == graph_offsets[first + 1] or graph[k] != near[other]:
+                size = out_offsets[count]
+                out[size], out[size + 1] = place, other + 1
+                count += 1
+                out_offsets[count] = size + 2
+    for neighbour in near:
+        places[neighbour] = -1
+    return count
