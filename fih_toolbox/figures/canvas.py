@@ -21,11 +21,10 @@ _TOOLTIP_LINE = 400
 
 
 @functools.cache
-def font(size: int = NORMAL, bold: bool = False, struck: bool = False) -> QFont:
+def font(size: int = NORMAL, bold: bool = False) -> QFont:
     made = QFont()
     made.setPixelSize(size)
     made.setBold(bold)
-    made.setStrikeOut(struck)
     # Unhinted text is equally wide on a screen, in a PDF and at any zoom.
     made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return made
@@ -36,10 +35,11 @@ def width_of(text: str, size: int = NORMAL, bold: bool = False) -> float:
     return QFontMetricsF(font(size, bold)).horizontalAdvance(text) + 1
 
 
-def elided(text: str, width: float, size: int = NORMAL, bold: bool = False) -> str:
+def elided(text: str, width: float, size: int = NORMAL, bold: bool = False, middle: bool = False) -> str:
     if width_of(text, size, bold) <= width + 0.5:
         return text
-    return QFontMetricsF(font(size, bold)).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    return QFontMetricsF(font(size, bold)).elidedText(text, mode, width - 1)
 
 
 def wrapped(text: str, width: float, size: int = NORMAL, most: int = 100, bold: bool = False) -> list[str]:
@@ -130,10 +130,9 @@ class Canvas:
         align: Qt.AlignmentFlag = LEFT,
         size: int = NORMAL,
         bold: bool = False,
-        struck: bool = False,
     ) -> None:
         """One line, cut short with an ellipsis if it does not fit."""
-        self.painter.setFont(font(size, bold, struck))
+        self.painter.setFont(font(size, bold))
         self.painter.setPen(QColor(colour or self.theme.ink))
         flags = (align | Qt.AlignmentFlag.AlignVCenter).value
         flags |= (Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip).value

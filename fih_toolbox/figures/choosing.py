@@ -54,7 +54,7 @@ def default_focus(frequent: Itemsets) -> Ids:
 def neighbourhood(
     data: Transactions, frequent: Itemsets, focus: Ids, first: Sequence[Ids], telling: Array
 ) -> list[Ids]:
-    """The focus and `first`; its subsets, supersets and siblings; and the `telling` itemsets beside those.
+    """The focus, its subsets, supersets and siblings, and `first`. `telling` marks the itemsets that changed.
 
     Within a size, the first should be drawn first. The cost is one pass over the itemsets and the rows.
     """
@@ -65,19 +65,18 @@ def neighbourhood(
     # No frequent itemset is long enough to overflow a byte: it would have 2^127 subsets.
     shared = np.add.reduceat(in_focus[sets.items], sets.offsets[:-1], dtype=np.int8).astype(np.int32)
     lowest = max(1, size - _LEVELS // 2)
-    near = np.flatnonzero(((shared >= size - 1) | (shared == lengths)) & (lengths < lowest + _LEVELS))
-    lengths, shared, telling = lengths[near], shared[near], telling[near]
-    direct = (shared == size) | (shared == lengths)
-    wanted = direct | (lengths == size) | (telling & (shared > 0))
-    misses = _near_misses(data, frequent, focus, sets.take(near[(lengths == size) & ~direct]))
+    is_sibling = (lengths == size) & (shared == size - 1)
+    near = np.flatnonzero((shared == size) | (shared == lengths) | is_sibling)
+    lengths, telling = lengths[near], telling[near]
+    misses = _near_misses(data, frequent, focus, sets.take(np.flatnonzero(is_sibling)))
     levels = sorted({*range(lowest, lowest + _LEVELS), *map(len, first)})
     width, chosen = MOST_NODES // len(levels), []
     for level in levels:
-        at = np.flatnonzero(wanted & (lengths == level))
-        at = at[np.lexsort((-frequent.counts[near[at]], ~telling[at], ~direct[at]))]
+        at = np.flatnonzero(lengths == level)
+        at = at[np.lexsort((-frequent.counts[near[at]], ~telling[at]))]
         # Alternate, so that neither the changed itemsets nor the unchanged ones crowd the others out.
         turns = np.where(telling[at], np.cumsum(telling[at]), np.cumsum(~telling[at]))
-        at = at[np.lexsort((turns, ~direct[at]))[:width]]
+        at = at[np.argsort(turns, kind="stable")[:width]]
         found = list(sets.take(near[at]))
         ahead, beyond = ([ids for ids in some if len(ids) == level] for some in ([focus, *first], misses))
         chosen += list(dict.fromkeys([*ahead, *found[:6], *beyond, *found[6:]]))[:width]

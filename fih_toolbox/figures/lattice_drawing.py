@@ -7,9 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainterPath, QTransform
 
 from fih_toolbox.figures.canvas import (
-    CENTRE,
     LEFT,
-    LINE,
     NORMAL,
     RIGHT,
     SMALL,
@@ -19,11 +17,13 @@ from fih_toolbox.figures.canvas import (
     pen,
     width_of,
 )
-from fih_toolbox.figures.node_shapes import draw_badge, draw_shape, legend_keys, outline
-from fih_toolbox.figures.placement import BADGE, HEADING, PADDING, Band, place
-from fih_toolbox.figures.scene import Role, Scene, Side, State
+from fih_toolbox.figures.node_labels import BADGE, PADDING
+from fih_toolbox.figures.node_shapes import draw_badge, draw_shape, legend_keys, outline, paint_of
+from fih_toolbox.figures.placement import HEADING, TEXT_LINE, Band, heading_parts, place
+from fih_toolbox.figures.scene import Scene, Side
 
 _MARGIN, _TITLE = 8, 22
+_FAR = 8000.0  # Beyond any pane.
 _LEAST_FIT, _LEAST_ZOOM, _MOST_ZOOM = 0.7, 0.2, 4.0
 
 
@@ -51,6 +51,7 @@ class LatticeDrawing:
             for k in range(len(scene.sides))
         ]
         self.placement = place(scene, self.panes[0].size(), self.expanded, self.pinned)
+        self.boxes = {k: spot.box for k, spot in self.placement.spots.items()}
         self.fit()
 
     def fit(self) -> None:
@@ -58,8 +59,8 @@ class LatticeDrawing:
         pane, size = self.panes[0], self.placement.size
         self.zoom = min(pane.width() / size.width(), pane.height() / size.height())
         self.zoom = self.zoom if self.zoom >= _LEAST_FIT else _LEAST_FIT if self.scene.whole else 1.0
-        focus = None if self.scene.focus is None else self.scene.find(self.scene.focus)
-        middle = QRectF(QPointF(), size) if focus is None else self.placement.boxes[focus]
+        focus = self.scene.focus_node
+        middle = QRectF(QPointF(), size) if focus is None else self.boxes[focus]
         self.pan_to(pane.center() - pane.topLeft() - middle.center() * self.zoom)
         self._fitted = (self.zoom, self.pan)
 
@@ -95,14 +96,14 @@ class LatticeDrawing:
         return sum(point.x() >= pane.left() for pane in self.panes[1:])
 
     def box_of(self, node: int, side: int = 0) -> QRectF:
-        return self._transform(side).mapRect(self.placement.boxes[node])
+        return self._transform(side).mapRect(self.boxes[node])
 
     def node_at(self, point: QPointF) -> int | None:
         side = self.side_at(point)
         if not self.panes[side].contains(point) or self.band_at(point):
             return None
         inside = self._transform(side).inverted()[0].map(point)
-        return next((k for k, box in self.placement.boxes.items() if box.contains(inside)), None)
+        return next((k for k, box in self.boxes.items() if box.contains(inside)), None)
 
     def band_at(self, point: QPointF) -> Band | None:
         """The level whose heading is at a point."""
@@ -113,7 +114,7 @@ class LatticeDrawing:
     def heading_of(self, band: Band, side: int = 0) -> QRectF:
         column = self._transform(side).mapRect(band.box)
         return QRectF(
-            column.left() - 8, self.panes[side].top(), column.width() + 16, HEADING * min(1, self.zoom)
+            column.left() - 10, self.panes[side].top(), column.width() + 20, HEADING * min(1, self.zoom)
         )
 
     def _transform(self, side: int) -> QTransform:
@@ -122,7 +123,7 @@ class LatticeDrawing:
 
     def draw(self, canvas: Canvas, selected: int | None = None, hovered: int | None = None) -> None:
         painter, theme, scene = canvas.painter, canvas.theme, self.scene
-        focus = None if scene.focus is None else scene.find(scene.focus)
+        focus = scene.focus_node
         lit = next((k for k in (hovered, selected, focus) if k is not None), None)
         for at, (side, pane) in enumerate(zip(scene.sides, self.panes, strict=True)):
             self._draw_title(canvas, side, pane, focus)
@@ -133,7 +134,7 @@ class LatticeDrawing:
             if self.placement.upright:
                 self._draw_region(canvas, side)
             self._draw_links(canvas, side, lit)
-            for k in self.placement.boxes:
+            for k in self.boxes:
                 if self.box_of(k, at).intersects(pane):
                     self._draw_node(canvas, side, k, k == focus, k == selected)
             painter.restore()
@@ -160,33 +161,30 @@ class LatticeDrawing:
         canvas.painter.fillRect(strip, QColor(theme.paper))
         for band in self.placement.bands:
             box = self.heading_of(band, side)
-            name = f"{band.size} item{'s' * (band.size > 1)}"
-            more = f"+{band.more:,} more" if band.more else ""
-            widths = width_of(name, SMALL), width_of(more, SMALL) + 5 * bool(more)
-            if sum(widths) > box.width():
-                name, widths = f"{band.size}:", (width_of(f"{band.size}:", SMALL), widths[1])
+            name, more = heading_parts(band.size, band.more)
+            if width_of(name + " " + more, SMALL) + 3 > box.width():
+                name = f"{band.size}:"
+            widths = width_of(name, SMALL), width_of(more, SMALL) + 4 * bool(more)
             spare = max(0, box.width() - sum(widths)) / 2
             canvas.text(box.adjusted(spare, 0, 0, 0), name, theme.muted, LEFT, SMALL)
             canvas.text(box.adjusted(spare + widths[0], 0, -spare, 0), more, theme.accent, RIGHT, SMALL)
 
     def _draw_region(self, canvas: Canvas, side: Side) -> None:
         """Shade the side's family. Its edge runs between the positive border and the negative one."""
-        region, boxes = QPainterPath(), self.placement.boxes
-        for band in self.placement.bands:
+        region, boxes, bands = QPainterPath(), self.boxes, self.placement.bands
+        for band in bands:
             middles = [(boxes[a].right() + boxes[b].left()) / 2 for a, b in pairwise(band.nodes)]
-            walls = pairwise([band.box.left(), *middles, band.box.right()])
+            top, walls = -_FAR if band is bands[0] else band.box.top(), pairwise([-_FAR, *middles, _FAR])
             for k, (left, right) in zip(band.nodes, walls, strict=True):
                 if side.marks[k].present:
                     cell = QPainterPath()
-                    cell.addRect(
-                        left - 0.1, band.box.top() - 0.1, right - left + 0.2, band.box.height() + 0.2
-                    )
+                    cell.addRect(QRectF(QPointF(left - 0.1, top - 0.1), QPointF(right, band.box.bottom())))
                     region = region.united(cell)
         canvas.painter.fillPath(region, QColor(canvas.theme.wash))
-        canvas.painter.strokePath(region, pen(canvas.theme.accent, 1.2, opacity=0.55))
+        canvas.painter.strokePath(region, pen(canvas.theme.accent, 1.5, opacity=0.7))
 
     def _draw_links(self, canvas: Canvas, side: Side, lit: int | None) -> None:
-        boxes, theme, is_tree = self.placement.boxes, canvas.theme, self.scene.is_tree
+        boxes, theme, is_tree = self.boxes, canvas.theme, self.scene.is_tree
         plain = 0.6 if self.placement.upright or is_tree else 0.35
         for edge in self.scene.edges:
             if edge.subset not in boxes or edge.superset not in boxes:
@@ -208,24 +206,25 @@ class LatticeDrawing:
             canvas.painter.strokePath(path, stroke)
 
     def _draw_node(self, canvas: Canvas, side: Side, k: int, is_focus: bool, is_selected: bool) -> None:
-        box, mark, theme = self.placement.boxes[k], side.marks[k], canvas.theme
+        (box, lines, counted), mark = self.placement.spots[k], side.marks[k]
         if is_selected:
-            canvas.painter.strokePath(outline(mark.state, box), pen(theme.accent, 7, opacity=0.7))
-        draw_shape(canvas, box, mark.state, mark.border)
-        inside, colour = box.adjusted(PADDING, 0, -PADDING, 0), theme.states[mark.state].text
+            canvas.painter.strokePath(outline(mark.state, box), pen(canvas.theme.accent, 7, opacity=0.8))
+        draw_shape(canvas, box, mark.state, mark.present, mark.border)
+        inside, colour = (
+            box.adjusted(PADDING, 0, -PADDING, 0),
+            paint_of(canvas.theme, mark.state, mark.present).text,
+        )
         if mark.role:
             draw_badge(canvas, QRectF(inside.left() - 1, inside.top(), 12, inside.height()), mark.role)
             inside.setLeft(inside.left() + BADGE)
-        text, size = self.placement.texts[k], NORMAL
-        count = f"{mark.support:,}" if k in self.placement.counted and mark.support is not None else ""
+        count = f"{mark.support:,}" if counted and mark.support is not None else ""
         if self.placement.upright:
-            used = width_of(text) + (width_of(count, SMALL) + 5 if count else 0)
-            spare = max(0, inside.width() - used) / 2
+            spare = (
+                max(0, inside.width() - width_of(lines[0]) - (width_of(count, SMALL) + 5) * bool(count)) / 2
+            )
             inside.adjust(spare, 0, -spare, 0)
-        gone = not mark.present and mark.state is not State.INFREQUENT
-        align = CENTRE if self.placement.upright and not count else LEFT
-        canvas.text(inside, text, colour, align, size, bold=is_focus, struck=gone)
+        for at, line in enumerate(lines):
+            row = inside.translated(0, (at - (len(lines) - 1) / 2) * TEXT_LINE)
+            canvas.text(row, line, colour, bold=is_focus)
         if count:
-            canvas.painter.setOpacity(0.78)
             canvas.text(inside, count, colour, RIGHT, SMALL)
-            canvas.painter.setOpacity(1)

@@ -81,9 +81,9 @@ class LatticeView(QWidget):
         node = self._selected_node()
         if self.drawing is None or node is None:
             return False
-        if node not in self.drawing.placement.boxes:
+        if node not in self.drawing.boxes:
             self._lay_out(self.drawing.expanded)
-        if node in self.drawing.placement.boxes:
+        if node in self.drawing.boxes:
             self.drawing.reveal(node)
         self.setAccessibleDescription(" ".join(self.drawing.scene.describe(node)))
         return True
@@ -91,7 +91,7 @@ class LatticeView(QWidget):
     def center_of(self, items: Iterable[str], side: int = 0) -> QPoint | None:
         """Where an itemset is drawn, if it is."""
         node = self.scene.find(items) if self.scene else None
-        if self.drawing is None or node is None or node not in self.drawing.placement.boxes:
+        if self.drawing is None or node is None or node not in self.drawing.boxes:
             return None
         return self.drawing.box_of(node, side).center().toPoint()
 
@@ -227,9 +227,9 @@ class LatticeView(QWidget):
     def _step(self, drawing: LatticeDrawing, dx: int, dy: int) -> None:
         """Select the nearest node in a direction, and show what hovering over it would."""
         scene, current = drawing.scene, self._selected_node()
-        centres = {k: box.center() for k, box in drawing.placement.boxes.items() if scene.nodes[k].items}
+        centres = {k: box.center() for k, box in drawing.boxes.items() if scene.nodes[k].items}
         if current not in centres:
-            target = scene.find(scene.focus) if scene.focus else next(iter(centres), None)
+            target = scene.focus_node if scene.focus else next(iter(centres), None)
         else:
             offsets = {k: centre - centres[current] for k, centre in centres.items()}
             ahead = {k: (d.x() * dx + d.y() * dy, abs(d.x() * dy + d.y() * dx)) for k, d in offsets.items()}

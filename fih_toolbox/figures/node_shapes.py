@@ -5,8 +5,11 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainterPath, QPolygonF
 
-from fih_toolbox.figures.canvas import CENTRE, Canvas, Key, pen
+from fih_toolbox.figures.canvas import CENTRE, RIGHT, Canvas, Key, pen
 from fih_toolbox.figures.scene import Border, Role, Scene, State
+from fih_toolbox.figures.theme import Paint, Theme
+
+_TO_HIDE = (State.SECRET, State.SUPERSET)
 
 
 def outline(state: State, box: QRectF) -> QPainterPath:
@@ -15,7 +18,8 @@ def outline(state: State, box: QRectF) -> QPainterPath:
     left, top, right, bottom, middle = box.left(), box.top(), box.right(), box.bottom(), box.center().y()
     cut = min(6, box.height() * 0.35)
     if state is State.KEPT:
-        path.addRoundedRect(box, box.height() / 2, box.height() / 2)
+        radius = min(10.5, box.height() / 2)
+        path.addRoundedRect(box, radius, radius)
         return path
     corners = {
         State.SECRET: [
@@ -34,18 +38,36 @@ def outline(state: State, box: QRectF) -> QPainterPath:
     return path
 
 
-def draw_shape(canvas: Canvas, box: QRectF, state: State, border: Border | None = None) -> None:
-    paint = canvas.theme.states[state]
+def paint_of(theme: Theme, state: State, present: bool) -> Paint:
+    """A secret, or a superset of one, is hollow once it is hidden."""
+    paint = theme.states[state]
+    if present or state not in _TO_HIDE:
+        return paint
+    return Paint(
+        theme.paper, *((paint.fill, paint.fill) if state is State.SECRET else (paint.line, theme.muted))
+    )
+
+
+def draw_shape(
+    canvas: Canvas, box: QRectF, state: State, present: bool = True, border: Border | None = None
+) -> None:
+    painter, paint = canvas.painter, paint_of(canvas.theme, state, present)
+    inner = box
+    if border is not None:
+        painter.fillPath(outline(state, box), QColor(canvas.theme.paper))
+        if state in (
+            State.SECRET,
+            State.LOST,
+        ):  # A sliver of paper keeps the ring apart from a strong colour.
+            inner = box.adjusted(2.4, 1.8, -2.4, -1.8)
+    painter.fillPath(outline(state, inner), QColor(paint.fill))
     if border is None:
-        canvas.painter.setPen(pen(paint.line, 0.8))
-        canvas.painter.setBrush(QColor(paint.fill))
-        canvas.painter.drawPath(outline(state, box))
-        return
-    # A sliver of paper inside the ring keeps it visible around a dark fill.
-    canvas.painter.fillPath(outline(state, box), QColor(canvas.theme.paper))
-    inset = 1.8 * (state in (State.SECRET, State.LOST))
-    canvas.painter.fillPath(outline(state, box.adjusted(inset, inset, -inset, -inset)), QColor(paint.fill))
-    canvas.painter.strokePath(outline(state, box), pen(canvas.theme.ink, 1.6, border is Border.NEGATIVE))
+        painter.strokePath(
+            outline(state, box), pen(paint.line, 1.3 if state in _TO_HIDE and not present else 0.8)
+        )
+    else:
+        hidden = state is State.SECRET and not present
+        _draw_ring(canvas, box, border, state, paint.line if hidden else None)
 
 
 def draw_badge(canvas: Canvas, box: QRectF, role: Role) -> None:
@@ -56,8 +78,15 @@ def draw_badge(canvas: Canvas, box: QRectF, role: Role) -> None:
     canvas.text(disc, role.name, theme.paper if role is Role.V else theme.ink, CENTRE, 9, bold=True)
 
 
-def _draw_ring(canvas: Canvas, box: QRectF, border: Border) -> None:
-    canvas.painter.strokePath(outline(State.KEPT, box), pen(canvas.theme.ink, 1.6, border is Border.NEGATIVE))
+def _draw_ring(
+    canvas: Canvas, box: QRectF, border: Border, state: State = State.KEPT, colour: str | None = None
+) -> None:
+    stroke = pen(colour or canvas.theme.ink, 1.6, dashed=border is Border.NEGATIVE)
+    canvas.painter.strokePath(outline(state, box), stroke)
+
+
+def _draw_signs(canvas: Canvas, box: QRectF) -> None:
+    canvas.text(box, "+ −", align=RIGHT)
 
 
 def _draw_link(canvas: Canvas, box: QRectF, dashed: bool) -> None:
@@ -73,9 +102,13 @@ def legend_keys(scene: Scene) -> list[Key]:
     keys = [Key(state.value, partial(draw_shape, state=state)) for state in State if state in found]
     if not found & {State.SECRET, State.SUPERSET, State.LOST} and State.KEPT in found:
         keys[0] = keys[0]._replace(text="Frequent")
+    if any(mark.state in _TO_HIDE and not mark.present for side in scene.sides for mark in side.marks):
+        keys.append(Key("Hollow: hidden", partial(draw_shape, state=State.SECRET, present=False)))
     keys += [Key(border.value, partial(_draw_ring, border=border)) for border in Border if border in found]
     keys += [Key(role.value, partial(draw_badge, role=role)) for role in Role if role in found]
     if scene.is_tree:
         keys.append(Key("Primary link", partial(_draw_link, dashed=False)))
         keys.append(Key("Secondary link", partial(_draw_link, dashed=True)))
+    if len(scene.focus or ()) > 1:
+        keys.append(Key("Against the bold itemset", _draw_signs))
     return keys

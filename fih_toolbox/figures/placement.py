@@ -1,4 +1,4 @@
-"""Where a scene's nodes go in a pane of a given size, and what each is labelled.
+"""Where a scene's nodes go in a pane of a given size.
 
 A small lattice stands upright, as in a textbook. Any other lies on its side, a column a level, since
 that leaves room for long names. Columns show as many nodes as fit, so that nothing overlaps.
@@ -10,17 +10,18 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, QSizeF
 
-from fih_toolbox.figures.canvas import SMALL, elided, share_out, width_of
-from fih_toolbox.figures.scene import Level, Node, Scene
+from fih_toolbox.figures.canvas import SMALL, share_out, width_of
+from fih_toolbox.figures.node_labels import Labels
+from fih_toolbox.figures.scene import Level, Scene
 
 HEADING = 18  #: The height of the columns' headings.
-PADDING, BADGE = 7, 14
+TEXT_LINE = 13
 
 _MARGIN = 8
 _UPRIGHT_HEIGHT, _UPRIGHT_GAP, _LEAST_RISE, _MOST_RISE = 21, 6, 29, 84
 _HEIGHT, _LEAST_PITCH, _MOST_PITCH = 16, 19, 34
-_GAP, _MOST_GAP = 22, 110
-_NARROWEST, _COMFORTABLE, _WIDEST = 92, 140, 300
+_GAP, _MOST_GAP = 24, 110
+_NARROWEST, _COMFORTABLE, _WIDEST = 60, 135, 300
 
 
 class Band(NamedTuple):
@@ -32,157 +33,139 @@ class Band(NamedTuple):
     box: QRectF
 
 
+class Spot(NamedTuple):
+    """A node as it is drawn."""
+
+    box: QRectF
+    lines: list[str]
+    counted: bool  #: Whether there is room for its support.
+
+
 @dataclass(frozen=True)
 class Placement:
     upright: bool
     size: QSizeF  #: No smaller than the pane.
     bands: tuple[Band, ...]
-    boxes: dict[int, QRectF]
-    texts: dict[int, str]
-    counted: frozenset[int]  #: The nodes with room for their support.
+    spots: dict[int, Spot]
 
 
 def place(scene: Scene, pane: QSizeF, expanded: bool = False, pinned: int | None = None) -> Placement:
     """`expanded` places every node, even beyond the pane. The `pinned` node is placed in any case."""
-    upright = _upright(scene, pane) if scene.whole else None
-    return upright or _sideways(scene, pane, expanded or scene.whole, pinned)
+    upright = _upright(scene, pane) if scene.whole and scene.nodes else None
+    return upright or _Columns(scene, pane, expanded or scene.whole, pinned).placement()
 
 
-class _Labels:
-    """A node's label in full, or as its difference from the focus."""
-
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        letters = all(len(label) == 1 and label.isalpha() for node in scene.nodes for label in node.labels)
-        self._joint = "" if letters else ", "
-        self.focus = None if scene.focus is None else scene.find(scene.focus)
-
-    def full(self, k: int) -> list[str]:
-        labels = self._scene.nodes[k].labels or ("∅",)
-        return [*(label + self._joint for label in labels[:-1]), labels[-1]]
-
-    def short(self, k: int) -> list[str]:
-        if self.focus is None or self.focus == k:
-            return self.full(k)
-        node, focus = self._scene.nodes[k], self._scene.nodes[self.focus]
-        parts = [
-            *(f"+ {label} " for label in _less(node, focus)),
-            *(f"− {label} " for label in _less(focus, node)),
-        ]
-        return [*parts[:-1], parts[-1].rstrip()] if len(parts) < len(node.items) else self.full(k)
-
-    def trim(self, k: int) -> float:
-        """The width that a node needs besides its label and its support."""
-        return 2 * PADDING + BADGE * any(side.marks[k].role for side in self._scene.sides)
-
-    def count_width(self, k: int) -> float:
-        return width_of(f"{self._scene.nodes[k].support:,}", SMALL) + 5
-
-    def need(self, k: int, parts: Sequence[str]) -> float:
-        return width_of("".join(parts), bold=k == self.focus) + self.trim(k)
-
-    def fitted(self, k: int, parts: Sequence[str], width: float) -> str:
-        """Shorten the longest names first, so that each item keeps its beginning."""
-        if self.need(k, parts) <= width + 0.5:
-            return "".join(parts)
-        bold = k == self.focus
-        shares = share_out([width_of(part, bold=bold) for part in parts], width - self.trim(k))
-        if min(shares) < 24 < max(width_of(part, bold=bold) for part in parts):
-            return "".join(parts)  # Too many items for a stub of each.
-        cut = (elided(part, share, bold=bold) for part, share in zip(parts, shares, strict=True))
-        return "".join(cut)
-
-
-def _less(node: Node, other: Node) -> list[str]:
-    return [label for item, label in zip(node.items, node.labels, strict=True) if item not in other.items]
+def heading_parts(size: int, more: int) -> tuple[str, str]:
+    return f"{size} item{'s' * (size > 1)}", f"+{more:,} more" if more else ""
 
 
 def _upright(scene: Scene, pane: QSizeF) -> Placement | None:
-    labels = _Labels(scene)
-    room = pane.width() - 2 * _MARGIN
-    widths = [
-        max(34, *(labels.need(k, labels.full(k)) + labels.count_width(k) for k in level.nodes))
-        for level in scene.levels
-    ]
-    needs = [
-        (width + _UPRIGHT_GAP) * len(level.nodes) for width, level in zip(widths, scene.levels, strict=True)
-    ]
-    if max(needs, default=0) > room * 1.25 or not needs:  # The view shrinks a slight excess to fit.
+    labels, levels, room = Labels(scene), scene.levels, pane.width() - 2 * _MARGIN
+    widths = [max(34, *(labels.width(k, True, True) for k in level.nodes)) for level in levels]
+    need = max((width + _UPRIGHT_GAP) * len(level.nodes) for width, level in zip(widths, levels, strict=True))
+    if need > room * 1.25:  # The view shrinks a slight excess to fit.
         return None
-    rise = min(_MOST_RISE, max(_LEAST_RISE, (pane.height() - 4) / len(scene.levels)))
-    size = QSizeF(max(room, *needs) + 2 * _MARGIN, max(pane.height(), rise * len(scene.levels) + 4))
-    top, span = (size.height() - rise * len(scene.levels)) / 2, size.width() - 2 * _MARGIN
-    widest = max(len(level.nodes) for level in scene.levels)
-    bands, boxes = [], {}
-    for row, (level, width) in enumerate(zip(scene.levels, widths, strict=True)):
-        count = len(level.nodes)
-        pitch = min(span / count, max(width + 40, min(span / widest, 130) * 1.15))
-        band = QRectF(_MARGIN, top + row * rise, span, rise)
+    rise, span = min(_MOST_RISE, max(_LEAST_RISE, (pane.height() - 4) / len(levels))), max(room, need)
+    size = QSizeF(span + 2 * _MARGIN, max(pane.height(), rise * len(levels) + 4))
+    top, even = (size.height() - rise * len(levels)) / 2, span / max(len(level.nodes) for level in levels)
+    bands, spots = [], {}
+    for row, (level, width) in enumerate(zip(levels, widths, strict=True)):
+        count, band = len(level.nodes), QRectF(_MARGIN, top + row * rise, span, rise)
+        pitch = min(span / count, max(width + 40, min(even * 1.15, 150)))
         for at, k in enumerate(level.nodes):
             x = band.center().x() + (at - (count - 1) / 2) * pitch
-            boxes[k] = QRectF(x - width / 2, band.center().y() - _UPRIGHT_HEIGHT / 2, width, _UPRIGHT_HEIGHT)
+            box = QRectF(x - width / 2, band.center().y() - _UPRIGHT_HEIGHT / 2, width, _UPRIGHT_HEIGHT)
+            spots[k] = Spot(box, labels.lines(k, True, True, width), True)
         bands.append(Band(level.size, level.nodes, 0, band))
-    texts = {k: "".join(labels.full(k)) for k in boxes}
-    return Placement(True, size, tuple(bands), boxes, texts, frozenset(boxes))
+    return Placement(True, size, tuple(bands), spots)
 
 
-def _sideways(scene: Scene, pane: QSizeF, everything: bool, pinned: int | None) -> Placement:
-    labels = _Labels(scene)
-    fit = max(3, int((pane.height() - HEADING - 4) // _LEAST_PITCH))
-    shown = {
-        level: level.nodes if everything else _first(scene, level, fit, pinned)
-        for level in scene.levels
-        if level.size
-    }
+class _Columns:
+    def __init__(self, scene: Scene, pane: QSizeF, everything: bool, pinned: int | None) -> None:
+        self._scene, self._pane, self._everything, self._pinned = scene, pane, everything, pinned
+        self._labels, self._focus = Labels(scene), scene.focus_node
+        self._levels = [level for level in scene.levels if level.size]
+        self._shown = {level.size: self._best(level, 0) for level in self._levels}
 
-    def need(level: Level, form: str, count: bool) -> float:
-        widths = (
-            labels.need(k, getattr(labels, form)(k)) + count * labels.count_width(k) for k in shown[level]
-        )
-        return min(_WIDEST, max(_NARROWEST, *widths))
+    def placement(self) -> Placement:
+        room = self._pane.width() - 2 * _MARGIN
+        if self._everything:
+            room = max(room, self._least_room())
+        else:
+            self._drop_far_levels(room)
+        widths = self._widths(room - _GAP * (len(self._levels) - 1))
+        gap = min(_MOST_GAP, (room - sum(widths)) / max(1, len(widths) - 1))
+        columns = [self._column(level, width) for level, width in zip(self._levels, widths, strict=True)]
+        needs = [sum(spot.box.height() + _LEAST_PITCH - _HEIGHT for spot in one.values()) for one in columns]
+        height = max([self._pane.height() - HEADING - 4, *needs])
+        x, bands, spots = _MARGIN + (room - sum(widths) - gap * (len(widths) - 1)) / 2, [], {}
+        for level, width, column in zip(self._levels, widths, columns, strict=True):
+            filled = sum(spot.box.height() for spot in column.values())
+            space = min(_MOST_PITCH - _HEIGHT, (height - filled) / len(column))
+            y = HEADING + (height - filled - space * (len(column) - 1)) / 2
+            for spot in column.values():
+                spot.box.moveTo(x, y)
+                y += spot.box.height() + space
+            unshown = (self._scene.nodes[k] for k in level.nodes if k not in column)
+            more = level.more + sum(node.support >= self._scene.min_count for node in unshown)
+            bands.append(Band(level.size, tuple(column), more, QRectF(x, HEADING, width, height)))
+            spots.update(column)
+            x += width + gap
+        return Placement(False, QSizeF(room + 2 * _MARGIN, height + HEADING + 4), tuple(bands), spots)
 
-    def least(level: Level) -> float:
-        return min(_COMFORTABLE, need(level, "short", False)) + _GAP
+    def _best(self, level: Level, taken: float) -> list[int]:
+        """The nodes that fit when some height is taken, in drawing order, with the focus in the middle."""
+        fit = max(3, int((self._pane.height() - HEADING - 4 - taken) // _LEAST_PITCH))
+        ranked = sorted(level.nodes, key=lambda k: (k != self._pinned, self._scene.nodes[k].rank))
+        best = set(ranked if self._everything else ranked[:fit])
+        nodes = [k for k in level.nodes if k in best and k != self._focus]
+        if self._focus in best:
+            nodes.insert(len(nodes) // 2, self._focus)
+        return nodes
 
-    room, levels = pane.width() - 2 * _MARGIN + _GAP, list(shown)
-    centre = len(scene.focus or ())
-    # Of two levels equally near, the supersets stay. A tree keeps the way down to the victim, a pair.
-    middle = ((centre + min(centre, 2)) / 2 if scene.is_tree else centre) + 0.25
-    while not everything and len(levels) > 2 and sum(map(least, levels)) > room:
-        ends = [
-            level for level in (levels[0], levels[-1]) if pinned not in level.nodes and level.size != centre
-        ]
-        levels.remove(max(ends or levels[-1:], key=lambda level: abs(level.size - middle)))
-    if everything:
-        room = max(room, sum(map(least, levels)))
-    # Spare width goes first to the short labels, then to the supports, and then to the labels in full.
-    widths = share_out([need(level, "short", False) for level in levels], room - _GAP * len(levels))
-    for form in ("short", "full"):
-        wants = [max(0, need(level, form, True) - width) for level, width in zip(levels, widths, strict=True)]
-        for at in sorted(range(len(levels)), key=wants.__getitem__):
-            widths[at] += wants[at] * (sum(widths) + wants[at] + _GAP * len(levels) <= room)
-    gap = min(_MOST_GAP, (room - _GAP - sum(widths)) / max(1, len(levels) - 1))
-    rows = max((len(shown[level]) for level in levels), default=0)
-    size = QSizeF(room - _GAP + 2 * _MARGIN, max(pane.height(), rows * _LEAST_PITCH + HEADING + 4))
-    x = (size.width() - sum(widths) - gap * (len(levels) - 1)) / 2
-    bands, boxes, texts, counted = [], {}, {}, set()
-    for level, width in zip(levels, widths, strict=True):
-        nodes, band = shown[level], QRectF(x, HEADING, width, size.height() - HEADING - 4)
-        pitch = min(_MOST_PITCH, band.height() / len(nodes))
-        full = all(labels.need(k, labels.full(k)) + labels.count_width(k) <= width + 0.5 for k in nodes)
-        parts = {k: labels.full(k) if full else labels.short(k) for k in nodes}
-        for at, k in enumerate(nodes):
-            y = band.center().y() + (at - (len(nodes) - 1) / 2) * pitch
-            boxes[k], texts[k] = QRectF(x, y - _HEIGHT / 2, width, _HEIGHT), labels.fitted(k, parts[k], width)
-            if labels.need(k, parts[k]) + labels.count_width(k) <= width + 0.5:
-                counted.add(k)
-        hidden = sum(scene.nodes[k].support >= scene.min_count for k in {*level.nodes} - {*nodes})
-        bands.append(Band(level.size, nodes, level.more + hidden, band))
-        x += width + gap
-    return Placement(False, size, tuple(bands), boxes, texts, frozenset(counted))
+    def _need(self, level: Level, in_full: bool, counted: bool) -> float:
+        # The focus can wrap, so it asks for one line only where there is room for full labels.
+        nodes = [k for k in self._shown[level.size] if in_full or k != self._focus] or level.nodes
+        heading = width_of("  ".join(heading_parts(level.size, level.more + len(level.nodes))), SMALL)
+        widths = (self._labels.width(k, in_full, counted) for k in nodes)
+        return min(_WIDEST, max(_NARROWEST, 0 if self._scene.whole else heading - 16, *widths))
 
+    def _least_room(self) -> float:
+        return sum(min(_COMFORTABLE, self._need(level, False, False)) + _GAP for level in self._levels) - _GAP
 
-def _first(scene: Scene, level: Level, count: int, pinned: int | None) -> tuple[int, ...]:
-    """The level's best `count` nodes, in drawing order."""
-    best = set(sorted(level.nodes, key=lambda k: (k != pinned, scene.nodes[k].rank))[:count])
-    return tuple(k for k in level.nodes if k in best)
+    def _drop_far_levels(self, room: float) -> None:
+        size, levels = len(self._scene.focus or ()), self._levels
+        # Of two levels equally near, the supersets stay. A tree keeps the way down to the victim, a pair.
+        middle = ((size + min(size, 2)) / 2 if self._scene.is_tree else size) + 0.25
+        while len(levels) > 2 and self._least_room() > room:
+            spare = [level for level in levels if self._pinned not in level.nodes and level.size != size]
+            levels.remove(max(spare, key=lambda level: abs(level.size - middle)))
+
+    def _widths(self, room: float) -> list[float]:
+        """Width goes first to the short labels, then to the supports, and then to the labels in full."""
+        widths = share_out([self._need(level, False, False) for level in self._levels], room)
+        for in_full in (False, True):
+            needs = (self._need(level, in_full, True) for level in self._levels)
+            wants = [max(0, need - width) for need, width in zip(needs, widths, strict=True)]
+            for at in sorted(range(len(wants)), key=wants.__getitem__):
+                widths[at] += wants[at] * (sum(widths) + wants[at] <= room)
+        return widths
+
+    def _column(self, level: Level, width: float) -> dict[int, Spot]:
+        nodes, labels = self._shown[level.size], self._labels
+
+        def fitting(some: Sequence[int], in_full: bool) -> list[int]:
+            return [k for k in some if labels.width(k, in_full, True) <= width + 0.5]
+
+        in_full = len(fitting(nodes, True)) == len(nodes)
+        # A column with a few stray supports looks broken, so most have one or none does.
+        counted = fitting(nodes, in_full)
+        counted = counted if len(counted) > 0.6 * len(nodes) else []
+        if self._focus in nodes:
+            counted.append(self._focus)
+            nodes = self._best(level, (len(labels.lines(self._focus, True, True, width)) - 1) * TEXT_LINE)
+        lines = {k: labels.lines(k, in_full, k in counted, width) for k in nodes}
+        return {
+            k: Spot(QRectF(0, 0, width, _HEIGHT + (len(lines[k]) - 1) * TEXT_LINE), lines[k], k in counted)
+            for k in nodes
+        }

@@ -82,6 +82,10 @@ class Scene:
     def whole(self) -> bool:
         return self.focus is None
 
+    @property
+    def focus_node(self) -> int | None:
+        return None if self.focus is None else self.find(self.focus)
+
     def find(self, items: Iterable[str]) -> int | None:
         """The place of an itemset in `nodes`."""
         wanted = tuple(sorted(items))

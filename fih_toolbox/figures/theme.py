@@ -57,7 +57,7 @@ LIGHT = Theme(
         State.KEPT: Paint("#d3e8f7", "#6aa5cf", "#1c2330"),
         State.SECRET: Paint("#b84a00", "#8a3700", "#ffffff"),
         State.SUPERSET: Paint("#fbe0b0", "#d08f1a", "#1c2330"),
-        State.LOST: Paint("#5b2a86", "#41195f", "#ffffff"),
+        State.LOST: Paint("#b58ae0", "#5b2a86", "#14161a"),
         State.INFREQUENT: Paint("#ffffff", "#b4bac5", "#5f6877"),
     },
     series=(
@@ -80,7 +80,7 @@ DARK = Theme(
         State.KEPT: Paint("#24455f", "#4a86b0", "#e8ebf0"),
         State.SECRET: Paint("#f08438", "#ffb27d", "#14161a"),
         State.SUPERSET: Paint("#5e4718", "#c99a35", "#f6ecd6"),
-        State.LOST: Paint("#d4b8f5", "#eadcfc", "#14161a"),
+        State.LOST: Paint("#8450c8", "#d4b8f5", "#ffffff"),
         State.INFREQUENT: Paint("#1b1e24", "#5d6573", "#a0a8b6"),
     },
     series=(
