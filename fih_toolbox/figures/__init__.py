@@ -12,7 +12,7 @@ Builders that need only plain values, and so run anywhere
     run_charts.metric_bars(runs, keys=CHARTED)      `runs` are `to_json()` dicts; None shows as "n/a".
     run_charts.comparison_chart(runs, x_key, keys=None)
                                                     Mean and spread against "min_count" or "secret_count";
-                                                    bars if x has one value. Takes the border methods' rows too.
+                                                    bars if x has one value. Also for the border methods.
     data_charts.exposure_chart(exposure, hide_below)
 
 Builders for the process that holds the data
@@ -33,13 +33,14 @@ Widgets. They are light or dark as their palette is; `palette.apply_theme(theme)
         fit(), zoom_by(factor), `.scene`, `.selection`, `.center_of(items, side)`; signals `selected(items)`,
         `refocus_requested(items)` and `secret_toggled(items)`. `select` emits nothing.
     chart_view.ChartView()                          Any chart. It scrolls when there are many rows.
-        set_chart(chart or None), set_placeholder(text), select(key or None), `.chart`; signal `selected(key)`,
-        where a key is an algorithm's name or an itemset.
+        set_chart(chart or None), set_placeholder(text), select(key or None), `.chart`; signal
+        `selected(key)`, where a key is an algorithm's name or an itemset.
 
-Files. Each is written atomically, needs no display, and must be called from the main thread.
+Files. Each is written atomically and needs no display. Call them from the main thread.
     saving.save_figure(figure, path, force=False, inputs=(), theme=LIGHT)     A scene or chart, as PNG or PDF.
     saving.save_comparison_chart(runs, x_key, path, force=False, inputs=())
     saving.write_report(report, path, force=False, inputs=())
     saving.check_figure_output(path, force, inputs)                           Refuses before any work.
+    saving.check_report_output(path, force, inputs, export)                   The same, and never the export.
     report.report(result, path, ...)                                          Builds and writes: `fih.report`.
 """

@@ -46,7 +46,9 @@ def wrapped(text: str, width: float, size: int = NORMAL, most: int = 100, bold: 
     """The lines of a paragraph. Past `most` lines, the last ends in an ellipsis."""
     if width_of(text, size, bold) <= width:
         return [text]
-    layout, units, lines = QTextLayout(text, font(size, bold)), text.encode("utf-16-le", "replace"), []
+    # Qt counts places in UTF-16 units.
+    layout, units = QTextLayout(text, font(size, bold)), text.encode("utf-16-le", "replace")
+    lines: list[str] = []
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)

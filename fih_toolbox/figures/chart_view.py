@@ -1,6 +1,7 @@
 """The widget of any chart."""
 
 import math
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
@@ -11,7 +12,10 @@ from fih_toolbox.figures.chart_drawing import RowsDrawing
 from fih_toolbox.figures.charts import Chart, Lines, RowKey
 from fih_toolbox.figures.palette import theme_of
 
-_LOWEST_PLOT = 140
+if TYPE_CHECKING:
+    from fih_toolbox.figures.line_plots import PlotGrid
+
+_LOWEST_PLOT = 160
 
 
 class ChartView(QAbstractScrollArea):
@@ -24,8 +28,7 @@ class ChartView(QAbstractScrollArea):
         self.chart: Chart | None = None
         self.selection: RowKey | None = None
         self.rows: RowsDrawing | None = None
-        self.plots: QWidget | None = None
-        self._plotted: object = None  # What `plots` was made from.
+        self.plots: PlotGrid | None = None
         self._placeholder = ""
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(20)
@@ -70,38 +73,25 @@ class ChartView(QAbstractScrollArea):
         if isinstance(chart, Lines):
             height = self._place_plots(chart, size)
         else:
-            self._drop_plots()
-            self.rows = chart and RowsDrawing(chart, size.width(), size.height())
+            if self.plots is not None:
+                self.plots.hide()
+            self.rows = RowsDrawing(chart, size.width(), size.height()) if chart else None
             height = round(self.rows.height) if self.rows else 0
         self.verticalScrollBar().setPageStep(size.height())
         self.verticalScrollBar().setRange(0, max(0, height - size.height()))
         self.viewport().update()
 
     def _place_plots(self, chart: Lines, size: QSize) -> int:
-        from fih_toolbox.figures import (
-            line_plots,
-        )  # Late, so that the first paint does not wait for pyqtgraph.
+        # Late, so that the first paint does not wait for pyqtgraph.
+        from fih_toolbox.figures.line_plots import PlotGrid, columns_for, header_height
 
-        columns, top = (
-            line_plots.columns_for(chart, size.width()),
-            line_plots.header_height(chart, size.width()),
-        )
-        wanted = (chart, theme_of(self), columns)
-        if self.plots is None or wanted != self._plotted:
-            self._drop_plots()
-            self.plots, self._plotted = line_plots.plot_widget(*wanted), wanted
-            self.plots.setParent(self.viewport())
-            self.plots.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        height = max(size.height() - int(top), _LOWEST_PLOT * math.ceil(len(chart.plots) / columns))
-        self.plots.setGeometry(0, int(top) - self.verticalScrollBar().value(), size.width(), height)
+        columns, top = columns_for(chart, size.width()), int(header_height(chart, size.width()))
+        height = max(size.height() - top, _LOWEST_PLOT * math.ceil(len(chart.plots) / columns))
+        self.plots = self.plots or PlotGrid(self.viewport())
+        self.plots.set_chart(chart, theme_of(self), columns)
+        self.plots.setGeometry(0, top - self.verticalScrollBar().value(), size.width(), height)
         self.plots.show()
-        return int(top) + height
-
-    def _drop_plots(self) -> None:
-        if self.plots is not None:
-            self.plots.hide()
-            self.plots.deleteLater()
-            self.plots = None
+        return top + height
 
     def scrollContentsBy(self, _dx: int, dy: int) -> None:
         if self.plots is not None:

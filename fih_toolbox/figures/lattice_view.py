@@ -60,13 +60,13 @@ class LatticeView(QWidget):
     def set_scene(self, scene: Scene | None) -> None:
         """The zoom and the pan stay if the nodes do, as when one side changes to another result."""
         old, self._hovered = self.drawing, None
-        same = old is not None and scene is not None and old.scene.nodes == scene.nodes
-        self.drawing = scene and LatticeDrawing(
-            scene, QRectF(self.rect()), bool(old and same and old.expanded)
+        same = old if old and scene and old.scene.nodes == scene.nodes else None
+        self.drawing = (
+            LatticeDrawing(scene, QRectF(self.rect()), bool(same and same.expanded)) if scene else None
         )
-        if old and self.drawing and same and old.moved:
-            self.drawing.zoom_by(old.zoom / self.drawing.zoom)
-            self.drawing.pan_to(old.pan)
+        if self.drawing and same and same.moved:
+            self.drawing.zoom_by(same.zoom / self.drawing.zoom)
+            self.drawing.pan_to(same.pan)
         self.select(self.selection)
 
     def set_placeholder(self, text: str) -> None:

@@ -8,7 +8,7 @@ from fih_toolbox.figures.scene import Node, Scene
 PADDING, BADGE = 7, 14
 
 _SHORTEST_STUB = 30
-_FOCUS_LINES = 3
+_FOCUS_LINES = 4
 
 
 class Part(NamedTuple):
@@ -35,6 +35,13 @@ class Labels:
     def width(self, k: int, in_full: bool, counted: bool) -> float:
         """What a node needs for its label on one line and, if it is `counted`, for its support."""
         return width_of(_joined(self._parts(k, in_full)), bold=k == self._focus) + self._trim(k, counted)
+
+    def folded_width(self, k: int) -> float:
+        """What the focus needs for its label on two lines, and its support."""
+        parts = self._parts(k, True)
+        halves = ((parts[:at], parts[at:]) for at in range(len(parts)))
+        widths = (max(width_of(_joined(half), bold=True) for half in pair) for pair in halves)
+        return min(widths) + width_of(self._joint) + self._trim(k, True)
 
     def lines(self, k: int, in_full: bool, counted: bool, width: float) -> list[str]:
         """The focus may take several lines. Elsewhere the longest names are shortened first."""

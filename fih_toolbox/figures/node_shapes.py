@@ -28,8 +28,8 @@ def outline(state: State, box: QRectF) -> QPainterPath:
         ],
         State.SUPERSET: [(left + cut, top), (right, top), (right - cut, bottom), (left, bottom)],
         State.LOST: [
-            *((left + cut * 0.8, middle), (left, top), (right, top)),
-            *((right - cut * 0.8, middle), (right, bottom), (left, bottom)),
+            *((left + cut * 0.7, middle), (left, top), (right, top)),
+            *((right - cut * 0.7, middle), (right, bottom), (left, bottom)),
         ],
         State.INFREQUENT: [(left, top), (right, top), (right, bottom), (left, bottom)],
     }[state]
@@ -55,10 +55,8 @@ def draw_shape(
     inner = box
     if border is not None:
         painter.fillPath(outline(state, box), QColor(canvas.theme.paper))
-        if state in (
-            State.SECRET,
-            State.LOST,
-        ):  # A sliver of paper keeps the ring apart from a strong colour.
+        # A sliver of paper keeps the ring apart from a strong colour.
+        if state is State.SECRET:
             inner = box.adjusted(2.4, 1.8, -2.4, -1.8)
     painter.fillPath(outline(state, inner), QColor(paint.fill))
     if border is None:

@@ -124,14 +124,17 @@ class _Columns:
         return nodes
 
     def _need(self, level: Level, in_full: bool, counted: bool) -> float:
-        # The focus can wrap, so it asks for one line only where there is room for full labels.
-        nodes = [k for k in self._shown[level.size] if in_full or k != self._focus] or level.nodes
         heading = width_of("  ".join(heading_parts(level.size, level.more + len(level.nodes))), SMALL)
-        widths = (self._labels.width(k, in_full, counted) for k in nodes)
-        return min(_WIDEST, max(_NARROWEST, 0 if self._scene.whole else heading - 16, *widths))
+        widths = (
+            self._labels.folded_width(k)
+            if k == self._focus and not in_full
+            else self._labels.width(k, in_full, counted)
+            for k in self._shown[level.size]
+        )
+        return min(_WIDEST, max(_NARROWEST, 0 if self._scene.whole else heading - 10, *widths))
 
     def _least_room(self) -> float:
-        return sum(min(_COMFORTABLE, self._need(level, False, False)) + _GAP for level in self._levels) - _GAP
+        return sum(min(_COMFORTABLE, self._need(level, False, True)) + _GAP for level in self._levels) - _GAP
 
     def _drop_far_levels(self, room: float) -> None:
         size, levels = len(self._scene.focus or ()), self._levels

@@ -39,6 +39,7 @@ def report(
 
     `export` is what `Result.save` returned, or the file that `Release.save` wrote. Without it the report
     says that nothing was verified, and tells of an export of `columns`. `others` are runs to compare with.
+    Call it from the main thread. It starts Qt, so a program with a QApplication of its own makes that first.
     """
     check_report_output(path, force, _files(result, export))
     write_report(build_report(result, export, others, columns, progress=progress), path, force)
@@ -109,7 +110,7 @@ def _path_of(export: Export | PathLike) -> Path:
 
 def _files(result: Result | Release, export: Export | PathLike | None) -> tuple[Path, ...]:
     job = result.job
-    return tuple(filter(None, (job.dataset.path, *job.inputs, export and _path_of(export))))
+    return tuple(filter(None, (job.dataset.path, *job.inputs, _path_of(export) if export else None)))
 
 
 def _checked_listing(release: Release, path: Path, progress: Progress) -> details.Written:

@@ -91,9 +91,7 @@ def verification(run: Result | Release, written: Written | None) -> Iterator[Blo
     problem, dataset = run.job.problem, run.job.dataset
     yield Heading("Verification")
     if written is None:
-        yield Paragraph(
-            "No exported file goes with this report, so none was verified. The figures were counted in memory."
-        )
+        yield Paragraph("No exported file goes with this report, so none was verified.")
     elif isinstance(run, Release):
         yield Paragraph(
             "The file was read back. It lists exactly the released patterns, and none holds a secret."
@@ -101,7 +99,7 @@ def verification(run: Result | Release, written: Written | None) -> Iterator[Blo
     else:
         yield Paragraph(
             "The export was read back and counted before it took its name. "
-            f"Every secret is in fewer than {counted(problem.hide_below, 'transaction')} of it."
+            f"In it, every secret's support is below {problem.hide_below:,}."
         )
     rows = [
         (

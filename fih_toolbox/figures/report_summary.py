@@ -46,12 +46,6 @@ def summary(
         yield Paragraph(stay, most_lines=2)
 
 
-def supports_after(run: Result | Release) -> list[str]:
-    if isinstance(run, Release):
-        return ["not listed"] * len(run.job.problem.secrets)
-    return [f"{count:,}" for count in run.outcome.secret_supports.tolist()]
-
-
 def commonest_first(run: Result | Release) -> Array:
     return np.argsort(-run.job.problem.secret_supports, kind="stable")
 
@@ -59,9 +53,12 @@ def commonest_first(run: Result | Release) -> Array:
 def _tiles(run: Result | Release) -> Tiles:
     problem, metrics = run.job.problem, run.metrics
     secrets, others = len(problem.secrets), len(problem.ideal)
+    deducible = len(run.provable) if isinstance(run, Release) else 0
     return Tiles(
         (
-            (f"{secrets - metrics.hiding_failures:,} of {secrets:,}", "secrets hidden"),
+            (f"{deducible:,} of {secrets:,}", "secrets can still be deduced")
+            if deducible
+            else (f"{secrets - metrics.hiding_failures:,} of {secrets:,}", "secrets hidden"),
             (f"{metrics.side_effects:,}", f"of {counted(others, 'other pattern')} lost"),
             (f"{len(run.itemsets):,}", "patterns released")
             if isinstance(run, Release)
@@ -71,12 +68,15 @@ def _tiles(run: Result | Release) -> Tiles:
 
 
 def _hidden(run: Result | Release) -> Iterator[Block]:
-    problem, after = run.job.problem, supports_after(run)
+    problem = run.job.problem
+    after = ["not listed"] * len(problem.secrets)
+    if isinstance(run, Result):
+        after = [f"{count:,}" for count in run.outcome.secret_supports.tolist()]
     yield Heading("What is hidden")
     promise = (
         "No secret is in the released list of patterns, nor is any pattern that holds one."
         if isinstance(run, Release)
-        else f"Each secret is now in fewer than {problem.hide_below:,}, so mining at that level does not find it."
+        else f"Each secret is now in fewer than {problem.hide_below:,}, so mining there misses it."
     )
     yield Paragraph(
         f"A pattern is a set of items that occur together in at least {problem.min_count:,} of the "
@@ -96,8 +96,8 @@ def _cost(run: Result | Release) -> Iterator[Block]:
     data = problem.data
     yield Heading("What it cost")
     if metrics.side_effects:
-        worst = data.describe(run.lost.sets[0])
-        lost = f"Lost: {metrics.side_effects:,} of {counted(len(problem.ideal), 'other pattern')}. The commonest is {worst}."
+        worst, others = data.describe(run.lost.sets[0]), counted(len(problem.ideal), "other pattern")
+        lost = f"Lost: {metrics.side_effects:,} of {others}. The commonest is {worst}."
     else:
         lost = "No other pattern is lost."
     yield Paragraph(lost, bullet=True, most_lines=2)

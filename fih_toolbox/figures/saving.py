@@ -34,7 +34,7 @@ def check_figure_output(
 def check_report_output(
     path: PathLike, force: bool = False, inputs: Inputs = (), export: PathLike | None = None
 ) -> None:
-    """`export` is a file that is still to be written. A report there would send the secrets to the recipient."""
+    """`export` is still to be written. A report in its place would send the secrets to the recipient."""
     if export is not None:
         check_output(path, True, inputs)
         # Letter case is ignored, as the file systems of Windows and macOS ignore it.

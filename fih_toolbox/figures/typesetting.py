@@ -16,7 +16,7 @@ _PAGE = QSizeF(793.7, 1122.5)
 _BODY = QRectF(60, 54, _PAGE.width() - 120, _PAGE.height() - 116)
 _TEXT, _LEADING, _CELL_LEADING = 12, 17, 14
 _FOOTER = "Confidential: this report names the secrets. Do not share it."
-_LATTICE_SCALE = 0.72
+_LATTICE_SCALE, _LATTICE_HEIGHT = 0.68, 420
 
 
 def report_pdf(report: Report) -> bytes:
@@ -59,8 +59,10 @@ class _Pages:
         elif isinstance(block, Table):
             self._add_table(block)
         else:
-            scale = _LATTICE_SCALE if isinstance(block, Scene) else 1
-            height = min(height_at(block, _BODY.width() / scale), (_BODY.height() - 50) / scale)
+            scale, most = (
+                (_LATTICE_SCALE, _LATTICE_HEIGHT) if isinstance(block, Scene) else (1, _BODY.height() - 60)
+            )
+            height = min(height_at(block, _BODY.width() / scale), most)
             box, painter = self._take(height * scale + 10), self._canvas.painter
             painter.save()
             painter.translate(box.left(), box.top() + 4)
