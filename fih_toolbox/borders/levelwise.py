@@ -39,6 +39,6 @@ def revise(task: Task) -> Sets:
 
 
 def _without_one(level: Array, secrets: Sets) -> Sets:
-    """Each itemset less each item of its secret in turn. Any subset free of secrets is inside one of those."""
+    """Each itemset less each item of its secret in turn. Every clean subset is inside one of those."""
     copies = level[secrets.owners]
     return as_sets(copies[copies != secrets.items[:, None]].reshape(len(copies), level.shape[1] - 1))

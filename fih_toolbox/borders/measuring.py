@@ -27,7 +27,7 @@ def measure(task: Task, method: str) -> Measured:
 
 
 def peak_bytes(work: Callable[[], object]) -> int:
-    """The most that `work` holds at once. NumPy's arrays and those of kernels all pass through tracemalloc."""
+    """The most that `work` holds at once. NumPy and numba both allocate through tracemalloc."""
     already_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     try:

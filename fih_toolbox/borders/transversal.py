@@ -42,7 +42,15 @@ def revise(task: Task) -> Sets:
     for item in range(len(items)):
         task.progress.report("Enumerating the transversals", item / len(items))
         size = _edges_near(
-            item, graph.offsets, graph.items, edge_starts, edges.offsets, edges.items, places, offsets, members
+            item,
+            graph.offsets,
+            graph.items,
+            edge_starts,
+            edges.offsets,
+            edges.items,
+            places,
+            offsets,
+            members,
         )
         near = np.concatenate([[item], graph[item]], dtype=np.int32)
         local = Sets(offsets[: size + 1], members[: offsets[size]])

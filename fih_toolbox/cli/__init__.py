@@ -16,7 +16,10 @@ from fih_toolbox.model.version import VERSION
 _COMMANDS = (
     "info",
     "mine",
+    "border",
     "hide",
+    "compare",
+    "algorithms",
     "verify",
     "patterns",
 )

@@ -53,7 +53,9 @@ def _mark(bitmaps: Array, slots: Array, rows: Array) -> None:
 
 
 @inline_kernel
-def _holding(bitmaps: Array, offsets: Array, slots: Array, itemset: int, word: int, rows: np.uint64) -> np.uint64:
+def _holding(
+    bitmaps: Array, offsets: Array, slots: Array, itemset: int, word: int, rows: np.uint64
+) -> np.uint64:
     """Those of `rows`, a word of a bitmap, that hold the itemset."""
     for k in range(offsets[itemset], offsets[itemset + 1]):
         rows &= bitmaps[slots[k], word]

@@ -1,0 +1,141 @@
+"""Plan a comparison's thresholds and secrets, and collect its runs so that none is lost."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fih_toolbox import files
+from fih_toolbox.api.data import as_dataset, paths_among
+from fih_toolbox.api.hiding import as_itemsets
+from fih_toolbox.evaluation.comparison import DRAW_REPEATS, FAILED, Comparison, Interrupted, Run
+from fih_toolbox.evaluation.experiment import Trial, draw_trials, read_counts, read_thresholds
+from fih_toolbox.mining.miner import mine
+from fih_toolbox.model.errors import FihError, InputError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.threshold import Threshold
+from fih_toolbox.model.version import VERSION
+
+
+@dataclass(eq=False)
+class Sweep:
+    dataset: files.Dataset
+    thresholds: list[Threshold]  #: Lowest first, no two with the same count.
+    trials: list[Trial]
+    inputs: tuple[Path, ...]
+    max_itemsets: int
+    progress: Progress
+    mined: Itemsets | None = None
+
+    def count(self, threshold: Threshold) -> int:
+        return threshold.count(len(self.dataset.transactions))
+
+    def frequent_at(self, min_count: int) -> Itemsets:
+        """Mines only for a count lower than any before."""
+        if self.mined is None or min_count < self.mined.min_count:
+            self.mined = mine(
+                self.dataset.transactions, min_count, "frequent", self.max_itemsets, self.progress
+            )
+        return self.mined.at(min_count)
+
+    def record(
+        self, names: Run, threshold: Threshold, trial: Trial, measures: Iterable[str], work: Callable[[], Run]
+    ) -> Run:
+        """Do one run, and say all that is needed to repeat it."""
+        try:
+            found, error = work(), None
+        except MemoryError:
+            found, error = {"status": FAILED}, "There was not enough memory."
+        except Exception as fault:
+            found = {"status": FAILED}
+            error = str(fault) if isinstance(fault, FihError) else f"{type(fault).__name__}: {fault}"
+        return {
+            **names,
+            "min_support": str(threshold),
+            "min_count": self.count(threshold),
+            "scenario": trial.scenario,
+            "secret_count": len(trial.secrets),
+            "repeat": trial.repeat,
+            "seed": trial.seed,
+            **dict.fromkeys(measures),
+            **found,
+            "version": VERSION,
+            "error": error,
+            "secrets": [list(self.dataset.transactions.named(secret)) for secret in trial.secrets],
+        }
+
+
+def plan_sweep(
+    data: Any,
+    sensitive: Any,
+    min_support: Any,
+    scenarios: Any,
+    draw: Any,
+    repeats: int | None,
+    seed: int,
+    max_itemsets: int,
+    progress: Progress,
+) -> Sweep:
+    if sum(given is not None for given in (sensitive, scenarios, draw)) != 1:
+        raise InputError("Give the secrets in exactly one way: sensitive, scenarios or draw.")
+    if min_support is None:
+        raise InputError("Give min_support: a threshold, a list of them, or START:END:STEP.")
+    thresholds = read_thresholds(min_support)
+    counts = None if draw is None else read_counts(draw, "Each number of secrets to draw")
+    repeats = (DRAW_REPEATS if counts else 1) if repeats is None else read_counts([repeats], "The repeats")[0]
+    if not isinstance(seed, int) or not 0 <= seed <= 2**63 - repeats:
+        raise InputError(f"The seed must be a whole number from 0 to 2^63 - {repeats}, not {seed}.")
+    dataset, seeds = as_dataset(data, progress), range(seed, seed + repeats)
+    by_count = {threshold.count(len(dataset.transactions)): threshold for threshold in reversed(thresholds)}
+    inputs = paths_among(dataset.path, sensitive, scenarios)
+    sweep = Sweep(
+        dataset, [by_count[count] for count in sorted(by_count)], [], inputs, max_itemsets, progress
+    )
+    if counts:
+        # Drawn at the highest threshold, the same secrets are frequent all along the sweep.
+        sweep.trials = draw_trials(sweep.frequent_at(max(by_count)), counts, seeds)
+        return sweep
+    if isinstance(scenarios, str | os.PathLike):
+        lists = files.read_scenarios(dataset, scenarios)
+    else:
+        lists = [as_itemsets(dataset, one) for one in ([sensitive] if scenarios is None else scenarios)]
+    if not lists or not all(map(len, lists)):
+        raise InputError("There is nothing to compare on: each run needs at least one secret.")
+    sweep.trials = [
+        Trial(secrets, one, repeat, None if scenarios is None else number)
+        for number, secrets in enumerate(lists, 1)
+        for repeat, one in enumerate(seeds, 1)
+    ]
+    return sweep
+
+
+class Steps(Progress):
+    """Shows each run's progress as a part of the whole comparison's."""
+
+    def __init__(self, whole: Progress, planned: int) -> None:
+        self._whole, self.planned, self.done = whole, planned, 0
+
+    def report(self, text: str, fraction: float | None = None) -> None:
+        self._whole.report(f"Run {self.done + 1:,} of {self.planned:,}. {text}", self.done / self.planned)
+
+    def should_stop(self) -> bool:
+        return self._whole.should_stop()
+
+
+def collect(
+    runs: Iterator[Run], steps: Steps, inputs: tuple[Path, ...], on_run: Callable[[Run], None] | None
+) -> Comparison:
+    comparison = Comparison([], steps.planned, inputs)
+    try:
+        for run in runs:
+            comparison.runs.append(run)
+            steps.done += 1
+            if on_run:
+                on_run(run)
+            if steps.should_stop():
+                break
+    except KeyboardInterrupt:
+        raise Interrupted(comparison) from None
+    return comparison

@@ -1,0 +1,148 @@
+"""Compare algorithms, or border methods, on the same problems.
+
+It exports no data, so it defaults to the papers' settings: no margin, and true counts in a release.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fih_toolbox.borders.catalog import METHODS
+from fih_toolbox.cli.arguments import add_data, add_output, add_run_settings, add_secrets, add_support
+from fih_toolbox.cli.output import complain, counted, say, say_json
+from fih_toolbox.cli.reading import load_data
+from fih_toolbox.evaluation.comparison import COMPARED, DRAW_REPEATS, Comparison, Interrupted
+from fih_toolbox.hiding.registry import algorithms, broken_plugins
+from fih_toolbox.model.errors import HidingError, InputError, OutputError
+
+if TYPE_CHECKING:
+    from fih_toolbox.files import Dataset
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_data(parser)
+    secrets = parser.add_mutually_exclusive_group(required=True)
+    add_secrets(secrets, required=False)
+    secrets.add_argument("--scenarios", metavar="FILE", help="a run a line, with its secrets apart by ;")
+    secrets.add_argument("--draw", metavar="N,N", help="draw this many random secrets, such as 10,20,50")
+    add_support(parser, ", or a range START:END:STEP")
+    entrants = parser.add_mutually_exclusive_group()
+    names = f"any that `fih algorithms` lists, or all (default {','.join(COMPARED)})"
+    entrants.add_argument("--algorithms", metavar="A,B", help=names)
+    methods = f"compare border methods instead, on time and memory (default {','.join(METHODS)})"
+    entrants.add_argument("--borders", nargs="?", const=",".join(METHODS), metavar="M,M", help=methods)
+    option = "one of an algorithm's own options, which `fih algorithms` lists"
+    parser.add_argument("--option", action="append", default=[], metavar="A.NAME=VALUE", help=option)
+    repeats = f"runs of each, a seed apart (default {DRAW_REPEATS} with --draw, else 1)"
+    parser.add_argument("--repeats", type=int, metavar="N", help=repeats)
+    add_run_settings(parser, margin="0")
+    parser.add_argument("--hide-below", metavar="X", help="the lowest support that the recipient might use")
+    witness = "give the release rules a witness, as `fih patterns` does"
+    parser.add_argument("--witness", action="store_true", help=witness)
+    parser.add_argument("--chart", metavar="PNG", help="charts of each metric, as .png or .pdf")
+    add_output(parser, "a CSV file with a row a run; it names the secrets", required=False)
+
+
+def run(arguments: Namespace) -> None:
+    from fih_toolbox.api.data import paths_among
+    from fih_toolbox.evaluation.experiment import read_thresholds
+    from fih_toolbox.files import check_output
+
+    read_thresholds(arguments.min_support)
+    inputs = paths_among(arguments.data, arguments.sensitive, arguments.scenarios)
+    if arguments.output:
+        check_output(arguments.output, force=arguments.force, inputs=inputs)
+    if arguments.chart:
+        from fih_toolbox.figures.saving import check_figure_output
+
+        check_figure_output(arguments.chart, arguments.force, inputs)
+        if arguments.output and Path(arguments.output).resolve() == Path(arguments.chart).resolve():
+            raise OutputError(f"The chart and the CSV file cannot both be {arguments.chart}.")
+    for sentence in broken_plugins():
+        complain(sentence)
+    dataset = load_data(arguments.data, arguments)
+    try:
+        comparison = _compare(dataset, arguments)
+    except Interrupted as interrupted:
+        if interrupted.comparison.runs:
+            _hand_over(interrupted.comparison, dataset, arguments)
+        raise
+    _hand_over(comparison, dataset, arguments)
+    if all(run["error"] for run in comparison.runs):
+        raise HidingError("Every run failed.")
+
+
+def _compare(dataset: "Dataset", arguments: Namespace) -> Comparison:
+    from fih_toolbox.api.comparing import compare, compare_borders
+    from fih_toolbox.releases.catalog import RULES
+
+    shared = "sensitive min_support scenarios draw repeats seed max_itemsets progress"
+    settings = {name: getattr(arguments, name) for name in shared.split()}
+    if arguments.borders is not None:
+        return compare_borders(dataset, methods=arguments.borders, **settings)
+    options: dict[str, dict[str, str]] = {}
+    for text in arguments.option:
+        key, equals, value = text.partition("=")
+        algorithm, _, name = key.rpartition(".")
+        if not (algorithm and equals):
+            raise InputError(f"An option is ALGORITHM.NAME=VALUE, such as ilp.time_limit=5, not {text}.")
+        options.setdefault(algorithm.lower(), {})[name.replace("-", "_")] = value
+    chosen = arguments.algorithms
+    if chosen == "all":
+        chosen = [*algorithms(), *RULES]
+    return compare(
+        dataset,
+        algorithms=chosen,
+        margin=arguments.margin,
+        hide_below=arguments.hide_below,
+        as_published=not arguments.witness,
+        time_limit=arguments.time_limit,
+        options=options,
+        exposure=arguments.json,
+        **settings,
+    )
+
+
+def _hand_over(comparison: Comparison, dataset: "Dataset", arguments: Namespace) -> None:
+    """A closed pipe must not cost the files, nor a full disk the tables."""
+    for run in {(run[comparison.name_key], run["error"]): run for run in comparison.runs}.values():
+        if run["error"]:
+            complain(f"{run[comparison.name_key]} failed at {run['min_count']:,}: {run['error']}")
+    written = []
+    try:
+        if arguments.output:
+            comparison.save(arguments.output, force=arguments.force)
+            written.append(f"Wrote {arguments.output}. It names the secrets.")
+        if arguments.chart:
+            from fih_toolbox.figures.saving import save_comparison_chart
+
+            save_comparison_chart(
+                comparison.chart_runs(), comparison.x_key, arguments.chart, arguments.force, comparison.inputs
+            )
+            written.append(f"Wrote {arguments.chart}.")
+    finally:
+        if arguments.json:
+            say_json({**comparison.to_json(), "notes": dataset.notes})
+        else:
+            say(
+                *dataset.notes,
+                *(table + "\n" for table in comparison.tables()),
+                *_legend(comparison),
+                *written,
+            )
+
+
+def _legend(comparison: Comparison) -> list[str]:
+    runs = comparison.runs
+    lines, repeats = ["Lower is better, and * marks the best."], max(run["repeat"] for run in runs)
+    if repeats > 1:
+        lines.append(f"Figures are the mean ± standard deviation of {repeats:,} repeats.")
+    if len({run.get("is_release") for run in runs}) > 1:
+        lines.append("Release rules share patterns and not rows, so they are ranked apart.")
+    if idle := sorted({run["min_count"] for run in runs if run.get("items_deleted") == 0}):
+        lines.append(
+            f"In some runs no secret is frequent, so nothing was hidden: from a count of {idle[0]:,}."
+        )
+    if not comparison.finished:
+        lines.append(f"Only {len(runs):,} of {counted(comparison.planned, 'run')} had finished.")
+    return lines
