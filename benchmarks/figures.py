@@ -40,9 +40,8 @@ def refocus_row(name, result, view):
     first = milliseconds(refocus, None)
     picks = np.random.default_rng(0).integers(len(problem.frequent), size=FOCUSES)
     times = [milliseconds(refocus, problem.data.named(problem.frequent.sets[k])) for k in picks]
-    print(
-        f"| {name} | {len(problem.frequent):,} | {first:,.0f} | {statistics.median(times):,.0f} | {max(times):,.0f} |"
-    )
+    cells = (len(problem.frequent), first, statistics.median(times), max(times))
+    print(f"| {name} |", *(f"{cell:,.0f} |" for cell in cells))
 
 
 def one_basket(items, extra):

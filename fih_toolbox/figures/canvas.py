@@ -27,6 +27,7 @@ def font(size: int = NORMAL, bold: bool = False) -> QFont:
     made.setBold(bold)
     # Unhinted text is equally wide on a screen, in a PDF and at any zoom.
     made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    made.setFeature(QFont.Tag("liga"), 0)  # A hash with an "ff" ligature could not be copied from a PDF.
     return made
 
 

@@ -24,7 +24,8 @@ _NEAR_MISSES = 3
 def whole_lattice(data: Transactions, frequent: Itemsets, secrets: Sets) -> list[Ids] | None:
     """Every node of a lattice that is small enough to read at once, with its negative border if that fits."""
     items = range(len(data.names))
-    if len(items) <= _POWERSET_ITEMS:
+    # Long names leave no room for the upper levels of five items.
+    if len(items) <= _POWERSET_ITEMS - any(len(label) > 2 for label in data.labels[:_POWERSET_ITEMS]):
         return [subset for size in items for subset in combinations(items, size + 1)]
     if len(frequent) > _WHOLE_WIDTH * _WHOLE_DEPTH:
         return None

@@ -11,7 +11,7 @@ import numpy as np
 from fih_toolbox.figures.choosing import Ids, default_focus, neighbourhood, whole_lattice
 from fih_toolbox.figures.ordering import dictionary_order, link, untangled_order
 from fih_toolbox.figures.scene import Level, Mark, Node, Scene, State
-from fih_toolbox.figures.sides import ORIGINAL, family_of, index_of
+from fih_toolbox.figures.sides import ORIGINAL, family_of, lookup_of
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.model.errors import InputError
@@ -53,7 +53,9 @@ def lattice_scene(
         centre = None
     sets = Sets.of(chosen)
     before = _supports(data, frequent, sets)
-    sides = [family.side(frequent, secrets, sets, before) for family in families]
+    lookup = lookup_of(frequent)
+    above = lookup.above(sets)
+    sides = [family.side(lookup, sets, before, above) for family in families]
     nodes, sizes = [], Counter[int]()
     for ids, support in zip(chosen, before.tolist(), strict=True):
         nodes.append(Node(data.named(ids), tuple(data.labels[k] for k in ids), support, sizes[len(ids)]))
@@ -63,8 +65,9 @@ def lattice_scene(
         nodes.append(Node((), (), len(data), 0))
         sides = [replace(side, marks=(*side.marks, Mark(State.KEPT, len(data), True))) for side in sides]
     edges = link(nodes)
-    order = dictionary_order(nodes) if is_powerset or is_tree else untangled_order(nodes, edges)
-    more = Counter(dict(enumerate(np.bincount(frequent.sets.lengths).tolist())))
+    middle = None if centre is None else chosen.index(centre)
+    order = dictionary_order(nodes) if is_powerset or is_tree else untangled_order(nodes, edges, middle)
+    more = Counter(dict(enumerate(lookup.level_sizes)))
     more -= Counter(sets.lengths[before >= frequent.min_count].tolist())
     return Scene(
         tuple(nodes),
@@ -86,7 +89,7 @@ def item_ids(data: Transactions, names: Iterable[str]) -> Ids:
 
 
 def _supports(data: Transactions, frequent: Itemsets, sets: Sets) -> Array:
-    places = index_of(frequent).find(sets)
+    places = lookup_of(frequent).index.find(sets)
     found, counts = places >= 0, np.zeros(len(sets), np.int64)
     counts[found] = frequent.counts[places[found]]
     if not found.all():

@@ -18,7 +18,7 @@ from fih_toolbox.figures.canvas import (
     width_of,
 )
 from fih_toolbox.figures.node_labels import BADGE, PADDING
-from fih_toolbox.figures.node_shapes import draw_badge, draw_shape, legend_keys, outline, paint_of
+from fih_toolbox.figures.node_shapes import SIGNS, draw_badge, draw_shape, legend_keys, outline, paint_of
 from fih_toolbox.figures.placement import HEADING, TEXT_LINE, Band, heading_parts, place
 from fih_toolbox.figures.scene import Scene, Side
 
@@ -33,6 +33,7 @@ class LatticeDrawing:
     box: QRectF
     expanded: bool = False
     pinned: int | None = None
+    can_pan: bool = True  #: If not, as on paper, it shrinks to fit whatever that takes.
     zoom: float = 1.0
     pan: QPointF = field(default_factory=QPointF)
 
@@ -52,13 +53,16 @@ class LatticeDrawing:
         ]
         self.placement = place(scene, self.panes[0].size(), self.expanded, self.pinned)
         self.boxes = {k: spot.box for k, spot in self.placement.spots.items()}
+        if not any(spot.lines[0].startswith(("+ ", "− ")) for spot in self.placement.spots.values()):
+            self._keys = [key for key in self._keys if key is not SIGNS]
         self.fit()
 
     def fit(self) -> None:
         """Show everything if it stays legible, and otherwise the focus."""
         pane, size = self.panes[0], self.placement.size
         self.zoom = min(pane.width() / size.width(), pane.height() / size.height())
-        self.zoom = self.zoom if self.zoom >= _LEAST_FIT else _LEAST_FIT if self.scene.whole else 1.0
+        if self.can_pan and self.zoom < _LEAST_FIT:
+            self.zoom = _LEAST_FIT if self.scene.whole else 1.0
         focus = self.scene.focus_node
         middle = QRectF(QPointF(), size) if focus is None else self.boxes[focus]
         self.pan_to(pane.center() - pane.topLeft() - middle.center() * self.zoom)

@@ -30,7 +30,7 @@ class LatticeView(QWidget):
     """Click or use the arrows to select, double-click or Enter to refocus, and Space to mark a secret.
 
     The wheel, + and − zoom, 0 fits, and a drag or Shift with an arrow pans. M, or a click on "+N more",
-    shows more of each level.
+    shows more of each level; the wheel then scrolls, and zooms with Ctrl.
     """
 
     selected = Signal(object)
@@ -199,7 +199,16 @@ class LatticeView(QWidget):
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(_ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+        notches = QPointF(event.angleDelta()) / 120
+        if (
+            self.drawing
+            and self.drawing.expanded
+            and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        ):
+            self.drawing.pan_to(self.drawing.pan + notches * _PAN_STEP)
+            self.update()
+        else:
+            self.zoom_by(_ZOOM_STEP ** notches.y(), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, modifiers = event.key(), event.modifiers()

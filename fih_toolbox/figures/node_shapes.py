@@ -87,6 +87,9 @@ def _draw_signs(canvas: Canvas, box: QRectF) -> None:
     canvas.text(box, "+ −", align=RIGHT)
 
 
+SIGNS = Key("Against the bold itemset", _draw_signs)
+
+
 def _draw_link(canvas: Canvas, box: QRectF, dashed: bool) -> None:
     y = box.center().y()
     canvas.line(box.left(), y, box.right(), y, pen(canvas.theme.muted, 1 if dashed else 1.5, dashed))
@@ -107,6 +110,6 @@ def legend_keys(scene: Scene) -> list[Key]:
     if scene.is_tree:
         keys.append(Key("Primary link", partial(_draw_link, dashed=False)))
         keys.append(Key("Secondary link", partial(_draw_link, dashed=True)))
-    if len(scene.focus or ()) > 1:
-        keys.append(Key("Against the bold itemset", _draw_signs))
+    if not scene.whole:
+        keys.append(SIGNS)
     return keys

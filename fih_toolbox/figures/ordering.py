@@ -1,12 +1,17 @@
 """Link the chosen nodes, and order each level so that few links cross."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import networkx as nx
+import numpy as np
 
 from fih_toolbox.figures.scene import Edge, Node
+from fih_toolbox.model.sets import Array
 
-_SWEEPS = 3
+_SWEEPS = 2
 
 
 def link(nodes: Sequence[Node]) -> tuple[Edge, ...]:
@@ -27,21 +32,55 @@ def dictionary_order(nodes: Sequence[Node]) -> dict[int, list[int]]:
     return levels
 
 
-def untangled_order(nodes: Sequence[Node], edges: Sequence[Edge]) -> dict[int, list[int]]:
-    """Move each node to the mean place of its neighbours (Sugiyama, Tagawa and Toda's barycentres)."""
+def untangled_order(nodes: Sequence[Node], edges: Sequence[Edge], focus: int | None) -> dict[int, list[int]]:
+    """Sweep up and down, moving each node to the mean place of its neighbours, and keep the best order.
+
+    These are the barycentres of Sugiyama, Tagawa and Toda. The focus stays in the middle of its level.
+    """
     levels = dictionary_order(nodes)
-    graph = nx.empty_graph(len(nodes))
-    graph.add_edges_from((edge.subset, edge.superset) for edge in edges)
-    layout = nx.multipartite_layout(graph, subset_key=levels)
-    places = {k: float(point[1]) for k, point in layout.items()}
+    if not edges:
+        return levels
+    graph = nx.empty_graph(len(nodes), nx.DiGraph)
     # A small view draws only the first ranks, so their links count most.
-    weights = [1 / (4 + node.rank) ** 2 for node in nodes]
+    graph.add_weighted_edges_from((a, b, (8 + max(nodes[a].rank, nodes[b].rank)) ** -2) for a, b, _ in edges)
+    places = np.zeros(len(nodes))
 
-    def barycentre(k: int) -> float:
-        total = sum(weights[other] for other in graph[k])
-        return sum(weights[other] * places[other] for other in graph[k]) / total if total else places[k]
+    def settle(level: list[int]) -> None:
+        if focus in level:
+            level.remove(focus)
+            level.insert(len(level) // 2, focus)
+        places[level] = range(len(level))
 
-    for level in [*levels.values(), *reversed(levels.values())] * _SWEEPS:
-        level.sort(key=barycentre)
-        places.update({k: 2 * (at + 0.5) / len(level) - 1 for at, k in enumerate(level)})
-    return levels
+    def barycentre(links: Any, k: int) -> float:
+        total = sum(link["weight"] for link in links[k].values())
+        return (
+            sum(link["weight"] * places[other] for other, link in links[k].items()) / total
+            if total
+            else places[k]
+        )
+
+    for level in levels.values():
+        settle(level)
+    crossings = _crossing_counter(graph, levels)
+    fewest, best = crossings(places), copy.deepcopy(levels)
+    for links, sizes in [(graph.pred, list(levels)), (graph.succ, list(levels)[::-1])] * _SWEEPS:
+        for size in sizes:
+            levels[size].sort(key=partial(barycentre, links))
+            settle(levels[size])
+        if (found := crossings(places)) < fewest:
+            fewest, best = found, copy.deepcopy(levels)
+    return best
+
+
+def _crossing_counter(graph: Any, levels: dict[int, list[int]]) -> Callable[[Array], float]:
+    """A function from each node's place in its level to the weight of the links that cross."""
+    gaps = [np.array(links).T for level in levels.values() if (links := list(graph.edges(level, "weight")))]
+
+    def crossings(places: Array) -> float:
+        total = 0.0
+        for starts, ends, weights in gaps:
+            first, second = places[starts.astype(int)], places[ends.astype(int)]
+            total += weights @ (np.less.outer(first, first) & np.greater.outer(second, second)) @ weights
+        return total
+
+    return crossings

@@ -12,7 +12,7 @@ from PySide6.QtCore import QRectF, QSizeF
 
 from fih_toolbox.figures.canvas import SMALL, share_out, width_of
 from fih_toolbox.figures.node_labels import Labels
-from fih_toolbox.figures.scene import Level, Scene
+from fih_toolbox.figures.scene import Level, Role, Scene
 
 HEADING = 18  #: The height of the columns' headings.
 TEXT_LINE = 13
@@ -134,14 +134,20 @@ class _Columns:
         return min(_WIDEST, max(_NARROWEST, 0 if self._scene.whole else heading - 10, *widths))
 
     def _least_room(self) -> float:
-        return sum(min(_COMFORTABLE, self._need(level, False, True)) + _GAP for level in self._levels) - _GAP
+        counted = not self._scene.is_tree  # A tree's levels matter more than its supports.
+        return (
+            sum(min(_COMFORTABLE, self._need(level, False, counted)) + _GAP for level in self._levels) - _GAP
+        )
 
     def _drop_far_levels(self, room: float) -> None:
         size, levels = len(self._scene.focus or ()), self._levels
         # Of two levels equally near, the supersets stay. A tree keeps the way down to the victim, a pair.
         middle = ((size + min(size, 2)) / 2 if self._scene.is_tree else size) + 0.25
+        marks = self._scene.sides[-1].marks
+        needed = {self._pinned, self._focus, *(k for k, mark in enumerate(marks) if mark.role is Role.V)}
         while len(levels) > 2 and self._least_room() > room:
-            spare = [level for level in levels if self._pinned not in level.nodes and level.size != size]
+            if not (spare := [level for level in levels if needed.isdisjoint(level.nodes)]):
+                break
             levels.remove(max(spare, key=lambda level: abs(level.size - middle)))
 
     def _widths(self, room: float) -> list[float]:

@@ -24,7 +24,7 @@ _MOST_PIXELS = 32_000  # QPainter draws nothing beyond 32,767.
 def natural_width(figure: Scene | Chart) -> float:
     if isinstance(figure, Scene):
         compact = figure.whole and all(len(label) < 3 for node in figure.nodes for label in node.labels)
-        return len(figure.sides) * (560 if compact else 900)
+        return len(figure.sides) * (560 if compact else 800)
     if isinstance(figure, Lines):
         return 340 * min(3, max(2, len(figure.plots)))
     return max(720, 120 + 150 * len(figure.columns)) if isinstance(figure, Bars) else 720
@@ -46,7 +46,7 @@ def draw_figure(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
     canvas.painter.save()
     canvas.painter.translate(box.topLeft())
     if isinstance(figure, Scene):
-        LatticeDrawing(figure, QRectF(0, 0, box.width(), box.height())).draw(canvas)
+        LatticeDrawing(figure, QRectF(0, 0, box.width(), box.height()), can_pan=False).draw(canvas)
     elif isinstance(figure, Lines):
         from fih_toolbox.figures.line_plots import draw_lines
 

@@ -145,7 +145,7 @@ def appendix(run: Result | Release, exposure: Exposure | None) -> Iterator[Block
             "Mining at a secret's new support finds it again, among some other new patterns. It also stands "
             "out if its lift is among the lowest of the itemsets that are just as near to being frequent."
         )
-    yield Table(header, tuple(rows), (6, 1.3, 1.3, 2.2, 2.2)[: len(header)], (1, 2, 3, 4))
+    yield Table(header, tuple(rows), (6, 1.3, 1.3, 2.2, 2.2)[: len(header)], (1, 2, 3, 4), most_lines=2)
     if len(problem.secrets) > len(rows):
         yield Paragraph(f"And {len(problem.secrets) - len(rows):,} more.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -10,23 +11,50 @@ import numpy as np
 from fih_toolbox.api.result import Result
 from fih_toolbox.figures.scene import Border, Mark, Side, State
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.mining.families import maximal_mask, superset_mask
+from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_ops import SetIndex
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.set_ops import SetIndex, renumber, transpose
+from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 ORIGINAL, IDEAL = "original", "ideal"
 
-# Kept for as long as their owners live, so that moving the focus does not repeat the work.
-_INDEXES: WeakKeyDictionary[Itemsets, SetIndex] = WeakKeyDictionary()
-_MAXIMAL: WeakKeyDictionary[Any, Array] = WeakKeyDictionary()
+#: From itemsets and their original supports to their supports on one side; -1 where there is none.
+Supports = Callable[[Sets, Array], Array]
 
 
-def index_of(frequent: Itemsets) -> SetIndex:
-    if frequent not in _INDEXES:
-        _INDEXES[frequent] = SetIndex(frequent.sets)
-    return _INDEXES[frequent]
+class Lookup:
+    """Finds itemsets among the frequent ones, and those one item above them, without a pass over all."""
+
+    def __init__(self, frequent: Itemsets) -> None:
+        lengths = frequent.sets.lengths
+        self.index = SetIndex(frequent.sets)
+        self.level_sizes: list[int] = np.bincount(lengths).tolist()
+        self._pairs = frequent.sets.take(np.flatnonzero(lengths == 2))
+        self._pairs_of = transpose(self._pairs, len(frequent.names))
+
+    def above(self, nodes: Sets) -> Sets:
+        """For each non-empty node, the places of the frequent itemsets that add one item to it."""
+        degrees = self._pairs_of.lengths
+        # An added item is in a frequent pair with each of the node's items, so try those of the least paired.
+        anchors = np.array([min(node, key=degrees.__getitem__) for node in nodes], np.int64)
+        tried = self._pairs_of.take(anchors)
+        added = self._pairs.items.reshape(-1, 2)[tried.items].sum(axis=1) - anchors[tried.owners]
+        bases = nodes.take(tried.owners)
+        items = np.insert(bases.items, bases.offsets[1:], added)
+        larger = renumber(offsets_of(bases.lengths + 1), items, np.arange(len(degrees)))
+        places = self.index.find(larger)
+        return Sets(tried.offsets, places).keep((places >= 0) & (larger.lengths > bases.lengths))
+
+
+# Kept for as long as the itemsets live, so that moving the focus does not repeat the work.
+_LOOKUPS: WeakKeyDictionary[Itemsets, Lookup] = WeakKeyDictionary()
+
+
+def lookup_of(frequent: Itemsets) -> Lookup:
+    if frequent not in _LOOKUPS:
+        _LOOKUPS[frequent] = Lookup(frequent)
+    return _LOOKUPS[frequent]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +63,18 @@ class Family:
 
     title: str
     summary: str
-    owner: Any  #: What it was made from.
+    secrets: Sets
     present: Array  #: For each frequent itemset.
-    #: From itemsets and their original supports to their supports here; -1 where there is none.
-    supports: Callable[[Sets, Array], Array] = lambda _, before: before
+    supports: Supports = lambda _, before: before
 
-    def side(self, frequent: Itemsets, secrets: Sets, nodes: Sets, before: Array) -> Side:
-        """`nodes` are non-empty itemsets, and `before` their original supports."""
-        index = index_of(frequent)
-        places = index.find(nodes)
-        # A spare last place answers for the itemsets that are not found.
-        present, maximal = (np.append(mask, False) for mask in (self.present, self._maximal(frequent)))
-        minimal = (nodes.lengths == 1) | (nodes.sums(~present[index.find_subsets(nodes)]) == 0)
-        is_secret, holds_secret = SetIndex(secrets).find(nodes) >= 0, superset_mask(nodes, secrets)
+    def side(self, lookup: Lookup, nodes: Sets, before: Array, above: Sets) -> Side:
+        """`nodes` are non-empty itemsets, `before` their original supports, and `above` as `Lookup` gives."""
+        places = lookup.index.find(nodes)
+        present = np.append(self.present, False)  # The spare place answers for the itemsets not found.
+        maximal = present[places] & (above.sums(present[above.items]) == 0)
+        minimal = (nodes.lengths == 1) | (nodes.sums(~present[lookup.index.find_subsets(nodes)]) == 0)
+        is_secret = SetIndex(self.secrets).find(nodes) >= 0
+        holds_secret = superset_mask(nodes, self.secrets)
         marks = []
         for k, (place, support) in enumerate(zip(places, self.supports(nodes, before).tolist(), strict=True)):
             if is_secret[k]:
@@ -59,41 +86,38 @@ class Family:
             else:
                 state = State.KEPT if present[place] else State.LOST
             negative = minimal[k] and not present[place]
-            border = Border.POSITIVE if maximal[place] else Border.NEGATIVE if negative else None
+            border = Border.POSITIVE if maximal[k] else Border.NEGATIVE if negative else None
             marks.append(Mark(state, None if support < 0 else support, bool(present[place]), border))
         return Side(self.title, self.summary, tuple(marks))
-
-    def _maximal(self, frequent: Itemsets) -> Array:
-        if self.owner not in _MAXIMAL:
-            maximal = self.present.copy()
-            maximal[self.present] = maximal_mask(frequent.sets.take(self.present))
-            _MAXIMAL[self.owner] = maximal
-        return _MAXIMAL[self.owner]
 
 
 def family_of(source: Any, frequent: Itemsets, problem: Problem | None) -> Family:
     """`source` is ORIGINAL, IDEAL, a Result or a Release."""
     if source == ORIGINAL:
-        return Family("Original", f"{len(frequent):,} frequent", frequent, np.ones(len(frequent), np.bool_))
+        secrets = problem.secrets if problem else Sets.of([])
+        return Family("Original", f"{len(frequent):,} frequent", secrets, np.ones(len(frequent), np.bool_))
     if problem is None:
         raise InputError("Only the original lattice can be drawn before there are secrets.")
     if source == IDEAL:
-        return Family("Ideal", f"{len(problem.ideal):,} to keep", problem, problem.is_ideal)
+        return Family("Ideal", f"{len(problem.ideal):,} to keep", problem.secrets, problem.is_ideal)
     own = source.job.problem
-    if own.data is not problem.data or own.min_count != problem.min_count:
+    same_data = own.data is problem.data or own.data.digest == problem.data.digest
+    if not same_data or own.min_count != problem.min_count:
         raise InputError(f"The result of {source.algorithm} is for other data, or another threshold.")
-    lost = source.metrics.side_effects
-    summary = f"{len(own.ideal) - lost:,} kept, {lost:,} lost"
     if isinstance(source, Result):
         present = own.is_ideal.copy()
+        supports: Supports = source.outcome.change.supports_after
         present[own.is_ideal] = ~source.outcome.is_lost
-        return Family(source.algorithm, summary, source, present, source.outcome.change.supports_after)
-    released = source.itemsets
-    places = index_of(released).find
-    return Family(
-        source.algorithm,
-        summary,
-        source,
-        places(frequent.sets) >= 0,
-        lambda nodes, _: np.append(released.counts, -1)[places(nodes)],
-    )
+    else:
+        present = source.counts > 0
+        supports = partial(_released, source)
+    kept = int(np.count_nonzero(present))
+    if own.frequent is not frequent:  # Another mining may have listed them in another order.
+        present = present[lookup_of(own.frequent).index.find(frequent.sets)]
+    summary = f"{kept:,} kept, {len(own.ideal) - kept:,} lost"
+    return Family(source.algorithm, summary, own.secrets, present, supports)
+
+
+def _released(release: Any, nodes: Sets, _before: Array) -> Array:
+    counts = np.append(release.counts, 0)[release.tree.index.find(nodes)]
+    return np.where(counts > 0, counts, -1)
