@@ -13,21 +13,22 @@ from fih_toolbox.files.vocabulary import quoted, tidy
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.sets import Array
 
-_DATA = re.compile(rb"(?im)^[ \t]*@data\b.*\n?")
-_FIRST_ROW = re.compile(rb"(?m)^[ \t]*([^%\s].*)")
+_DATA = re.compile(rb"(?i)[\r\n][ \t]*@data\b[^\r\n]*\r?\n?")
+_FIRST_ROW = re.compile(rb"(?<=[\r\n])[ \t]*([^%\s][^\r\n]*)")
 
 
 def open_arff(decoded: Decoded, name: str, report: Callable[[float], None], partial: bool) -> TextSource:
     text = decoded.utf8
     marker = _DATA.search(text)
     if not marker:
-        raise InputError(f"{name} is an ARFF file with no @data line.")
+        raise InputError(f"{name} is not a whole ARFF file: it has no @data line.")
     start = marker.end()
-    attributes = _attributes(text[:start].decode(), name)
+    attributes = _attributes(LINE_END.sub(b"\n", text[:start]).decode(), name)
     first_row = (_FIRST_ROW.search(text, start) or [b"", b""])[1]
     if first_row.startswith(b"{"):
         raise InputError(f"{name} is sparse ARFF. Save it in full, with Weka's SparseToNonSparse filter.")
-    double = b'"' in text[start:] and re.compile(rb'(?m)^(?!%)(.*,)? *"').search(text, start, start + 65_536)
+    rows = LINE_END.split(text[start : start + 65_536])
+    double = any(re.search(rb'(^|,) *"', row) for row in rows if not row.startswith(b"%"))
     separator = "\t" if b"\t" in first_row and b"," not in first_row else ","
     dialect = Dialect(separator, '"' if double else "'", escape="\\", comment="%")
     parts = split(text, start, dialect, report)

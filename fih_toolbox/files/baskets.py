@@ -1,6 +1,7 @@
 """The `baskets` layout: a transaction a row. SPMF's files name their items in `@ITEM` lines."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,15 +10,17 @@ import pyarrow.compute as pc
 
 from fih_toolbox.files import arrow
 from fih_toolbox.files.detection import Shape
-from fih_toolbox.files.edits import Edits, no_indices
+from fih_toolbox.files.edits import Edits
 from fih_toolbox.files.grid import BLANK, Grid
 from fih_toolbox.files.headings import has_role
 from fih_toolbox.files.layout import Removal, Runs, find_column
-from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.source import Source
 from fih_toolbox.files.vocabulary import counted, listed, quoted, tidy
+from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.sets import Array, Sets
 
+_OTHER_SEPARATOR = re.compile(r" *[,;\t] *")
 _ITEM_LINE = re.compile(r"@ITEM=([^=]+)=(.*)")
 
 
@@ -32,8 +35,8 @@ class BasketRuns(Runs):
         return codes, self.source.grid.spell(codes)
 
     def edits(self, removal: Removal, columns: Sequence[str] | None) -> Edits:
-        self.plan(columns)
-        excluded = set(removal.spellings.tolist())
+        self.leaving(columns)
+        excluded = set(self.excluded.tolist())
         unnamed = np.array([record for record, code in self.named if code in excluded], np.int64)
         return Edits(removal.entries, padded=self._is_padded(), dropped=unnamed)
 
@@ -59,14 +62,16 @@ def read(source: Source, shape: Shape, options: ReadOptions) -> Runs:
     names = [name or f"column {number}" for number, name in enumerate(shape.sample.names, 1)]
     if source.columns is not None or any(shape.sample.names):
         runs.columns = tuple(names)
-    keys = [find_column(names or ["column 1"], name, source.name) for name in options.key]
-    if not keys and _starts_with_ids(shape):
+    names = names or ["column 1"]
+    keys = [] if options.key == NO_KEY else [find_column(names, name, source.name) for name in options.key]
+    if not options.key and _starts_with_ids(shape):
         keys = [0]
-        runs.notes.append("The first column identifies the transactions, and holds no items.")
+        runs.notes.append("The first column identifies the transactions. If it holds items, use --key none.")
     for key in keys:
         starts = grid.offsets[:-1] + key
         skipped.append(starts[starts < grid.offsets[1:]])
-    runs.settled["key"] = tuple((names or ["column 1"])[key] for key in keys)
+        runs.settled["key"] = tuple(names[key] for key in keys)
+    _check_for_lists(runs, shape, options)
     if any(map(len, skipped)):
         runs.entries = Sets(grid.offsets, grid.codes.copy())
         runs.entries.items[np.concatenate(skipped)] = BLANK
@@ -88,6 +93,24 @@ def _starts_with_ids(shape: Shape) -> bool:
     return bool(others) and not any(re.fullmatch(r"\D?\d+", cell) for cell in others)
 
 
+def _check_for_lists(runs: BasketRuns, shape: Shape, options: ReadOptions) -> None:
+    """A cell such as `tea;jam` is one item, and a secret would survive in it."""
+    if not shape.sample.rows:
+        return
+    counts, texts = shape.sample.counts, runs.source.grid.texts
+    lists = {cell: parts for cell in counts if len(parts := _OTHER_SEPARATOR.split(cell)) > 1}
+    parts = [part for each in lists.values() for part in each]
+    are_most = sum(counts[cell] for cell in lists) > counts.total() / 2
+    if are_most and len(set(parts)) < 0.7 * len(parts) and not options.layout:
+        raise InputError(
+            f"{runs.source.name} seems to hold a whole basket in a cell, as in {quoted(next(iter(lists)))}. "
+            "Split the cells into columns or, if each is one item, say --layout baskets."
+        )
+    suspects = texts.filter(pc.match_substring_regex(texts, _OTHER_SEPARATOR.pattern)).to_pylist()
+    if mixed := [cell for cell in suspects if all(part in counts for part in _OTHER_SEPARATOR.split(cell))]:
+        runs.notes.append(f"Each of these is read as one item, though its parts are items: {listed(mixed)}.")
+
+
 def _read_names(runs: BasketRuns, grid: Grid) -> Array:
     """Give the ids their names. Returns the records that are not transactions."""
     marked = arrow.to_numpy(pc.match_substring_regex(grid.texts, "^[@#%]"), bool).astype(bool)
@@ -106,7 +129,6 @@ def _read_names(runs: BasketRuns, grid: Grid) -> Array:
     runs.spellings = arrow.strings(names.get(text, text) for text in texts)
     if names:
         runs.notes.append(f"Named {counted(len(names), 'item')} from the @ITEM lines.")
-    values, counts = np.unique(list(names.values()) or no_indices(), return_counts=True)
-    if shared := values[counts > 1].tolist():
+    if shared := [name for name, ids in Counter(names.values()).items() if ids > 1]:
         runs.notes.append(f"Ids that have the same name are one item: {listed(shared)}.")
     return records

@@ -13,6 +13,7 @@ from fih_toolbox.model.transactions import Deletions, Transactions
 
 if TYPE_CHECKING:
     from fih_toolbox.files.reading import Reading
+    from fih_toolbox.files.source import Source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +38,10 @@ class Dataset:
     def __repr__(self) -> str:
         name = f"{self.path.name}: " if self.path else ""
         return f"<{name}{len(self):,} transactions, {len(self.transactions.names):,} items, {self.layout}>"
+
+    @property
+    def source(self) -> "Source":
+        return self.reading.runs.source
 
     def locate(self, row: int) -> str:
         """Where a transaction is in the source: its line, or its key."""

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from fih_toolbox.files import arrow
 from fih_toolbox.files.decoding import Decoded
 from fih_toolbox.files.edits import Arranged, Edits, arrange
-from fih_toolbox.files.options import ReadOptions, separator_name
+from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.separators import find_separator
 from fih_toolbox.files.source import Source
 from fih_toolbox.files.splitting import Dialect, Split, split
@@ -114,8 +114,9 @@ class TextSource(Source):
     def _styled(self, new: Arranged, text: Array, olds: Array, edits: Edits) -> pa.Array:
         """New cells' texts, spaced and quoted like the cells that they replace, so that none stands out."""
         blank = arrow.to_numpy(pc.binary_length(new.texts)) == 0
-        spaced = (text[olds] == _SPACE) & (~blank | self._spaced)
-        quoted = (text[olds + spaced] == ord('"')) & (~blank | self._quotes_blanks) & (not self.missing)
+        padding = text[olds] == _SPACE
+        spaced = np.where(blank, self._spaced and ~np.isin(new.written, new.offsets), padding)
+        quoted = (text[olds + padding] == ord('"')) & (~blank | self._quotes_blanks) & (not self.missing)
         if edits.numbers is not None:
             quoted &= self._quotes_all
         quoted |= arrow.to_numpy(pc.match_substring(new.texts, self.dialect.separator), bool)
@@ -167,8 +168,6 @@ def open_text(
         parts=parts,
         is_spmf=is_spmf,
     )
-    if not options.separator:
-        source.notes.append(f"The separator is a {separator_name(separator)}.")
     source.check_closed()
     return source
 

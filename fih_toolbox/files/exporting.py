@@ -16,7 +16,8 @@ from fih_toolbox.files.loading import interpret
 from fih_toolbox.files.opening import open_source
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.packing import packed
-from fih_toolbox.files.pairing import in_terms_of, paired_by_key
+from fih_toolbox.files.pairing import paired_by_key
+from fih_toolbox.files.rereading import in_terms_of
 from fih_toolbox.files.vocabulary import listed
 from fih_toolbox.files.writing import choose_format, choose_separator, write, write_grid
 from fih_toolbox.model.errors import InputError, OutputError
@@ -30,12 +31,14 @@ _NO_LIMIT_MB = 1 << 40
 
 def plan_columns(dataset: Dataset, columns: Columns = None) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The columns that an export would send, and those that would stay behind."""
-    return dataset.reading.runs.plan(column_list(columns))
+    runs = dataset.reading.runs
+    leaving = runs.leaving(column_list(columns))
+    return tuple(map(runs.heading, leaving)), tuple(n for k, n in enumerate(runs.columns) if k not in leaving)
 
 
 def check_format(dataset: Dataset, path: PathLike) -> None:
     """Refuse now a name that asks for a format in which this data cannot be exported."""
-    choose_format(dataset.reading.runs.source, dataset.layout, Path(path))
+    choose_format(dataset.source, dataset.layout, Path(path))
 
 
 def export(
@@ -53,14 +56,14 @@ def export(
 
     `check` is given the transactions that were read back, with the dataset's names and ids, and may raise.
     """
-    source, target = dataset.reading.runs.source, Path(path).expanduser()
+    source, target = dataset.source, Path(path).expanduser()
     form = choose_format(source, dataset.layout, target)
     edits = edits_for(dataset, deletions, columns)
     with atomic_output(path, force, (dataset.path, *inputs)) as temporary:
         progress.report(f"Writing {target.name}")
         changed = write(source, edits, form, temporary, dataset.layout, dataset.options.header or 0)
         progress.report(f"Checking {target.name}")
-        options = _options_to_read(dataset, edits, changed, form)
+        options = _options_to_read(dataset, edits, changed)
         try:
             written, sha256 = open_source(temporary, options, SILENT)
             written.name = str(path)
@@ -77,16 +80,13 @@ def export(
             raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")
 
     leaving, left_behind = plan_columns(dataset, columns)
-    if dataset.layout == "onehot" and edits.columns is not None:
-        leaving = tuple(dataset.columns[k] for k in edits.columns)
-        left_behind = tuple(name for k, name in enumerate(dataset.columns) if k not in edits.columns)
     return Export(target, sha256, leaving, left_behind, _notes(dataset, edits, left_behind))
 
 
 def sanitized(dataset: Dataset, deletions: Deletions, columns: Columns = None) -> Any:
     """The data less the deletions: lists or a DataFrame as they came in, or lists of names for a file."""
     if dataset.path is None:
-        return dataset.reading.runs.source.rebuilt(edits_for(dataset, deletions, columns))
+        return dataset.source.rebuilt(edits_for(dataset, deletions, columns))
     after = dataset.transactions.without(deletions)
     return [list(after.named(row)) for row in after.rows]
 
@@ -116,7 +116,7 @@ def edits_for(dataset: Dataset, deletions: Deletions, columns: Columns) -> Edits
     return dataset.reading.runs.edits(dataset.reading.removal(deletions), column_list(columns))
 
 
-def _options_to_read(dataset: Dataset, edits: Edits, changed: dict[str, Any], form: str) -> ReadOptions:
+def _options_to_read(dataset: Dataset, edits: Edits, changed: dict[str, Any]) -> ReadOptions:
     """How a recipient reads the export: in the same layout, with nothing excluded."""
     old = dataset.options
     header = (old.header or 0) - int(np.searchsorted(edits.dropped, old.header or 0))
@@ -126,11 +126,10 @@ def _options_to_read(dataset: Dataset, edits: Edits, changed: dict[str, Any], fo
         encoding=old.encoding,
         header=header,
         case="keep",
-        key=() if form == "parquet" and old.layout == "baskets" else old.key,
         max_unpacked_mb=_NO_LIMIT_MB,
     )
     return replace(
-        options, label="", quantity="", **dataset.reading.runs.roles_among(edits.columns), **changed
+        options, label="", quantity="", **dataset.reading.runs.roles_among(edits.columns) | changed
     )
 
 
@@ -143,7 +142,7 @@ def _are_equal(found: Sets, expected: Sets, keep_empty: bool) -> bool:
 
 
 def _notes(dataset: Dataset, edits: Edits, left_behind: tuple[str, ...]) -> tuple[str, ...]:
-    notes = list(dataset.reading.runs.source.export_notes)
+    notes = list(dataset.source.export_notes)
     if left_behind:
         notes.append(f"These columns stayed behind: {listed(left_behind, 20)}.")
     if edits.columns is not None and NUMBERS in edits.columns:

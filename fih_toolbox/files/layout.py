@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from fih_toolbox.files.detection import Shape
-from fih_toolbox.files.edits import Edits, no_indices
+from fih_toolbox.files.edits import NUMBERS, Edits, no_indices
+from fih_toolbox.files.options import NO_KEY
 from fih_toolbox.files.source import Source
 from fih_toolbox.files.vocabulary import counted, listed, quoted, tidy
 from fih_toolbox.model.errors import InputError
@@ -32,6 +33,8 @@ class Runs:
     keys: list[Array] = field(default_factory=list)
     #: The records under the header that are comments or declarations.
     remarks: Array = field(default_factory=no_indices)
+    #: The spellings that the user excluded by name. They are known once the items have their names.
+    excluded: Array = field(default_factory=no_indices)
     #: Whether a run with no item is still a transaction.
     keeps_empty: bool = False
     columns: tuple[str, ...] = ()
@@ -46,15 +49,23 @@ class Runs:
         """The quantities of some entries, if the source has quantities."""
         return None
 
-    def plan(self, columns: Sequence[str] | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The columns that an export sends, and those that it leaves behind."""
+    def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
+        """The columns that an export sends, given those that the user asks for."""
         if columns is not None and list(columns) != ["all"]:
             raise InputError("Columns can be chosen only in the long layout. Other layouts keep them all.")
-        return self.columns, ()
+        return tuple(range(len(self.columns)))
+
+    def heading(self, column: int) -> str:
+        if column != NUMBERS:
+            return self.columns[column]
+        taken, heading = {name.casefold() for name in self.columns}, "transaction"
+        while heading in taken:
+            heading += "_id"
+        return heading
 
     def roles_among(self, leaving: tuple[int, ...] | None) -> dict[str, Any]:
         """The options that find the columns with a part to play, in an export of these columns."""
-        return {}
+        return {"key": self.settled.get("key", NO_KEY)}
 
     def edits(self, removal: "Removal", columns: Sequence[str] | None) -> Edits:
         raise NotImplementedError
@@ -66,7 +77,6 @@ class Removal:
 
     entries: Array  #: Deleted or excluded, ascending.
     runs: Array  #: Left out whole, for their size.
-    spellings: Array  #: Excluded by name.
     kept_runs: Array | None  #: The run of each transaction, or None if they are the same.
 
 
@@ -139,7 +149,7 @@ class Body:
     def option(self, column: int) -> str:
         """How an option names a column."""
         name = self.names[column]
-        return name if self.names.count(name) == 1 else str(column + 1)
+        return name if self.names.count(name) == 1 and (name,) != NO_KEY else str(column + 1)
 
 
 def find_column(names: Sequence[str], given: str, source: str) -> int:

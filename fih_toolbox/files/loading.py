@@ -11,7 +11,7 @@ from fih_toolbox.files.atomic import PathLike
 from fih_toolbox.files.dataset import Dataset, Preview
 from fih_toolbox.files.detection import Shape, detect
 from fih_toolbox.files.opening import open_source, open_start
-from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.options import ReadOptions, separator_name
 from fih_toolbox.files.reading import gather
 from fih_toolbox.files.source import Source
 from fih_toolbox.model.errors import FihError, InputError, LimitError
@@ -42,7 +42,7 @@ def load(source: Any, progress: Progress = SILENT, **options: Any) -> Dataset:
 def interpret(source: Source, options: ReadOptions) -> Dataset:
     """The transactions in an open source. There may be none."""
     shape = detect(source, options)
-    if shape.layout != "long" and (options.positive_only or options.quantity) and shape.layout != "onehot":
+    if shape.layout in ("baskets", "table") and (options.positive_only or options.quantity):
         raise InputError(f"{source.name} is read as {shape.layout}, a layout that has no quantities.")
     runs = _LAYOUTS[shape.layout](source, shape, options)
     case = options.case or ("merge" if shape.layout in ("baskets", "long") else None)
@@ -97,13 +97,25 @@ def preview(path: PathLike, **options: Any) -> Preview:
 
 
 def _assumed(source: Source, shape: Shape, options: ReadOptions) -> list[str]:
-    notes = [] if options.layout or source.layout else [f"The layout is {shape.layout}."]
-    if options.header is not None or source.columns is not None:
-        return notes
-    if not shape.header:
-        return notes if source.layout else [*notes, "There is no header: the first row is data."]
-    place = source.place(shape.header - 1)
-    if shape.layout == "baskets":
-        return [*notes, f"Everything up to {place} is a heading. If it is data, use --header 0."]
-    titled = np.any(source.grid.codes[: source.grid.offsets[shape.header - 1]])
-    return [*notes, f"The header is {place}{', under a title' if titled else ''}."]
+    """What the options left open, and how it was settled."""
+    how = []
+    if "separator" in source.settled and not options.separator:
+        how.append(f"cells apart by {separator_name(source.settled['separator'])}s")
+    if source.settled.get("encoding", "utf-8") not in ("utf-8", None) and not options.encoding:
+        how.append(f"the encoding {source.settled['encoding']}")
+    notes = []
+    if options.header is None and shape.header:
+        place = source.place(shape.header - 1)
+        titled = source.grid.codes[: source.grid.offsets[shape.header - 1]].any()
+        if shape.layout == "baskets":
+            notes.append(f"Everything up to {place} is a heading. If it is data, use --header 0.")
+        else:
+            how.append(f"the header at {place}{', under a title' if titled else ''}")
+    elif options.header is None and source.columns is None and not source.layout:
+        how.append("no header")
+    if how:
+        last = how.pop()
+        notes.insert(0, f"Read as {shape.layout}, with {', '.join(how)}{' and ' if how else ''}{last}.")
+    elif not (options.layout or source.layout):
+        notes.insert(0, f"Read as {shape.layout}.")
+    return notes

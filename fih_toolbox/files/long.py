@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,7 +47,6 @@ class LongRuns(Runs):
         return np.nan_to_num(amounts).clip(0)
 
     def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
-        """The columns that an export sends."""
         if columns is not None and list(columns) == ["all"]:
             return tuple(range(len(self.columns)))
         keys = self.roles.keys
@@ -58,7 +56,7 @@ class LongRuns(Runs):
     def roles_among(self, leaving: tuple[int, ...] | None) -> dict[str, Any]:
         """The options that find the key and the item in an export of these columns."""
         columns = leaving or range(len(self.columns))
-        names = [self._numbers_heading if k == NUMBERS else self.columns[k] for k in columns]
+        names = [self.heading(k) for k in columns]
         keys = [NUMBERS] if NUMBERS in columns else self.roles.keys
         named = any(self.body.shape.sample.names)
 
@@ -68,13 +66,6 @@ class LongRuns(Runs):
             return names[at] if named and is_heading and names.count(names[at]) == 1 else str(at + 1)
 
         return {"key": tuple(map(option, keys)), "item": option(self.roles.item)}
-
-    def plan(self, columns: Sequence[str] | None) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        leaving = self.leaving(columns)
-        return (
-            tuple(self._numbers_heading if k == NUMBERS else self.columns[k] for k in leaving),
-            tuple(name for k, name in enumerate(self.columns) if k not in leaving),
-        )
 
     def edits(self, removal: Removal, columns: Sequence[str] | None) -> Edits:
         leaving, header = self.leaving(columns), self.body.shape.header
@@ -95,15 +86,8 @@ class LongRuns(Runs):
             dropped=np.flatnonzero(~stays),
             columns=leaving,
             numbers=numbers,
-            numbers_heading=self._numbers_heading,
+            numbers_heading=self.heading(NUMBERS),
         )
-
-    @cached_property
-    def _numbers_heading(self) -> str:
-        taken, heading = {name.casefold() for name in self.columns}, "transaction"
-        while heading in taken:
-            heading += "_id"
-        return heading
 
 
 def read(source: Source, shape: Shape, options: ReadOptions) -> Runs:

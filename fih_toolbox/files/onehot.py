@@ -39,22 +39,25 @@ class OnehotRuns(WideRuns):
         # In a typed table, another column's spelling may not fit this one.
         return word if self.usual_absent is None or self.source.columns is not None else self.usual_absent
 
+    def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
+        gone = {self.item_columns[spelling - 1] for spelling in self.excluded.tolist()}
+        keeps_header = bool(self.source.missing)  # ARFF declares its columns above the grid.
+        return tuple(k for k in super().leaving(columns) if k not in gone or keeps_header)
+
     def edits(self, removal: Removal, columns: Sequence[str] | None) -> Edits:
-        edits = super().edits(removal, columns)
-        gone = {self.item_columns[spelling - 1] for spelling in removal.spellings.tolist()}
-        if not gone or self.source.missing:  # ARFF declares its columns in a header that is kept.
+        edits, kept = super().edits(removal, columns), self.leaving(columns)
+        if len(kept) == len(self.columns):
             return edits
         stays = np.zeros(len(self.source.grid), bool)
         stays[self.body.records] = True
         stays[edits.dropped] = False
         stays[max(self.body.shape.header - 1, 0)] |= bool(self.body.shape.header)
-        kept = tuple(k for k in range(len(self.columns)) if k not in gone)
         return replace(edits, columns=kept, dropped=np.flatnonzero(~stays))
 
 
 def read(source: Source, shape: Shape, options: ReadOptions) -> Runs:
     body, grid = Body(source, shape), source.grid
-    keys, columns = split_columns(body, options, shape.sample.onehot_ids if any(shape.sample.names) else [])
+    keys, columns = split_columns(body, options, shape.sample.onehot_ids)
     codes = code_matrix(body, columns)
     counts = tally(codes.ravel(), len(grid.texts))
     used, amounts = np.flatnonzero(counts), np.zeros(len(grid.texts))

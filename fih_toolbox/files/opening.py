@@ -17,7 +17,7 @@ from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.progress import Progress
 
 _WORKBOOK, _PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), re.compile(rb"PAR1[\x00-\x08\x0e-\x1f]")
-_ARFF = re.compile(rb"(?i)(?:\s*%.*+)*+\s*@relation\s")
+_ARFF = re.compile(rb"(?i)(?:\s*%[^\r\n]*+)*+\s*@relation\s")
 _PREVIEW_BYTES, _PREVIEW_ROWS = 500_000, 2_000
 
 
@@ -70,12 +70,8 @@ def _open(
         limit = unpack_limit(options.max_unpacked_mb)
         return open_parquet(io.BytesIO(content), name, options.item, rows, limit)
     decoded = decode(content, name, options.encoding)
-    if _ARFF.match(decoded.utf8):
+    if inner_suffix(path) == ".arff" or _ARFF.match(decoded.utf8):
         from fih_toolbox.files.arff import open_arff
 
-        source = open_arff(decoded, name, report, partial)
-    else:
-        source = open_text(decoded, name, inner_suffix(path), options, report, partial)
-    if decoded.encoding != "utf-8" and not options.encoding:
-        source.notes.append(f"The encoding is {decoded.encoding}.")
-    return source
+        return open_arff(decoded, name, report, partial)
+    return open_text(decoded, name, inner_suffix(path), options, report, partial)

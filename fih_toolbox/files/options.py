@@ -9,6 +9,8 @@ from fih_toolbox.model.errors import InputError
 
 LAYOUTS = ("baskets", "long", "onehot", "table")
 CASES = ("merge", "keep")
+#: As a key, says that every column holds items.
+NO_KEY = ("none",)
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 
 

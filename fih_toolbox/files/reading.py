@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,11 +10,14 @@ from fih_toolbox.files import arrow
 from fih_toolbox.files.edits import no_indices
 from fih_toolbox.files.layout import Removal, Runs
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.files.vocabulary import Vocabulary, counted, listed, quoted
+from fih_toolbox.files.vocabulary import Vocabulary, counted, fold_all, listed, quoted
 from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.kernel import CORES, in_parallel
 from fih_toolbox.model.set_ops import renumber, tally
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Deletions, Transactions
+
+_WORTH_THREADS = 300_000
 
 
 @dataclass(eq=False)
@@ -23,7 +27,6 @@ class Reading:
     vocabulary: Vocabulary
     item_of: Array  #: Each spelling's item, or -1.
     run_of: Array | None  #: Each transaction's run, or None if they are the same.
-    excluded: Array  #: The spellings that were excluded by name.
     oversized: Array  #: The runs that were excluded for their size.
     notes: list[str] = field(default_factory=list)
 
@@ -51,11 +54,11 @@ class Reading:
     def removal(self, deletions: Deletions) -> Removal:
         self.transactions.positions(deletions)  # Refuses deletions that do not fit the data.
         entries, gone = self.runs.entries, self.deleted_entries(deletions)
-        if len(self.excluded) or len(self.oversized):
-            is_gone = np.isin(entries.items, self.excluded, kind="table")
+        if len(self.runs.excluded) or len(self.oversized):
+            is_gone = np.isin(entries.items, self.runs.excluded, kind="table")
             is_gone[gone] = is_gone[entries.positions(self.oversized)] = True
             gone = np.flatnonzero(is_gone & (entries.items != 0))
-        return Removal(gone, self.oversized, self.excluded, self.run_of)
+        return Removal(gone, self.oversized, self.run_of)
 
 
 def gather(runs: Runs, options: ReadOptions) -> Reading:
@@ -70,14 +73,14 @@ def gather(runs: Runs, options: ReadOptions) -> Reading:
     ]
 
     unwanted = _find_excluded(runs, Vocabulary(names, aliases), options)
-    excluded = np.flatnonzero(np.isin(item_of, unwanted)) if unwanted else no_indices()
+    runs.excluded = excluded = np.flatnonzero(np.isin(item_of, unwanted)) if unwanted else no_indices()
     excluded_names = [names[item] for item in unwanted]
     if unwanted:
         item_of[excluded] = -1
         notes.append(
             f"Excluded {listed(excluded_names, 20)}: {counted(counts[excluded].sum(), 'occurrence')}."
         )
-    rows = renumber(runs.entries.offsets, runs.entries.items, item_of)
+    rows = _as_sets(runs.entries, item_of)
     lengths = rows.lengths
     stays = np.ones(len(rows), bool) if runs.keeps_empty else lengths > 0
     oversized = np.flatnonzero(lengths > options.max_basket) if options.max_basket else no_indices()
@@ -101,7 +104,19 @@ def gather(runs: Runs, options: ReadOptions) -> Reading:
     aliases += [(text, item) for item, text in enumerate(descriptions or ())]
     vocabulary = Vocabulary(transactions.names, aliases, excluded_names)
     run_of = None if stays.all() else np.flatnonzero(stays)
-    return Reading(runs, transactions, vocabulary, item_of, run_of, excluded, oversized, notes)
+    return Reading(runs, transactions, vocabulary, item_of, run_of, oversized, notes)
+
+
+def _as_sets(entries: Sets, item_of: Array) -> Sets:
+    if len(entries.items) < _WORTH_THREADS:
+        return renumber(entries.offsets, entries.items, item_of)
+
+    def part(span: tuple[int, int]) -> Sets:
+        offsets = entries.offsets[span[0] : span[1] + 1]
+        return renumber(offsets - offsets[0], entries.items[offsets[0] : offsets[-1]], item_of)
+
+    cuts = [len(entries) * core // CORES for core in range(CORES + 1)]
+    return Sets.join(*in_parallel(part, pairwise(cuts)))
 
 
 def _name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str]) -> tuple[list[str], Array]:
@@ -110,7 +125,7 @@ def _name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str
     used = used[arrow.sort_order(arrow.take(runs.spellings, used))]
     spelled = arrow.take(runs.spellings, used).to_pylist()
     item_of = np.full(len(counts), -1, np.int32)
-    folded = spelled if options.case == "keep" else list(map(str.casefold, spelled))
+    folded = spelled if options.case == "keep" else fold_all(spelled)
     if len(set(folded)) == len(folded):
         item_of[used] = np.arange(len(used))
         return spelled, item_of
@@ -130,7 +145,9 @@ def _name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str
         )
     if merged:
         more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
-        notes.append(f"Merged spellings that differ only in letter case: {'; '.join(merged[:10])}{more}.")
+        notes.append(
+            f"Merged spellings that differ only in letter case or typography: {'; '.join(merged[:10])}{more}."
+        )
     names = sorted(usual.values())
     ids = {name: item for item, name in enumerate(names)}
     item_of[used] = [ids[usual[key]] for key in folded]

@@ -181,7 +181,7 @@ def _explained(vocabulary: Vocabulary, line: str, marks: list[str], fault: Input
     if len(marks) > 1:
         used = " and ".join(f"{separator_name(mark)}s" for mark in marks)
         return InputError(
-            f"{quoted(line)} mixes separators: {used}. Use one, and quote a name that has another."
+            f"{quoted(line)} mixes separators: {used}. Use one, and quote any name with another."
         )
     if marks or " " not in line or '"' in line:
         return fault

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from fih_toolbox.files import arrow
 from fih_toolbox.files.edits import NUMBERS, Edits, arrange, edited
-from fih_toolbox.files.grid import Grid
+from fih_toolbox.files.grid import BLANK, Grid
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.sets import Array
 
@@ -38,6 +39,10 @@ class Source:
 
     def fault(self, record: int, cause: str) -> InputError:
         return InputError(f"{self.name}, {self.place(record)}: {cause}")
+
+    def missing_codes(self) -> list[int]:
+        """The grid codes of cells that hold no value."""
+        return [BLANK, max(BLANK, self.grid.texts.index(arrow.scalar(self.missing)).as_py())]
 
     def check_quotes(self, width: int | None) -> None:
         """Refuse quotes that swallow rows, given the number of columns if there are columns."""

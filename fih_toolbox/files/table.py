@@ -14,11 +14,10 @@ from fih_toolbox.model.set_ops import tally
 
 
 def read(source: Source, shape: Shape, options: ReadOptions) -> Runs:
-    body, grid, sample = Body(source, shape), source.grid, shape.sample
-    ids = [k for k in sample.ids if sample.is_unique(k)] if any(sample.names) and len(sample.rows) > 1 else []
-    keys, columns = split_columns(body, options, ids)
+    body, grid = Body(source, shape), source.grid
+    keys, columns = split_columns(body, options, shape.sample.ids)
     by_column = np.array(code_matrix(body, columns).T, order="C")
-    absent = [0, max(0, pc.index(grid.texts, arrow.scalar(source.missing)).as_py())]
+    absent = source.missing_codes()
     spellings, count = [arrow.strings([""])], 1
     for column, codes in zip(columns, by_column, strict=True):
         counts = tally(codes, len(grid.texts))

@@ -5,7 +5,6 @@ from functools import reduce
 
 import numpy as np
 
-from fih_toolbox.files import arrow
 from fih_toolbox.files.dataset import Dataset, Recount, Traces
 from fih_toolbox.files.edits import NUMBERS
 from fih_toolbox.files.exporting import Columns, column_list
@@ -30,8 +29,7 @@ def traces(dataset: Dataset, deletions: Deletions, secrets: Sets, columns: Colum
 
 
 def _new_blanks(runs: WideRuns, entries: Array) -> Iterator[tuple[str, int]]:
-    grid = runs.source.grid
-    blanks = [BLANK, max(BLANK, grid.texts.index(arrow.scalar(runs.source.missing)).as_py())]
+    blanks = runs.source.missing_codes()
     for place, count in zip(*np.unique(runs.places(entries)[1], return_counts=True), strict=True):
         column = runs.item_columns[place]
         if (

@@ -12,9 +12,20 @@ SPACES = " \t\n\r\v\f\x1a\x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufef
     map(chr, [*range(0x2000, 0x200C), 0x200E, 0x200F])
 )
 
+_PLAIN = str.maketrans("\xa0\u202f\u3000‘’“”–—", "   ''\"\"--") | {0xFEE0 + k: k for k in range(0x21, 0x7F)}
+
 
 def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip(SPACES))
+
+
+def fold(text: str) -> str:
+    """What is left of a name without its letter case, and what a word processor or a keyboard did to it."""
+    return (text if text.isascii() else text.translate(_PLAIN)).casefold()
+
+
+def fold_all(texts: list[str]) -> list[str]:
+    return list(map(str.lower if "".join(texts).isascii() else fold, texts))
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:
@@ -50,14 +61,14 @@ class Vocabulary:
 
     @cached_property
     def _caseless(self) -> Mapping[str, set[int]]:
-        return _index((tidy(text).casefold(), item) for text, item in [*self._ids.items(), *self.aliases])
+        return _index((fold(tidy(text)), item) for text, item in [*self._ids.items(), *self.aliases])
 
     def matches(self, text: str) -> list[int]:
         """Every item that the text could mean."""
         for spelling in (text, tidy(text)):
             if spelling in self._ids:
                 return [self._ids[spelling]]
-        return sorted(self._by_alias.get(spelling) or self._caseless.get(spelling.casefold()) or ())
+        return sorted(self._by_alias.get(spelling) or self._caseless.get(fold(spelling)) or ())
 
     def find(self, text: str) -> int:
         found = self.matches(text)
@@ -67,16 +78,16 @@ class Vocabulary:
         if found:
             choices = listed(self.names[item] for item in found)
             raise InputError(f"{quoted(text)} could be any of the items {choices}. Write the one you mean.")
-        if text.casefold() in (name.casefold() for name in self.excluded):
+        if fold(text) in map(fold, self.excluded):
             raise InputError(f"{quoted(text)} is excluded from the data, so it is not an item.")
         near = self.nearest(text)
         raise InputError(f"There is no item {quoted(text)}." + (f" Nearest: {listed(near)}." if near else ""))
 
     def nearest(self, text: str) -> list[str]:
-        wanted = text.casefold()[:100]
+        wanted = fold(text)[:100]
         close = difflib.get_close_matches(wanted, self._caseless, 3)
         close += sorted((name for name in self._caseless if wanted in name), key=len)[:3]
-        spelled = {tidy(name).casefold(): name for name in [*self._by_alias, *self.names]}
+        spelled = {fold(tidy(name)): name for name in [*self._by_alias, *self.names]}
         return [spelled[name] for name in dict.fromkeys(close)][:3]
 
 

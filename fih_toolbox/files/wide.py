@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from fih_toolbox.files.edits import Edits
 from fih_toolbox.files.layout import Body, Removal, Runs
-from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.vocabulary import listed
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
@@ -36,7 +37,7 @@ class WideRuns(Runs):
         return self.source.missing
 
     def edits(self, removal: Removal, columns: Sequence[str] | None) -> Edits:
-        self.plan(columns)
+        self.leaving(columns)
         cells, places = self.places(removal.entries)
         used, fills = np.unique(places, return_inverse=True)
         spellings = tuple(map(self.absent, used.tolist()))
@@ -45,7 +46,10 @@ class WideRuns(Runs):
 
 def split_columns(body: Body, options: ReadOptions, ids: list[int]) -> tuple[list[int], list[int]]:
     """The key columns, which are `ids` unless the options name them, and the item columns."""
-    keys = body.find_all(options.key) or [k for k in ids if k < len(body.names)]
+    if options.key == NO_KEY:
+        keys = []
+    else:
+        keys = body.find_all(options.key) or (ids if any(body.shape.sample.names) else [])
     if keys:
         body.notes.append(
             f"These columns identify the rows and hold no items: {listed(body.names[k] for k in keys)}."
@@ -53,7 +57,7 @@ def split_columns(body: Body, options: ReadOptions, ids: list[int]) -> tuple[lis
     return keys, [k for k in range(len(body.names)) if k not in keys]
 
 
-def common_fields(body: Body, keys: list[int], item_columns: list[int], matrix: Array) -> dict:
+def common_fields(body: Body, keys: list[int], item_columns: list[int], matrix: Array) -> dict[str, Any]:
     present = matrix != 0
     return {
         "source": body.source,
@@ -61,7 +65,7 @@ def common_fields(body: Body, keys: list[int], item_columns: list[int], matrix: 
         "records": body.records,
         "keys": [body.codes(key) for key in keys],
         "columns": body.names,
-        "settled": {"key": tuple(map(body.option, keys))},
+        "settled": {"key": tuple(map(body.option, keys))} if keys else {},
         "notes": body.notes,
         "body": body,
         "item_columns": item_columns,

@@ -1,0 +1,79 @@
+"""Comparing a sanitized file with its original, and what its layout gives away."""
+
+import pytest
+
+from fih_toolbox import files
+from fih_toolbox.model.errors import InputError
+
+BASKETS = "a,b\n\nc\na,b,c\nb,c\n"
+LONG = "order,sku,description\n7,a,Ale\n8,c,Cod\n7,b,Bun\n9,a,Ale\n"
+
+
+@pytest.mark.parametrize(
+    ("original", "sanitized", "expected"),
+    [
+        (BASKETS, "a\n\n\na,b,c\nb\n", ["a", "", "abc", "b"]),
+        (BASKETS, "a\n\na,b,c\nb\n", ["a", "", "abc", "b"]),
+        (BASKETS, "a,b\nc\n", ["ab", "c", "", ""]),
+        (BASKETS, "a b\nc\na b\nb c\n", ["ab", "c", "ab", "bc"]),
+        (BASKETS, "A;B\nc\nA;b\nb;c\n".encode("utf-16"), ["ab", "c", "ab", "bc"]),
+        (BASKETS, "\n\n\n", ["", "", "", ""]),
+        (BASKETS, "a,b,0\nc\na\nb\nc\n", ["0ab", "c", "a", "b", "c"]),
+        (BASKETS, "a,b,c\n1,1,0\n0,0,1\n1,1,0\n0,1,1\n", ["ab", "c", "ab", "bc"]),
+        ("Item 1,Item 2\na,b\nb,\n", "a,b\nb,\n", ["ab", "b"]),
+        ("@ITEM=1=a\n@ITEM=2=b\n1 2\n2\n", "1 2\n\n", ["ab", ""]),
+        (LONG, "order,sku\n9,a\n7,b\n5,c\n", ["b", "", "a", "c"]),
+        (LONG, "Description;ORDER\nAle;7\nBun;7\n", ["ab", "", ""]),
+        (LONG, "order,sku\n1,a\n1,b\n2,c\n", ["ab", "c", ""]),
+        (LONG, "a,b\nc\n", ["ab", "c", ""]),
+        ("id,a,b\n5,1,1\n6,0,1\n7,1,0\n", "id,b,a\n7,0,1\n5,1,0\n", ["b", "", "a"]),
+    ],
+)
+def test_pairs(desk, original, sanitized, expected):
+    dataset = desk.load(original)
+    before, after = files.load_pair(dataset, desk.save(sanitized, "other.csv"))
+    assert ["".join(row) for row in desk.baskets(after)] == expected
+    assert before.names == after.names == tuple(sorted(after.names))
+    assert desk.baskets(before) == desk.baskets(dataset) + [[]] * (len(expected) - len(dataset))
+
+
+@pytest.mark.parametrize(
+    ("original", "sanitized"),
+    [
+        (BASKETS, "x,y\nz\n"),
+        (BASKETS, "a,b\nc\na;b\nb,c\na,c\n"),
+        (LONG, "line,sku\n1,a\n2,c\n3,b\n4,a\n"),
+    ],
+)
+def test_a_file_in_which_a_secret_could_be_missed_is_refused(desk, original, sanitized):
+    with pytest.raises(InputError, match=r"other\.csv"):
+        files.load_pair(desk.load(original), desk.save(sanitized, "other.csv"))
+
+
+def test_exclusions_never_hide_a_secret_in_the_sanitized_file(desk):
+    dataset = desk.load("a,bag\na,b,c\nb\n", exclude=["bag"], max_basket=2)
+    before, after = files.load_pair(dataset, dataset.path)
+    assert desk.baskets(before) == [["a"], ["b"], []]
+    assert desk.baskets(after) == [["a"], ["b"], ["a", "b", "c"]]
+
+
+def test_new_blanks(desk):
+    dataset = desk.load("a,b\np,q\np,\ns,q\n")
+    deletions = desk.deleting(dataset, (0, "a=p"), (1, "a=p"), (0, "b=q"))
+    assert files.traces(dataset, deletions, files.resolve_itemsets(dataset, ["a=p"])).new_blanks == (
+        ("a", 2),
+    )
+
+
+def test_recounts_under_other_columns(desk):
+    dataset = desk.load(
+        "order,member,sku,description,price\n"
+        "1,ann,A,Mug,2\n1,ann,B,Bowl,3\n1,ann,C,Bowl,3\n2,ann,B,Bowl,3\n"
+        "3,bob,A,Mug,2\n3,bob,B,Bowl,3\n4,bob,B,Bowl,3\n"
+    )
+    deletions, secrets = desk.deleting(dataset, (0, "B"), (2, "B")), files.resolve_itemsets(dataset, ["A B"])
+    assert files.traces(dataset, deletions, secrets) == files.Traces()
+    assert files.traces(dataset, deletions, secrets, "member,description").recounts == (
+        files.Recount(0, "member", "key", 2, 2),
+        files.Recount(0, "description", "item", 1, 4),
+    )
