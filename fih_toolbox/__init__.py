@@ -20,6 +20,8 @@ _HOMES = {
     "patterns": "api.releasing",
     "release": "api.releasing",
     "Release": "api.releasing",
+    "synthesize": "api.synthesizing",
+    "Synthesis": "api.synthesizing",
     "report": "figures.report",
     "border": "api.bordering",
     "Borders": "api.bordering",

@@ -162,7 +162,7 @@ class Release:
         return lines
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False, progress: Progress = SILENT) -> None:
-        """Write `.json`, `.csv` or SPMF text. The file takes its name only once it is read back and checked."""
+        """Write `.json`, `.csv` or SPMF text. The file takes its name once it is read back and checked."""
         from fih_toolbox.files.listing import write_listing
         from fih_toolbox.releases.checking import check_listing
 
@@ -239,8 +239,9 @@ def patterns(
 ) -> Release:
     """Mine, and release the patterns without the secrets. `settings` are those of `prepare`.
 
-    >>> ["".join(one.items) for one in patterns([["a", "b", "c"]], [{"a", "b", "c"}], 1, as_published=True).itemsets]
-    ['a', 'b', 'c', 'ab', 'bc']
+    >>> rows = [["a", "b"], ["a", "b"], ["a"], ["b"]]
+    >>> [one.items for one in patterns(rows, [{"a", "b"}], 2).itemsets if len(one.items) > 1]
+    []
     """
     # A slip here should not wait for the mining.
     options = find_rule(algorithm).settings({"as_published": as_published}, time_limit)
@@ -251,7 +252,7 @@ def patterns(
 
 
 def _witness(job: Job, tree: Tree, kept: Array, time_limit: float | None, progress: Progress) -> Result:
-    """Hide the secrets in the rows. The algorithm sees only the kept nodes, so it spends nothing on victims."""
+    """Hide the secrets in the rows. The algorithm sees only the kept nodes, and so spares no victim."""
     problem = job.problem
     wishes = problem.keep.take(kept[tree.index.find(problem.keep)])
     narrowed = replace(problem, frequent=problem.frequent.take(kept), keep=wishes)

@@ -22,6 +22,7 @@ _COMMANDS = (
     "algorithms",
     "verify",
     "patterns",
+    "synthesize",
 )
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141

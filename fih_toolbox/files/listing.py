@@ -29,12 +29,15 @@ _SPMF_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
 
+def refuse_non_text(path: PathLike, choices: str, also: Sequence[str] = ()) -> None:
+    """Plain text under such a name would not open in the program that the name calls for."""
+    if (suffix := inner_suffix(path)) in (*_NOT_TEXT, *also):
+        raise OutputError(f"This cannot be written as {suffix}. Use a name that ends in {choices}.")
+
+
 def check_listing_output(path: PathLike, force: bool = False, inputs: Inputs = ()) -> None:
     """Refuse now what `write_listing` would refuse after the work is done."""
-    if inner_suffix(path) in _NOT_TEXT:
-        raise OutputError(
-            f"Itemsets are not written as {inner_suffix(path)}. Use .json, .csv or .txt (SPMF)."
-        )
+    refuse_non_text(path, ".json, .csv or .txt (SPMF)")
     check_output(path, force, inputs)
 
 

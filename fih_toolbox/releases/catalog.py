@@ -6,7 +6,9 @@ from fih_toolbox.hiding.algorithm import Algorithm, Option, time_limit_option
 from fih_toolbox.model.errors import InputError
 
 DEFAULT_RULE = "rss"
-SYNTHESIS_SECONDS = 30.0
+SYNTHESIS_SECONDS = 25.0
+#: The most itemsets, released and on the negative border, that inverse mining keeps count of.
+SYNTHESIS_ITEMSETS = 12_000_000
 
 _OPTIONS = (
     Option("as_published", bool, False, "Release the true counts, although they can prove a secret frequent"),

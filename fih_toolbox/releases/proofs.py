@@ -1,4 +1,7 @@
-"""The secrets that released supports give away, by support(A ∪ B) ≥ support(A) + support(B) − support(A ∩ B)."""
+"""The secrets that released supports give away.
+
+The rule is support(A ∪ B) ≥ support(A) + support(B) − support(A ∩ B).
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +13,7 @@ from fih_toolbox.mining.counting import RowIndex
 from fih_toolbox.model.itemsets import Itemset, Itemsets
 from fih_toolbox.model.set_ops import SetIndex, renumber
 from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.releases.wording import braced
 
 # A and B are released with all their subsets, so neither can have more than half as many items.
 _LONGEST = 62
@@ -30,10 +34,10 @@ class Proof:
 
     def sentence(self) -> str:
         first, second, common = (
-            f"{count:,} for {_braced(items) if items else 'all transactions'}"
+            f"{count:,} for {braced(items) if items else 'all transactions'}"
             for items, count in (self.first, self.second, self.common)
         )
-        least = f"{_braced(self.secret)} is provably in at least {self.lower_bound:,} transactions"
+        least = f"{braced(self.secret)} is provably in at least {self.lower_bound:,} transactions"
         return f"{least}: {first}, plus {second}, less {common}."
 
     def to_json(self) -> dict[str, Any]:
@@ -108,7 +112,3 @@ class _Prover:
 
     def _named(self, items: Array) -> tuple[str, ...]:
         return tuple(self._names[item] for item in items)
-
-
-def _braced(names: tuple[str, ...]) -> str:
-    return "{" + ", ".join(names) + "}"

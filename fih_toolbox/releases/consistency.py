@@ -1,0 +1,45 @@
+"""Refuse a release that no mining could have given, naming an itemset that shows it."""
+
+import numpy as np
+
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.set_ops import SetIndex
+from fih_toolbox.model.sets import Array
+from fih_toolbox.releases.wording import braced
+
+
+def check_release(release: Itemsets, source: str) -> None:
+    """Each itemset is listed once, is frequent, and has all its subsets listed with counts no lower."""
+    sets, counts = release.sets, release.counts
+
+    def name(items: Array) -> str:
+        return braced(release.names[item] for item in items)
+
+    def fault(node: int, text: str) -> InputError:
+        return InputError(f"{source}: {name(sets[node])} {text}")
+
+    if not len(release):
+        raise InputError(f"{source} lists no itemsets, so there is nothing to build rows from.")
+    index = SetIndex(sets)
+    for node in np.flatnonzero(index.first != np.arange(len(sets)))[:1]:
+        raise fault(node, "is listed twice.")
+    for node in np.flatnonzero(counts > release.transactions)[:1]:
+        raise fault(
+            node, f"has a count of {counts[node]:,}, but there are {release.transactions:,} transactions."
+        )
+    for node in np.flatnonzero(counts < release.min_count)[:1]:
+        raise fault(node, f"has a count of {counts[node]:,}, under the min_count of {release.min_count:,}.")
+    owners, subsets = sets.owners, index.find_subsets(sets)
+    for entry in np.flatnonzero((subsets >= 0) & (counts[subsets] < counts[owners]))[:1]:
+        node, subset = owners[entry], subsets[entry]
+        above = f"above the {counts[subset]:,} of its subset {name(sets[subset])}"
+        raise fault(node, f"has a count of {counts[node]:,}, {above}. No data has such counts.")
+    for entry in np.flatnonzero((subsets < 0) & (sets.lengths > 1)[owners])[:1]:
+        items = sets[owners[entry]]
+        raise fault(
+            owners[entry],
+            f"is listed without its subset {name(items[items != sets.items[entry]])}. "
+            "A release must list every subset, so closed or maximal itemsets will not do: "
+            "mine with --kind frequent.",
+        )

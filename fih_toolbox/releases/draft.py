@@ -1,0 +1,79 @@
+"""A synthetic database while it is worked on: rows as bitmaps, each standing for some equal transactions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fih_toolbox.model.set_ops import group_equal
+from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.releases.ledger import Ledger
+from fih_toolbox.releases.moves import Board
+
+# The most rows that one halving adds. Beyond that, a few light rows make the fine corrections for all.
+_SPLIT_AT_ONCE = 1 << 16
+_BLOCK = 1 << 12
+
+
+class Mixture(NamedTuple):
+    """A database as its distinct rows and the copies of each. The linear program's are fractional."""
+
+    rows: Sets
+    copies: Array
+
+    def rounded(self, total: int) -> "Mixture":
+        """Whole copies that sum to `total`, by largest remainders."""
+        shares = self.copies * (total / self.copies.sum())
+        copies = np.floor(shares)
+        copies[np.argsort(copies - shares, kind="stable")[: total - int(copies.sum())]] += 1
+        return Mixture(self.rows.take(copies > 0), copies[copies > 0])
+
+    def halved(self, grain: int, rng: np.random.Generator) -> "Mixture":
+        """The same database, with rows of more than `grain` copies cut in two, the lightest first."""
+        heavy = rng.permutation(np.flatnonzero(self.copies > grain))
+        heavy = heavy[np.argsort(self.copies[heavy], kind="stable")[:_SPLIT_AT_ONCE]]
+        halves, copies = self.copies[heavy] // 2, self.copies.copy()
+        copies[heavy] -= halves
+        order = rng.permutation(len(copies) + len(heavy))  # Neighbours share a word of each bitmap.
+        sources = np.append(np.arange(len(copies)), heavy)
+        return Mixture(self.rows.take(sources[order]), np.append(copies, halves)[order])
+
+    def merged(self) -> "Mixture":
+        groups = group_equal(self.rows)
+        return Mixture(self.rows.take(groups.first), np.bincount(groups.of, self.copies))
+
+
+def lay_out(ledger: Ledger, mixture: Mixture, counts: Array) -> Board:
+    """`counts` are the ledger's for this mixture. The board changes them in place."""
+    rows, owners = mixture.rows, mixture.rows.owners
+    return Board(
+        ledger.sets.offsets,
+        ledger.sets.items,
+        ledger.links,
+        ledger.wanted.astype(np.float64),
+        ledger.cap,
+        mixture.copies,
+        by_row=_bitmaps(owners, len(rows), rows.items, ledger.items),
+        by_item=_bitmaps(rows.items, ledger.items, owners, len(rows)),
+        counts=counts,
+        prices=np.zeros(3),
+        row=np.zeros(ledger.items, np.int32),
+        held=np.zeros(ledger.items, np.bool_),
+        nodes=np.zeros(len(counts) + 1, np.int32),
+    )
+
+
+def read_off(board: Board) -> Mixture:
+    blocks = (board.by_row[start : start + _BLOCK] for start in range(0, len(board.by_row), _BLOCK))
+    masks = (np.unpackbits(block.view(np.uint8), axis=1, bitorder="little") for block in blocks)
+    return Mixture(Sets.join(*map(rows_of, masks)), board.weights)
+
+
+def rows_of(masks: Array) -> Sets:
+    items = np.flatnonzero(masks) % masks.shape[1]
+    return Sets(offsets_of(np.count_nonzero(masks, axis=1)), items.astype(np.int32))
+
+
+def _bitmaps(owners: Array, count: int, members: Array, universe: int) -> Array:
+    bitmaps = np.zeros((count, (universe + 63) // 64), np.uint64)
+    np.bitwise_or.at(bitmaps, (owners, members >> 6), np.uint64(1) << (members & 63).astype(np.uint64))
+    return bitmaps

@@ -1,0 +1,195 @@
+import json
+from dataclasses import replace
+
+import brute
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fih_toolbox as fih
+from fih_toolbox.cli import main
+from fih_toolbox.model.sets import Sets
+from fih_toolbox.releases import inverse
+from fih_toolbox.releases.generation import generate
+from fih_toolbox.releases.ledger import Ledger
+from fih_toolbox.releases.tree import Tree
+
+
+def listing(transactions, min_count, **counts):
+    itemsets = [{"items": list(word), "count": count} for word, count in counts.items()]
+    return {"transactions": transactions, "min_count": min_count, "itemsets": itemsets}
+
+
+# a and b must meet in 60 rows, and may in 49. Taking 11 from one of them is the least error.
+IMPOSSIBLE = listing(100, 50, a=80, b=80)
+
+
+def ledger_of(rows, min_count):
+    found = fih.mine(rows, min_count)
+    release = inverse.with_own_names(found.take(Tree(found.sets).order))
+    return release, Ledger.of(release, 1000)
+
+
+@st.composite
+def mined(draw, items="abcdef"):
+    rows = draw(brute.databases(items))
+    return rows, draw(st.integers(1, max(brute.support(rows, item) for item in items)))
+
+
+@given(mined(), st.data())
+def test_the_ledger_is_the_release_and_its_border_and_counts_them(case, data):
+    release, ledger = ledger_of(*case)
+    family = {frozenset(itemset) for itemset in release.sets}
+    border = [frozenset(itemset) for itemset in ledger.sets][len(release) :]
+    assert sorted(map(sorted, border)) == sorted(
+        map(sorted, brute.negative_border(family, range(ledger.items)))
+    )
+    rows = data.draw(st.lists(st.sets(st.integers(0, ledger.items - 1)), max_size=8))
+    counts = ledger.counts(Sets.of(rows), np.full(len(rows), 2))
+    assert counts.tolist() == [2 * brute.support(rows, itemset) for itemset in ledger.sets]
+
+
+@settings(max_examples=40)
+@given(mined("abcde"))
+def test_column_generation_alone_keeps_the_constraints_and_only_improves(case):
+    _, ledger = ledger_of(*case)
+    errors = []
+    for mixture in generate(ledger, Sets.of([]), 0):
+        counts = ledger.counts(*mixture)
+        assert mixture.copies.sum() == pytest.approx(ledger.transactions) and not len(ledger.over_cap(counts))
+        errors.append(ledger.errors(counts).mean())
+    assert errors[0] == 1 and errors[-1] < 0.5
+
+
+def test_column_generation_alone_finds_the_worked_example():
+    _, ledger = ledger_of(brute.lists(brute.WORKED_ROWS), 2)
+    *_, last = generate(ledger, Sets.of([]), 0)
+    assert ledger.errors(ledger.counts(*last)).max() < 1e-6
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Spares each example the start of a child."""
+
+    def solve(ledger, start, seed, _pace):
+        return list(generate(ledger, start, seed))[-1]
+
+    monkeypatch.setattr(inverse, "_solve", solve)
+
+
+@settings(max_examples=40)
+@given(brute.hiding_cases("abcdef"), st.sampled_from(["rss", "dsa", "naive"]), st.booleans())
+def test_nothing_unreleased_is_frequent_and_errors_are_as_reported(in_this_process, case, rule, as_published):
+    rows, _, min_count = case
+    release = fih.patterns(*case, rule, as_published=as_published)
+    if not len(release.itemsets):
+        return
+    synthesis, wanted = fih.synthesize(release), brute.as_dict(release.itemsets)
+    baskets = synthesis.baskets()
+    assert len(baskets) == len(rows) and (min_count == 1 or all(baskets))
+    assert set(brute.frequent(baskets, min_count)) <= set(wanted) and synthesis.ghosts == 0
+    errors = [abs(brute.support(baskets, x) - count) / count for x, count in wanted.items()]
+    assert (synthesis.mean_error, synthesis.max_error) == pytest.approx((np.mean(errors), max(errors)))
+    assert (synthesis.status == "optimal") == (max(errors) == 0)
+
+
+def test_supports_that_cannot_be_met_are_reported(tmp_path, capsys):
+    (tmp_path / "r.json").write_text(json.dumps(IMPOSSIBLE))
+    assert main(["synthesize", str(tmp_path / "r.json"), "-o", str(tmp_path / "out.txt"), "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    rows = [line.split() for line in (tmp_path / "out.txt").read_text().splitlines()]
+    assert (len(rows), brute.support(rows, "ab"), report["ghosts"], report["status"]) == (100, 49, 0, "done")
+    assert report["mean_error"] == pytest.approx(11 / 160)
+    assert all(brute.support(rows, one["items"]) == one["synthetic"] < 80 for one in report["worst"])
+
+
+@pytest.mark.parametrize(
+    ("body", "status"), [("raise SystemExit", "solver failed"), ("import time; time.sleep(60)", "time limit")]
+)
+def test_a_solver_that_dies_or_hangs_costs_only_its_own_answer(body, status, tmp_path, monkeypatch):
+    (tmp_path / "faulty_solver.py").write_text(body)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(inverse, "_SOLVER", "faulty_solver")
+    inverse.invert(
+        ledger_of([["a"]], 1)[1], np.random.default_rng(0), inverse.Pace(60, fih.Progress())
+    )  # Compile.
+    synthesis = fih.synthesize(IMPOSSIBLE, time_limit=1 if status == "time limit" else 30)
+    assert (synthesis.status, synthesis.ghosts) == (status, 0) and synthesis.mean_error < 0.1
+    assert status in " ".join(synthesis.sentences())
+
+
+def test_stopping_gives_a_valid_file(tmp_path):
+    class Stopping(fih.Progress):
+        def should_stop(self):
+            return True
+
+    synthesis = fih.synthesize(IMPOSSIBLE, progress=Stopping())
+    synthesis.save(tmp_path / "out.txt")
+    assert synthesis.status == "stopped" and len(fih.load(tmp_path / "out.txt")) == 100
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.dat", "out.txt.gz"])
+def test_rows_without_released_items_still_count(name, tmp_path):
+    release = listing(1000, 30, a=100)
+    release["itemsets"].append({"items": ["other-1"], "count": 40})
+    synthesis = fih.synthesize(release)
+    assert synthesis.save(tmp_path / name) == () and synthesis.placeholders == 860
+    assert len(fih.load(tmp_path / name)) == 1000
+    assert brute.as_dict(fih.mine(tmp_path / name, "3%")) == {frozenset("a"): 100, frozenset(["other-1"]): 40}
+
+
+def test_at_a_threshold_of_one_such_rows_are_blank(tmp_path):
+    synthesis = fih.synthesize(listing(3, 1, a=2))
+    synthesis.save(tmp_path / "out.txt")
+    assert sorted((tmp_path / "out.txt").read_text().splitlines()) == ["", "a", "a"]
+    assert "skip 1 transaction" in synthesis.sentences()[-1]
+
+
+def test_a_file_that_needs_options_says_which(tmp_path, capsys):
+    (note,) = fih.synthesize(listing(4, 2, a=2, A=2)).save(tmp_path / "out.txt")
+    flags = note[note.index("--") : note.index(". Without")].split()
+    assert main(["info", str(tmp_path / "out.txt"), "--json", *flags]) == 0
+    assert json.loads(capsys.readouterr().out)["items"] == 2
+
+
+@pytest.mark.parametrize("rows", [[[0, 1]] * 4, [[0, 1]] * 2 + [[0], [0]]])
+def test_a_ghost_is_never_written(rows, tmp_path):
+    synthesis = fih.synthesize(listing(4, 2, a=2, b=2))
+    faulty = replace(synthesis, transactions=replace(synthesis.transactions, rows=Sets.of(rows)))
+    with pytest.raises(fih.HidingError, match="Nothing was written"):
+        faulty.save(tmp_path / "out.txt")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_seed_decides_the_rows_and_the_order_of_the_listing_does_not():
+    release = listing(600, 100, a=300, b=250, c=200, ab=150, ac=120)
+    backwards = {**release, "itemsets": release["itemsets"][::-1]}
+    assert fih.synthesize(release).baskets() == fih.synthesize(backwards).baskets()
+    assert fih.synthesize(release).baskets() != fih.synthesize(release, seed=1).baskets()
+
+
+def test_many_transactions_are_matched_exactly(in_this_process):
+    synthesis = fih.synthesize(listing(400_003, 50_000, a=300_001, b=200_002, c=70_003, ab=150_007))
+    assert (len(synthesis.transactions), synthesis.max_error) == (400_003, 0)
+
+
+def test_limits_and_inputs(tmp_path):
+    with pytest.raises(fih.LimitError, match="--max-itemsets"):
+        fih.synthesize(listing(9, 2, **dict.fromkeys("abcdef", 2)), max_itemsets=20)
+    (tmp_path / "r.txt").write_text(json.dumps(listing(2, 1, a=2)))
+    for name in ("r.txt", "out.json", "out.parquet"):
+        with pytest.raises(fih.OutputError):
+            fih.synthesize(tmp_path / "r.txt").save(tmp_path / name, force=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "support"), [("real/groceries.csv", "1%"), ("benchmark/chess.dat.xz", "90%")]
+)
+def test_real_data(shared, name, support, tmp_path):
+    wanted = fih.mine(shared / "data" / name, support)
+    synthesis = fih.synthesize(wanted)
+    assert synthesis.save(tmp_path / "out.csv") == ()
+    found = fih.mine(tmp_path / "out.csv", support)
+    assert found.transactions == wanted.transactions and synthesis.mean_error <= 0.02
+    assert set(brute.as_dict(found)) <= set(brute.as_dict(wanted))
