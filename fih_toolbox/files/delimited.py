@@ -105,11 +105,12 @@ class TextSource(Source):
             text = np.concatenate([text, np.frombuffer(arrow.joined_bytes(texts), np.uint8)])
         out = np.empty(len(text), np.uint8)
         size = _join(text, starts, ends, bounds, new.records, new.offsets, froms, tos, out)
-        emptied_last = len(new.records) and new.offsets[-1] == new.offsets[-2]
-        if emptied_last and ends[bounds[new.records[-1] + 1] - 1] == starts[-1]:
-            # Without a line end, an empty last line would not be there at all.
-            return out[:size].tobytes() + (b"\r\n" if b"\r\n" in self.decoded.utf8 else b"\n")
-        return out[:size].tobytes()
+        spliced = out[:size].tobytes()
+        is_last_unended = len(new.records) and ends[bounds[new.records[-1] + 1] - 1] == starts[-1]
+        if is_last_unended and spliced[-1:] in (b"", b"\r", b"\n"):
+            # Without a line end, an emptied last line would not be there at all.
+            return spliced + (b"\r\n" if b"\r\n" in self._start else b"\n")
+        return spliced
 
     def _styled(self, new: Arranged, text: Array, olds: Array, edits: Edits) -> pa.Array:
         """New cells' texts, spaced and quoted like the cells that they replace, so that none stands out."""

@@ -99,7 +99,9 @@ def _long_or_table(sample: FirstRows, source: Source, options: ReadOptions, sure
     repeating = [k for k in with_role(names, "key", "person") if not sample.is_unique(k)]
     named_so = repeating or with_role(names, "item", "label")
     if len(used) == 2 and (named_so or (sample.is_grouped(used[0]) and not sample.shares_values)):
-        return "long"
+        if named_so or all(any(map(str.isdigit, key)) for key in sample.columns[used[0]]):
+            return "long"
+        raise _ambiguous(source, "long", "table")
     variety = {k: len(set(sample.columns[k])) for k in used}
     if named_so or any(variety[k] >= 10 and sample.is_grouped(k) for k in used):
         raise _ambiguous(source, "long", "table")

@@ -13,7 +13,6 @@ from fih_toolbox.files.delimited import open_text
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.packing import inner_suffix, read_bytes, read_start, unpack, unpack_limit
 from fih_toolbox.files.source import Source
-from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.progress import Progress
 
 _WORKBOOK, _PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), re.compile(rb"PAR1[\x00-\x08\x0e-\x1f]")
@@ -58,8 +57,6 @@ def _open(
     partial: bool = False,
 ) -> Source:
     name = str(path)
-    if not content:
-        raise InputError(f"{name} is empty.")
     if content.startswith(_WORKBOOK):
         from fih_toolbox.files.workbook import open_workbook
 

@@ -57,8 +57,11 @@ def read_like(original: Dataset, given: Any) -> tuple[Dataset, Transactions]:
         score = familiar, familiar - found.occurrences
         if best is None or score > best[0]:
             best = score, other, found
-        is_plausible = familiar == found.occurrences > original.transactions.occurrences / 2
-        if is_plausible and not _header_holds_items(original, other):
+        is_plausible = familiar >= 0.9 * found.occurrences > original.transactions.occurrences / 2
+        is_whole = not _lists_among(original, found.names[known:]) and not _header_holds_items(
+            original, other
+        )
+        if is_plausible and is_whole:
             break
     if best is None:
         raise faults[0]
@@ -87,17 +90,22 @@ def _readings(original: Dataset, given: Any, faults: list[InputError]) -> Iterat
     base = ReadOptions(case="keep", label="", quantity="", max_unpacked_mb=old.max_unpacked_mb)
     like = replace(base, separator=old.separator, sheet=old.sheet, item=old.item)
     # Told by their bytes, UTF-8 and UTF-16 need no help. Another encoding may have been named for a reason.
-    for opening in dict.fromkeys([like, replace(like, encoding=old.encoding), base]):
+    openings = [like, replace(like, encoding=old.encoding), base, replace(base, separator=" ")]
+    seen = []
+    for opening in dict.fromkeys(openings):
         try:
             source, _ = open_source(given, opening, SILENT)
+            if not len(source.grid):
+                raise InputError(f"{source.name} is empty.")
         except InputError as error:
             faults.append(error)
             continue
-        for options in _ways(original, source, base):
+        for options in () if source.settled in seen else dict.fromkeys(_ways(original, source, base)):
             try:
                 yield interpret(source, options)
             except InputError as error:
                 faults.append(error)
+        seen.append(source.settled)
 
 
 def _ways(original: Dataset, source: Source, base: ReadOptions) -> Iterator[ReadOptions]:

@@ -86,7 +86,11 @@ def write_itemsets(
             plain = parse_itemset(transactions, line) == items and not re.search(r'["\r\n]|^sep=', line)
         except InputError:
             plain = False
-        lines.append(line if plain else ",".join('"' + name.replace('"', '""') + '"' for name in names))
+        lines.append(
+            line
+            if plain and not _is_blank(line)
+            else ",".join('"' + name.replace('"', '""') + '"' for name in names)
+        )
     with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
         file.write("".join(line + "\n" for line in lines).encode())
 
@@ -104,7 +108,7 @@ def _lines(path: PathLike) -> list[tuple[str, str]]:
 
 
 def _is_blank(line: str) -> bool:
-    return not tidy(re.sub(r'[,;\s]|""', "", line))
+    return bool(re.fullmatch(r'[,;\s]*+(""([,;\s]++|$))*+', tidy(line)))
 
 
 @contextmanager
@@ -180,9 +184,7 @@ def _with_longer_name(vocabulary: Vocabulary, names: list[str], mark: str) -> di
 def _explained(vocabulary: Vocabulary, line: str, marks: list[str], fault: InputError) -> InputError:
     if len(marks) > 1:
         used = " and ".join(f"{separator_name(mark)}s" for mark in marks)
-        return InputError(
-            f"{quoted(line)} mixes separators: {used}. Use one, and quote any name with another."
-        )
+        return InputError(f"{quoted(line)} mixes separators: {used}. Use one, and quote names with others.")
     if marks or " " not in line or '"' in line:
         return fault
     if not any(" " in name for name in (*vocabulary.names, *(text for text, _ in vocabulary.aliases))):

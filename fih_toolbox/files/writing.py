@@ -71,6 +71,8 @@ def write(source: Source, edits: Edits, form: str, path: Path, layout: str, head
 
 def choose_separator(names: pa.Array, path: Path) -> str:
     """For baskets: spaces as in FIMI's files, unless the file's name or the items' names want otherwise."""
+    if pc.match_substring(names, "\t").true_count:  # Among spaces, a tab reads as one more space.
+        return _table_separator(path)
     plain = not pc.match_substring_regex(names, r"\s").true_count
     suffix = inner_suffix(path)
     return (

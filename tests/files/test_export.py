@@ -38,7 +38,7 @@ from fih_toolbox.model.transactions import Transactions
         ("a.csv", 'a,b\n"y", "n"\n"n", "y"\n', [(1, "b")], 'a,b\n"y", "n"\n"n", "n"\n'),
         ("a.csv", "a,b\n2.0,0.0\n0.0,1.0\n", [(0, "a")], "a,b\n0.0,0.0\n0.0,1.0\n"),
         ("a.csv", "a,b\nx,\nx,x\n", [(1, "b")], "a,b\nx,\nx,\n"),
-        ("a.csv", "a,b\np,q\np,r\ns,q\n", [(0, "b=q")], "a,b\np,\np,r\ns,q\n"),
+        ("a.csv", "a,b\np,q\ns,r\np,q\n", [(0, "b=q")], "a,b\np,\ns,r\np,q\n"),
     ],
 )
 def test_only_the_deleted_cells_change(desk, name, before, deleted, after):

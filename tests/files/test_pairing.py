@@ -40,6 +40,7 @@ def test_pairs(desk, original, sanitized, expected):
 @pytest.mark.parametrize(
     ("original", "sanitized"),
     [
+        (BASKETS, ""),
         (BASKETS, "x,y\nz\n"),
         (BASKETS, "a,b\nc\na;b\nb,c\na,c\n"),
         (LONG, "line,sku\n1,a\n2,c\n3,b\n4,a\n"),
@@ -58,7 +59,7 @@ def test_exclusions_never_hide_a_secret_in_the_sanitized_file(desk):
 
 
 def test_new_blanks(desk):
-    dataset = desk.load("a,b\np,q\np,\ns,q\n")
+    dataset = desk.load("a,b\np,q\np,\ns,q\n", layout="table")
     deletions = desk.deleting(dataset, (0, "a=p"), (1, "a=p"), (0, "b=q"))
     assert files.traces(dataset, deletions, files.resolve_itemsets(dataset, ["a=p"])).new_blanks == (
         ("a", 2),

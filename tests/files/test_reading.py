@@ -76,8 +76,16 @@ def test_a_file_as_saved_reads_like_a_clean_one(desk, layout, way):
         ("a.csv", "Item 1,Item 2\na,b\nb,\n", [["a", "b"], ["b"]]),
         ("a.csv", "0,1,2\na,b,c\nb,,\n", [["a", "b", "c"], ["b"]]),
         ("a.csv", "TID,Items\n1,a,b\n2,b\n3,a,c,b\n", [["a", "b"], ["b"], ["a", "b", "c"]]),
-        ("a.csv", "T1,tea,jam\nT2,tea\nT3,jam\nT4,tea\nT5,tea\n", [["jam", "tea"], ["tea"], ["jam"], ["tea"], ["tea"]]),
-        ("a.txt", "@CONVERTED_FROM_TEXT\n@ITEM=1=rye, dark\n1 2\n@ITEM=2=jam\n2 3\n", [["jam", "rye, dark"], ["3", "jam"]]),
+        (
+            "a.csv",
+            "T1,tea,jam\nT2,tea\nT3,jam\nT4,tea\nT5,tea\n",
+            [["jam", "tea"], ["tea"], ["jam"], ["tea"], ["tea"]],
+        ),
+        (
+            "a.txt",
+            "@CONVERTED_FROM_TEXT\n@ITEM=1=rye, dark\n1 2\n@ITEM=2=jam\n2 3\n",
+            [["jam", "rye, dark"], ["3", "jam"]],
+        ),
         ("a.csv", "tea,jam\n2,0\n0,\n1,3\n0,0\n", [["tea"], [], ["jam", "tea"], []]),
         ("a.csv", "id,tea,jam\n7,yes,No\n8,NO,Yes\n", [["tea"], ["jam"]]),
         ("a.csv", "tea,jam,\nx,,0\n,x,1\nx,x,2\n", [["tea"], ["jam"], ["jam", "tea"]]),
@@ -85,7 +93,7 @@ def test_a_file_as_saved_reads_like_a_clean_one(desk, layout, way):
         ("a.csv", "item,order\na,2\nb,1\nc,2\nitem,order\nd,01\n", [["a", "c"], ["b"], ["d"]]),
         ("a.csv", "koszyk,towar\n1,a\n1,b\n2,a\n3,c\n", [["a", "b"], ["a"], ["c"]]),
     ],
-)  # fmt: skip
+)
 def test_reads(desk, name, text, expected):
     assert desk.read(text, name) == expected
 
@@ -212,7 +220,7 @@ def test_samples_load_with_their_secrets():
     ("code", "unwanted"),
     [
         (
-            "from fih_toolbox.files import SAMPLES, Dataset, ReadOptions, atomic_output, read_text, write_table",
+            "from fih_toolbox.files import SAMPLES, Dataset, atomic_output, read_text, write_table",
             {"numba", "pyarrow"},
         ),
         ("from fih_toolbox.files import SAMPLES, load; load(SAMPLES[0].data)", {"pandas", "bs4"}),

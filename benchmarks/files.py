@@ -1,0 +1,145 @@
+"""Time loading and exporting each layout, on seeded data.
+
+    python benchmarks/files.py                a million lines of each layout, and 5 million baskets
+    python benchmarks/files.py --baskets 50   only baskets, this many million
+
+Each case runs in its own process, so that its peak memory is its own. An export deletes 1% of the items,
+and its time includes reading the file back and checking it.
+"""
+
+import argparse
+import multiprocessing
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from fih_toolbox import files
+from fih_toolbox.files.workbook import workbook_bytes
+from fih_toolbox.model.set_ops import renumber
+from fih_toolbox.model.sets import offsets_of
+from fih_toolbox.model.transactions import Deletions, Transactions
+
+ITEMS = 1_468
+CASES = [
+    ("baskets.dat", 1_000_000),
+    ("baskets.csv", 1_000_000),
+    ("baskets.dat.gz", 1_000_000),
+    ("long.csv", 1_000_000),
+    ("long-quoted.csv", 1_000_000),
+    ("onehot.csv", 1_000_000),
+    ("table.csv", 1_000_000),
+    ("table.arff", 1_000_000),
+    ("long.parquet", 1_000_000),
+    ("long.xlsx", 50_000),
+    ("baskets.dat", 5_000_000),
+]
+
+
+def draw_items(rng, count):
+    return (ITEMS * rng.random(count, np.float32) ** 3).astype(np.int32).clip(max=ITEMS - 1)
+
+
+def make_table(layout, rows, rng):
+    if layout == "onehot":
+        return pa.table({f"product {k:03}": (rng.random(rows) < 0.25).astype(np.int8) for k in range(16)})
+    if layout == "table":
+        values = pa.array(["low", "middle", "high", "none"])
+        return pa.table({letter: values.take(rng.integers(0, 4, rows)) for letter in "abcdefghij"})
+    orders = np.sort(rng.integers(0, rows // 4, rows))
+    names = pa.array([f"product {k}" for k in range(ITEMS)])
+    days = (orders * 1_000 // rows).astype("datetime64[D]")
+    items, quantities = names.take(draw_items(rng, rows)), rng.integers(1, 9, rows)
+    return pa.table({"order": orders, "date": days, "item": items, "quantity": quantities})
+
+
+def make(path, rows):
+    rng, layout = np.random.default_rng(1), path.name.split(".")[0].split("-")[0]
+    if layout == "baskets":  # Four items a row.
+        offsets = offsets_of(1 + rng.poisson(3.05, rows))
+        names = tuple(sorted(f"product {k}" if path.suffix == ".csv" else str(k) for k in range(ITEMS)))
+        sets = renumber(offsets, draw_items(rng, offsets[-1]), np.arange(ITEMS))
+        files.write_baskets(path, Transactions(sets, names), force=True)
+        return
+    table = make_table(layout, rows, rng)
+    if path.suffix == ".parquet":
+        pyarrow.parquet.write_table(table, path)
+    elif path.suffix == ".xlsx":
+        path.write_bytes(
+            workbook_bytes([table.column_names, *zip(*table.to_pydict().values(), strict=True)], "Sales")
+        )
+    else:
+        header = ",".join(table.column_names)
+        if path.suffix == ".arff":
+            attributes = "".join(
+                f"@attribute {name} {{low,middle,high,none}}\n" for name in table.column_names
+            )
+            header = f"@relation bench\n{attributes}@data"
+        quoting = "all_valid" if "quoted" in path.name else "none"
+        with path.open("wb") as file:
+            file.write(f"{header}\n".encode())
+            pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(False, quoting_style=quoting))
+
+
+def measure(path):
+    start = time.perf_counter()
+    dataset = files.load(path)
+    loading = time.perf_counter() - start
+    rows = dataset.transactions.rows
+    gone = np.arange(0, len(rows.items), 100)
+    deletions = Deletions.of(np.searchsorted(rows.offsets, gone, "right") - 1, rows.items[gone])
+    start = time.perf_counter()
+    files.export(dataset, deletions, path.with_name(f"out-{path.name}"), lambda _: None).path.unlink()
+    return loading, time.perf_counter() - start
+
+
+def run(path, small):
+    measure(small)  # Imports, and loads the kernels.
+    return *measure(path), peak_bytes()
+
+
+def peak_bytes():
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def in_new_process(function, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def make_both(path, small, rows):
+    make(small, 2_000)
+    make(path, rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--baskets", type=int, metavar="MILLIONS")
+    millions = parser.parse_args().baskets
+    print("| File | Lines | MB | Load (s) | Export and read back (s) | Peak memory (MiB) |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, rows in [("baskets.dat", millions * 1_000_000)] if millions else CASES:
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as other:
+            path, small = Path(folder) / name, Path(other) / name
+            in_new_process(make_both, path, small, rows)
+            loading, exporting, peak = in_new_process(run, path, small)
+            size = path.stat().st_size / 1e6
+            print(
+                f"| {name} | {rows:,} | {size:.0f} | {loading:.2f} | {exporting:.2f} | {peak >> 20:,} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
