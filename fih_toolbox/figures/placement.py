@@ -4,7 +4,8 @@ A small lattice stands upright, as in a textbook. Any other lies on its side, a 
 that leaves room for long names. Columns show as many nodes as fit, so that nothing overlaps.
 """
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ _MARGIN = 8
 _UPRIGHT_HEIGHT, _UPRIGHT_GAP, _LEAST_RISE, _MOST_RISE = 21, 6, 29, 84
 _HEIGHT, _LEAST_PITCH, _MOST_PITCH = 16, 19, 34
 _GAP, _MOST_GAP = 24, 110
-_NARROWEST, _COMFORTABLE, _WIDEST = 60, 135, 300
+_NARROWEST, _COMFORTABLE, _LONG_NAME, _WIDEST = 60, 135, 200, 300
 
 
 class Band(NamedTuple):
@@ -85,7 +86,7 @@ class _Columns:
         self._scene, self._pane, self._everything, self._pinned = scene, pane, everything, pinned
         self._labels, self._focus = Labels(scene), scene.focus_node
         self._levels = [level for level in scene.levels if level.size]
-        self._shown = {level.size: self._best(level, 0) for level in self._levels}
+        self._shown = {level.size: self._best(level, lambda _: _HEIGHT) for level in self._levels}
 
     def placement(self) -> Placement:
         room = self._pane.width() - 2 * _MARGIN
@@ -113,11 +114,15 @@ class _Columns:
             x += width + gap
         return Placement(False, QSizeF(room + 2 * _MARGIN, height + HEADING + 4), tuple(bands), spots)
 
-    def _best(self, level: Level, taken: float) -> list[int]:
-        """The nodes that fit when some height is taken, in drawing order, with the focus in the middle."""
-        fit = max(3, int((self._pane.height() - HEADING - 4 - taken) // _LEAST_PITCH))
+    def _best(self, level: Level, height_of: Callable[[int], float]) -> list[int]:
+        """The nodes that fit, in drawing order, with the focus in the middle."""
         ranked = sorted(level.nodes, key=lambda k: (k != self._pinned, self._scene.nodes[k].rank))
-        best = set(ranked if self._everything else ranked[:fit])
+        room, best = self._pane.height() - HEADING - 4, set[int]()
+        for k in ranked:
+            room -= height_of(k) + _LEAST_PITCH - _HEIGHT
+            if room < 0 and len(best) > 1 and not self._everything:
+                break
+            best.add(k)
         nodes = [k for k in level.nodes if k in best and k != self._focus]
         if self._focus in best:
             nodes.insert(len(nodes) // 2, self._focus)
@@ -134,10 +139,13 @@ class _Columns:
         return min(_WIDEST, max(_NARROWEST, 0 if self._scene.whole else heading - 10, *widths))
 
     def _least_room(self) -> float:
-        counted = not self._scene.is_tree  # A tree's levels matter more than its supports.
-        return (
-            sum(min(_COMFORTABLE, self._need(level, False, counted)) + _GAP for level in self._levels) - _GAP
-        )
+        def least(level: Level) -> float:
+            # A tree's levels matter more than its supports.
+            one_line = min(_COMFORTABLE, self._need(level, False, not self._scene.is_tree))
+            unbroken = sorted(map(self._labels.least_width, self._shown[level.size]))
+            return max(one_line, min(_LONG_NAME, unbroken[len(unbroken) // 2]))
+
+        return sum(least(level) + _GAP for level in self._levels) - _GAP
 
     def _drop_far_levels(self, room: float) -> None:
         size, levels = len(self._scene.focus or ()), self._levels
@@ -162,19 +170,19 @@ class _Columns:
 
     def _column(self, level: Level, width: float) -> dict[int, Spot]:
         nodes, labels = self._shown[level.size], self._labels
+        in_full = all(labels.width(k, True, True) <= width + 0.5 for k in nodes)
 
-        def fitting(some: Sequence[int], in_full: bool) -> list[int]:
-            return [k for k in some if labels.width(k, in_full, True) <= width + 0.5]
+        def is_free(k: int) -> bool:
+            """Whether the support leaves the label as it is."""
+            return labels.lines(k, in_full, True, width) == labels.lines(k, in_full, False, width)
 
-        in_full = len(fitting(nodes, True)) == len(nodes)
         # A column with a few stray supports looks broken, so most have one or none does.
-        counted = fitting(nodes, in_full)
-        counted = counted if len(counted) > 0.6 * len(nodes) else []
-        if self._focus in nodes:
-            counted.append(self._focus)
-            nodes = self._best(level, (len(labels.lines(self._focus, True, True, width)) - 1) * TEXT_LINE)
-        lines = {k: labels.lines(k, in_full, k in counted, width) for k in nodes}
-        return {
-            k: Spot(QRectF(0, 0, width, _HEIGHT + (len(lines[k]) - 1) * TEXT_LINE), lines[k], k in counted)
-            for k in nodes
-        }
+        counts = sum(map(is_free, nodes)) > 0.6 * len(nodes)
+
+        @functools.cache
+        def spot(k: int) -> Spot:
+            counted = k == self._focus or (counts and is_free(k))
+            lines = labels.lines(k, in_full, counted, width)
+            return Spot(QRectF(0, 0, width, _HEIGHT + (len(lines) - 1) * TEXT_LINE), lines, counted)
+
+        return {k: spot(k) for k in self._best(level, lambda k: spot(k).box.height())}

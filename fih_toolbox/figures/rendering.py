@@ -61,8 +61,11 @@ def figure_png(figure: Scene | Chart, theme: Theme) -> bytes:
     scale = min(_SHARPNESS, _MOST_PIXELS / box.height())
     image = QImage((box.size() * scale).toSize(), QImage.Format.Format_RGB32)
     image.fill(QColor(theme.paper))
+    image.setDevicePixelRatio(
+        max(1, scale)
+    )  # Unlike a scaled painter, this also enlarges pyqtgraph's markers.
     with QPainter(image) as painter:
-        painter.scale(scale, scale)
+        painter.scale(min(1, scale), min(1, scale))
         draw_figure(Canvas(painter, theme), figure, box)
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)

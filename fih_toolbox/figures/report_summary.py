@@ -1,6 +1,7 @@
 """The report's first page, for a manager. Every list is capped, so that it is one page for any run."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fih_toolbox.figures.document import Block, Heading, Paragraph, Table, Tiles
 from fih_toolbox.files.vocabulary import counted, listed
 from fih_toolbox.model.sets import Array
 
-_MOST_SECRETS = 6
+_MOST_SECRETS, _LONGEST_NAME = 6, 70
 _NOT_ANONYMOUS = (
     "This is not anonymisation. Someone who holds the original, or two different releases, sees what changed."
 )
@@ -27,11 +28,9 @@ def summary(
     yield from _cost(run)
     yield Heading("What can still be learned")
     if isinstance(run, Release):
-        yield from _bullets(run.sentences()[1:], 4, "findings")
+        yield from _bullets(run.sentences()[1:], 4, "finding")
     elif exposure:
-        nearest = most_exposed_first(exposure)
-        yield from _bullets([one.sentence(exposure.min_count) for one in nearest], 3, "secrets, further down")
-        yield from _bullets(exposure.edit_sentences(), 2, "signs of editing")
+        yield from _exposure(exposure)
     yield Paragraph(_NOT_ANONYMOUS, bullet=True)
     yield Heading("Which columns leave")
     if isinstance(run, Release):
@@ -109,16 +108,36 @@ def _cost(run: Result | Release) -> Iterator[Block]:
         yield Paragraph(
             f"Deleted: {len(run.deletions):,} of {counted(data.occurrences, 'item')} "
             f"({len(run.deletions) / data.occurrences:.2%}). Nothing is added. "
-            f"The item that loses most is {data.labels[losses.argmax()]}, with {losses.max():,}.",
+            f"The item that loses most is {_shortened(data.labels[losses.argmax()])}, with {losses.max():,}.",
             bullet=True,
             most_lines=2,
         )
 
 
-def _bullets(sentences: Sequence[str], most: int, others: str) -> Iterator[Paragraph]:
+def _exposure(exposure: Exposure) -> Iterator[Paragraph]:
+    """The secrets nearest the threshold. Their ranks by lift are for the later pages, and are summed up here."""
+    secrets = most_exposed_first(exposure)
+    brief = (replace(one, label=_shortened(one.label), lift_rank=None) for one in secrets)
+    yield from _bullets([one.sentence(exposure.min_count) for one in brief], 3, "secret")
+    marked = sum(one.lift_rank * 10 <= (one.lift_peers or 0) for one in secrets if one.lift_rank)
+    if marked:
+        yield Paragraph(
+            f"A careful analyst may notice {counted(marked, 'secret')} for another reason: the items now occur "
+            "together less, for how common they are, than in at least nine in ten similar sets of items.",
+            bullet=True,
+        )
+    yield from _bullets(exposure.edit_sentences(), 2, "trace")
+
+
+def _shortened(name: str) -> str:
+    """A long name must not push the facts out of its sentence."""
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def _bullets(sentences: Sequence[str], most: int, noun: str) -> Iterator[Paragraph]:
     for sentence in sentences[:most]:
         yield Paragraph(sentence, bullet=True, most_lines=3)
     if len(sentences) > most:
         yield Paragraph(
-            f"The later pages have the other {others}: {len(sentences) - most:,} more.", bullet=True
+            f"The later pages tell of {counted(len(sentences) - most, f'more {noun}')}.", bullet=True
         )

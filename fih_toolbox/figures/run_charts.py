@@ -23,6 +23,8 @@ def metric_bars(runs: Iterable[Run], keys: Sequence[str] = CHARTED) -> Bars:
     """A row for each algorithm. Several runs of one give their mean and standard deviation."""
     groups = _by_name(runs)
     columns = [[_summary(own, key) for own in groups.values()] for key in keys]
+    # A release changes no row, so it is ranked only against other releases.
+    kinds = [any(_is_release(run) for run in own) for own in groups.values()]
     rows = []
     for at, (name, own) in enumerate(groups.items()):
         bars = []
@@ -30,11 +32,14 @@ def metric_bars(runs: Iterable[Run], keys: Sequence[str] = CHARTED) -> Bars:
             if (found := column[at]) is None:
                 bars.append(Bar(None, "failed" if all(run.get("error") for run in own) else "n/a"))
                 continue
-            means = [one[0] for one in column if one]
+            means = [one[0] for one, kind in zip(column, kinds, strict=True) if one and kind == kinds[at]]
             bars.append(Bar(found[0], _shown(key, found[0]), found[1], found[0] == min(means) < max(means)))
         rows.append(Row(name, name, tuple(bars)))
     repeated = any(len(own) > 1 for own in groups.values())
-    note = "Lower is better; the best is bold." + " Mean ± standard deviation." * repeated + _failures(groups)
+    note = "Lower is better; the best is bold." + " Releases are ranked apart." * (
+        0 < sum(kinds) < len(kinds)
+    )
+    note += " Mean ± standard deviation." * repeated + _failures(groups)
     return Bars("Comparison", note, tuple(_TITLES[key] for key in keys), tuple(rows))
 
 
@@ -73,6 +78,10 @@ def comparison_chart(runs: Iterable[Run], x_key: str, keys: Sequence[str] | None
 
 def _name(run: Run) -> str:
     return run["method"] if "method" in run else run["algorithm"]
+
+
+def _is_release(run: Run) -> bool:
+    return run.get("side_effects") is not None and run.get("items_deleted") is None
 
 
 def _by_name(runs: Iterable[Run]) -> dict[str, list[Run]]:

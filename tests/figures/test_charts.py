@@ -55,6 +55,11 @@ def test_a_metric_that_does_not_apply_is_never_zero_or_best():
     ]
 
 
+def test_a_release_does_not_take_the_best_mark_from_an_algorithm():
+    chart = metric_bars([*RUNS, {"algorithm": "naive", "side_effects": 0, "items_deleted": None}])
+    assert [row.label for row in chart.rows if row.bars[0].best] == ["wba", "naive"]
+
+
 def test_a_sweep_has_the_mean_and_spread_and_one_x_gives_bars():
     points = comparison_chart(RUNS, "min_count").plots[0].series["rss"]
     assert [point[:3] for point in points] == [(x, 5, pytest.approx(2**0.5)) for x in (10, 20)]

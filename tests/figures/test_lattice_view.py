@@ -164,3 +164,12 @@ def test_the_victim_of_a_long_secret_is_in_view(view):
     view.resize(700, 300)
     view.set_scene(scene)
     assert {Role.R, Role.V} <= {scene.sides[1].marks[k].role for k in view.drawing.boxes}
+
+
+def test_long_names_that_begin_alike_are_written_out(view):
+    names = [
+        f"HAND WARMER {pattern} DESIGN" for pattern in ("OWL", "BIRD", "DOG", "RED", "FLAG", "DOLL", "CAT")
+    ]
+    view.set_scene(pair(fih.prepare([names], [names[:2]], 1, margin=0)))
+    labels = [" ".join(spot.lines) for spot in view.drawing.placement.spots.values()]
+    assert len(set(labels)) == len(labels) > 6 and not any("…" in label for label in labels)
