@@ -115,15 +115,15 @@ def _cost(run: Result | Release) -> Iterator[Block]:
 
 
 def _exposure(exposure: Exposure) -> Iterator[Paragraph]:
-    """The secrets nearest the threshold. Their ranks by lift are for the later pages, and are summed up here."""
+    """The secrets nearest the threshold. Their ranks by lift are only summed up here."""
     secrets = most_exposed_first(exposure)
     brief = (replace(one, label=_shortened(one.label), lift_rank=None) for one in secrets)
     yield from _bullets([one.sentence(exposure.min_count) for one in brief], 3, "secret")
     marked = sum(one.lift_rank * 10 <= (one.lift_peers or 0) for one in secrets if one.lift_rank)
     if marked:
         yield Paragraph(
-            f"A careful analyst may notice {counted(marked, 'secret')} for another reason: the items now occur "
-            "together less, for how common they are, than in at least nine in ten similar sets of items.",
+            f"A careful analyst may notice {counted(marked, 'secret')} for another reason: the items now "
+            "occur together less, for how common they are, than in nine in ten similar sets of items.",
             bullet=True,
         )
     yield from _bullets(exposure.edit_sentences(), 2, "trace")

@@ -1,4 +1,8 @@
-"""Colours for light and dark. Hues follow Okabe and Ito, and Paul Tol, whose sets are colour-blind safe."""
+"""Colours for light and dark.
+
+Most hues are from the colour-blind-safe sets of Okabe and Ito, and of Paul Tol. No set tells sixteen series
+apart, so colour never stands alone: a bar has a name, a line a marker, and a node a shape.
+"""
 
 import zlib
 from collections.abc import Mapping
