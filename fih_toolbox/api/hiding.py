@@ -19,7 +19,7 @@ from fih_toolbox.model.defaults import DEFAULT_ALGORITHM, MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
 
 
@@ -71,7 +71,7 @@ def prepare(
     dataset = as_dataset(data, progress)
     rows, secrets = dataset.transactions, as_itemsets(dataset, sensitive)
     kept = None if keep is None else as_itemsets(dataset, keep)
-    protected = files.resolve_items(dataset, [protect] if isinstance(protect, str) else protect)
+    protected = _as_items(dataset, [protect] if isinstance(protect, str) else protect)
     min_count = threshold.count(len(rows))
     if lowest.count(len(rows)) > min_count:
         raise InputError(
@@ -120,6 +120,17 @@ def hide(
 def as_itemsets(dataset: files.Dataset, given: Any) -> Sets:
     """Itemsets from names or a file. `Sets` of this data's item ids pass as they are."""
     return given if isinstance(given, Sets) else files.resolve_itemsets(dataset, given)
+
+
+def _as_items(dataset: files.Dataset, given: Iterable[str]) -> Array:
+    """Each entry is an item's name or, failing that, a typed list of names."""
+    items: list[int] = []
+    for entry in given:
+        try:
+            items.extend(files.resolve_items(dataset, [entry]))
+        except InputError:
+            items.extend(files.resolve_itemsets(dataset, [str(entry)]).items)
+    return np.unique(np.array(items, np.int32))
 
 
 def _refuse_idle_secrets(problem: Problem) -> None:

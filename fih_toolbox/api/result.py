@@ -1,7 +1,7 @@
 """One algorithm's checked result: its metrics, its exposure, and its export."""
 
 import os
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -76,7 +76,7 @@ class Result:
         problem = self.job.problem
         traces = files.traces(self.job.dataset, self.deletions, problem.secrets, columns)
         exposure = measure_exposure(self.outcome, problem.data.without(self.deletions), progress)
-        return replace(exposure, layout=asdict(traces), layout_sentences=())
+        return exposure.with_traces(traces)
 
     def sanitized(self, columns: Any = None) -> Any:
         """The sanitized data, as the lists or the DataFrame that it came in."""

@@ -43,7 +43,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from fih_toolbox.api.data import paths_among
     from fih_toolbox.api.hiding import hide
-    from fih_toolbox.files import check_output, plan_columns
+    from fih_toolbox.files import check_format, check_output, plan_columns
 
     threshold, progress = Threshold.parse(arguments.min_support), arguments.progress
     inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep)
@@ -53,7 +53,9 @@ def run(arguments: Namespace) -> None:
 
         check_report_output(arguments.report, arguments.force, inputs, arguments.output)
     dataset = load_data(arguments.data, arguments)
-    plan_columns(dataset, arguments.columns)  # A slip here should not wait for the run.
+    # A slip in these should not wait for the run.
+    check_format(dataset, arguments.output)
+    plan_columns(dataset, arguments.columns)
     options = {
         name.replace("-", "_"): value for name, _, value in (o.partition("=") for o in arguments.option)
     }

@@ -1,8 +1,11 @@
 """Exposure as plain values and plain words."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fih_toolbox.files.dataset import Traces
 
 #: Past this many other patterns, they are not counted.
 CROWD = 1000
@@ -48,6 +51,20 @@ class Exposure:
     #: What the file's layout shows, such as new blanks, as values and as sentences.
     layout: Mapping[str, Any] = field(default_factory=dict)
     layout_sentences: tuple[str, ...] = ()
+
+    def with_traces(self, traces: "Traces") -> "Exposure":
+        said = [
+            f"The column {name} had no blanks, and now has {count:,}." for name, count in traces.new_blanks
+        ]
+        for recount in traces.recounts:
+            secret, way = self.secrets[recount.secret], "grouped" if recount.role == "key" else "named"
+            if recount.support > secret.reappears_at:
+                alarm = " There it is NOT hidden." if recount.support >= self.min_count else ""
+                said.append(
+                    f"With items {way} by the column {recount.column}, {secret.label} is in "
+                    f"{recount.support:,} of {recount.transactions:,} transactions.{alarm}"
+                )
+        return replace(self, layout=asdict(traces), layout_sentences=tuple(said))
 
     def edit_sentences(self) -> list[str]:
         """What shows that rows were edited."""

@@ -4,7 +4,7 @@ import importlib
 from dataclasses import dataclass
 from typing import Any
 
-from fih_toolbox.hiding.algorithm import Algorithm, time_limit_option
+from fih_toolbox.hiding.algorithm import Algorithm, Option, time_limit_option
 from fih_toolbox.model.defaults import SOLVER_SECONDS
 
 _SOLVER = (time_limit_option(SOLVER_SECONDS),)
@@ -25,6 +25,23 @@ class Deferred:
 
 
 BUILTIN = (
+    Algorithm(
+        "least-loss",
+        Deferred("least_loss", "least_loss"),
+        "Least loss",
+        "Searches for the deletions that lose the fewest other patterns. The best choice for most work.",
+        "This project",
+        (
+            time_limit_option(None, "Search for this many seconds, in place of a fixed number of moves"),
+            Option(
+                "effort",
+                float,
+                None,
+                "Multiplies the number of moves; 1 takes up to about 10 s",
+                minimum=0.01,
+            ),
+        ),
+    ),
     Algorithm(
         "ma",
         Deferred("max_accuracy", "ma"),
@@ -50,6 +67,30 @@ BUILTIN = (
         _SOLVER,
     ),
     Algorithm(
+        "ilp",
+        Deferred("border_program", "ilp"),
+        "Positive-border ILP",
+        "Picks rows that the border patterns can spare. Finds the border level-wise.",
+        "Stavropoulos, Verykios and Kagklis 2016",
+        _SOLVER,
+    ),
+    Algorithm(
+        "transversal",
+        Deferred("border_program", "transversal"),
+        "Transversal hypergraph",
+        "The positive-border ILP, with the border from minimal hitting sets.",
+        "Stavropoulos, Verykios and Kagklis 2016",
+        _SOLVER,
+    ),
+    Algorithm(
+        "constraint",
+        Deferred("border_program", "constraint"),
+        "Constraint-based",
+        "The positive-border ILP, with the border from constraint-based mining.",
+        "Verykios and others 2019",
+        _SOLVER,
+    ),
+    Algorithm(
         "mm1",
         Deferred("max_min", "mm1"),
         "Max-Min 1",
@@ -65,9 +106,26 @@ BUILTIN = (
     ),
     Algorithm(
         "wba",
-        Deferred("weighted_border", "wba"),
+        Deferred("weighted_border", "weighted_border"),
         "Weighted border",
         "Makes each deletion where the border patterns can best afford it.",
         "Sun and Yu",
+        (time_limit_option(None, "Seconds before it finishes in haste, with weights that lag"),),
+    ),
+    Algorithm(
+        "inline",
+        Deferred("exact", "inline"),
+        "Inline",
+        "Keeps as many of the largest patterns as it can, with the fewest deletions.",
+        "Gkoulalas-Divanis and Verykios 2006",
+        _SOLVER,
+    ),
+    Algorithm(
+        "exact",
+        Deferred("exact", "exact"),
+        "Exact",
+        "Proves the fewest lost patterns, then the fewest deletions. For small problems.",
+        "This project",
+        _SOLVER,
     ),
 )

@@ -13,6 +13,8 @@ FEASIBLE = "feasible"
 TIME_LIMIT = "time limit"
 STOPPED = "stopped"
 SOLVER_FAILED = "solver failed"
+#: The integer program was not tried. The answer is a search's, for the same objective; see the gap.
+TOO_LARGE = "too large to prove"
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,5 +2,5 @@
 
 MAX_ITEMSETS = 20_000_000
 KINDS = ("frequent", "closed", "maximal")
-DEFAULT_ALGORITHM = "hcba"
+DEFAULT_ALGORITHM = "least-loss"
 SOLVER_SECONDS = 30.0

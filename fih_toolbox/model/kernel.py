@@ -52,8 +52,11 @@ def in_parallel(function: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
     if len(jobs) == 1:
         yield function(jobs[0])
         return
-    with ThreadPoolExecutor(CORES) as pool:
+    pool = ThreadPoolExecutor(CORES)
+    try:
         yield from pool.map(function, jobs)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def on_compile(notify: Callable[[], None]) -> None:

@@ -1,0 +1,135 @@
+"""`least-loss`: search directly for the fewest side effects, then the fewest deletions."""
+
+import math
+import time
+from functools import partial
+
+import numpy as np
+
+from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.bounds import least_deletions, least_side_effects
+from fih_toolbox.hiding.landscape import Position, build_landscape, untouched
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.hiding.solution import DONE, OPTIMAL, STOPPED, TIME_LIMIT, Solution
+from fih_toolbox.hiding.stakes import find_stakes
+from fih_toolbox.hiding.trials import OPENINGS, Chain
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.kernel import in_parallel
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.sets import Array
+from fih_toolbox.model.transactions import Deletions
+
+# Effort is counted in elementary moves, about a nanosecond each, so that a seed repeats on any machine.
+_MOVES = 3_000_000_000
+_ROUND_MOVES, _ROUND_TRIALS = 100_000_000, 12
+_PATIENCE_ROUNDS = 10
+_THINNING_ROUNDS = 2
+# Given a time limit, the search uses it, unless it finds nothing for this many times its usual patience.
+_TIMED_EFFORT, _MOST_PATIENCE = 1e6, 20
+
+
+def least_loss(problem: Problem, options: Options, progress: Progress) -> Solution:
+    """This project's method: annealing over (row, item) deletions, on a smoothed count of lost itemsets.
+
+    Guarantee: every secret is under its ceiling; `lower_bound` says how far from the best it can be.
+    Cost: listing the rows of the itemsets at risk, then a fixed number of moves, or the time limit.
+    """
+    search = Search(problem, problem.ideal, progress)
+    effort = options["effort"] or (_TIMED_EFFORT if options["time_limit"] else 1.0)
+    best = search.run(effort, options["time_limit"])
+    status = OPTIMAL if search.is_optimal(best) else search.interruption or DONE
+    return Solution(search.deletions(best), status, lower_bound=search.least_lost)
+
+
+class Search:
+    """Two chains improve one position, and pool their gains after each round."""
+
+    def __init__(self, problem: Problem, ideal: Itemsets, progress: Progress) -> None:
+        """Lose as few of `ideal` as can be."""
+        self._began, self._deadline = time.monotonic(), math.inf
+        self._problem, self._progress = problem, progress
+        progress.report("Finding the patterns at risk")
+        self.stakes = find_stakes(problem, ideal)
+        self.landscape = build_landscape(problem, self.stakes)
+        self.least_lost, self.least_deleted = least_side_effects(problem, ideal), least_deletions(problem)
+        self.interruption: str | None = None
+        self._chains = [
+            Chain(self.landscape, rng, self._halted) for rng in problem.rng().spawn(len(OPENINGS))
+        ]
+
+    def run(self, effort: float, time_limit: float | None = None) -> Position:
+        self._deadline = self._began + (time_limit or math.inf)
+        try:
+            return self._run(effort * _MOVES, min(effort, _MOST_PATIENCE))
+        except BaseException:
+            self.interruption = STOPPED  # The chains' threads must not run on after Ctrl-C.
+            raise
+
+    def adopt(self, deleted: Array) -> Position:
+        return self._chains[0].adopt(untouched(self.landscape), deleted)
+
+    def is_optimal(self, position: Position) -> bool:
+        return self.stakes.complete and position.rank[:2] == (self.least_lost, self.least_deleted)
+
+    def deletions(self, position: Position) -> Deletions:
+        landscape, slots = self.landscape, np.flatnonzero(position.deleted)
+        rows, items = landscape.rows[landscape.slot_rows[slots]], landscape.ids[landscape.slot_items[slots]]
+        return self._problem.deletions(rows, items)
+
+    def _run(self, moves: float, patience: float) -> Position:
+        start, pairs = untouched(self.landscape), list(zip(self._chains, OPENINGS, strict=True))
+        self._progress.report("Searching", 0.0)
+        best = min(
+            in_parallel(lambda pair: pair[0].open(start, pair[1]), pairs), key=lambda found: found.rank
+        )
+        rounds, improved_at = 0, 0
+        while best.rank[0] > self.least_lost and self._work() < moves and not self._halted():
+            if rounds - improved_at >= max(_PATIENCE_ROUNDS * patience, improved_at):
+                break
+            self._report(
+                best,
+                max(self._work() / moves, (time.monotonic() - self._began) / (self._deadline - self._began)),
+            )
+            lost, best, rounds = best.rank[0], self._round(best, thin=False), rounds + 1
+            improved_at = rounds if best.rank[0] < lost else improved_at
+        for _ in range(_THINNING_ROUNDS):
+            if (self.is_optimal(best) and not best.rank[2]) or self._halted():
+                break
+            self._report(best, 1.0)
+            best = self._round(best, thin=True)
+        return best
+
+    def _round(self, start: Position, thin: bool) -> Position:
+        found = in_parallel(partial(self._trials, start, thin), self._chains)
+        first, second = sorted(found, key=lambda position: position.rank)
+        if second.rank >= start.rank:
+            return first
+        # Both gained, perhaps in different places: take the second's rows wherever the first changed nothing.
+        rows = self.landscape.slot_rows
+        changed = np.zeros(len(self.landscape.rows), np.bool_)
+        changed[rows[first.deleted != start.deleted]] = True
+        merged = self._chains[0].adopt(first, np.where(changed[rows], first.deleted, second.deleted))
+        return merged if merged.rank < first.rank else first
+
+    def _trials(self, best: Position, thin: bool, chain: Chain) -> Position:
+        until = chain.work + _ROUND_MOVES
+        for trial in range(_ROUND_TRIALS):
+            if chain.work < until and not self._halted():
+                best = chain.improve(best, thin or trial == _ROUND_TRIALS - 1)
+        return best
+
+    def _work(self) -> int:
+        return max(chain.work for chain in self._chains)
+
+    def _halted(self) -> bool:
+        if self._progress.should_stop():
+            self.interruption = STOPPED
+        elif time.monotonic() > self._deadline:
+            self.interruption = TIME_LIMIT
+        return self.interruption is not None
+
+    def _report(self, best: Position, fraction: float) -> None:
+        about, lost = "" if self.stakes.complete else "about ", self.stakes.sizes[best.room < 0].sum()
+        self._progress.report(
+            f"Best so far: {about}{lost:,} lost, {best.rank[1]:,} deleted", min(1.0, fraction)
+        )
