@@ -14,6 +14,7 @@ from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.version import VERSION
 
 _COMMANDS = (
+    "gui",
     "info",
     "mine",
     "border",

@@ -1,0 +1,195 @@
+"""The worker's answers to the window's questions. Each may be asked while a job is running."""
+
+import heapq
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fih_toolbox import files
+from fih_toolbox.api.bordering import Borders
+from fih_toolbox.api.data import info
+from fih_toolbox.api.releasing import Release
+from fih_toolbox.borders.catalog import DEFAULT_METHOD
+from fih_toolbox.borders.task import Task
+from fih_toolbox.figures.data_charts import exposure_chart, item_bars
+from fih_toolbox.figures.lattice import lattice_scene
+from fih_toolbox.figures.scene import Scene
+from fih_toolbox.figures.tree import tree_scene
+from fih_toolbox.gui.messages import Choice, DataFacts, Failure, Need, Needs, Patterns, Seen, Sighting
+from fih_toolbox.gui.plan import Items, Plan, Run, Source
+from fih_toolbox.gui.store import Context
+from fih_toolbox.gui.wording import failure_of, joined
+from fih_toolbox.hiding.registry import algorithms, broken_plugins
+from fih_toolbox.mining.counting import supports
+from fih_toolbox.mining.search import FREQUENT
+from fih_toolbox.mining.tracer import trace
+from fih_toolbox.model.errors import FihError
+from fih_toolbox.model.threshold import Threshold
+from fih_toolbox.model.transactions import Transactions
+from fih_toolbox.releases.catalog import RULES
+
+_SUPPORTS = ("90%", "80%", "60%", "40%", "20%", "10%", "5%", "2%", "1%", "0.5%", "0.2%", "0.1%")
+_SAMPLE_ROWS, _ENOUGH_PATTERNS, _TOO_MANY_PATTERNS = 50_000, 100, 50_000
+_COMPLETIONS = 30
+_PREVIEW_CELLS = 60
+
+
+def remember(context: Context, runs: tuple[Run, ...]) -> None:
+    """Learn of the results that an earlier worker found."""
+    context.store.runs.update({run.id: run for run in runs})
+
+
+def choices(_context: Context) -> tuple[list[Choice], list[str]]:
+    """Every algorithm and rule, and a sentence for each plugin that is broken."""
+    return [
+        Choice(one.name, one.title, one.summary, one.source, tuple(one.options), is_release)
+        for is_release, catalog in ((False, algorithms()), (True, RULES))
+        for one in catalog.values()
+    ], list(broken_plugins())
+
+
+def preview(_context: Context, source: Source) -> tuple[files.Preview, Failure | None]:
+    seen = files.preview(source.path, **source.options.as_dict())
+    cells = [cells[:_PREVIEW_CELLS] for cells in seen.cells]
+    return replace(seen, cells=cells, error=None), failure_of(seen.error) if seen.error else None
+
+
+def read(context: Context, source: Source) -> DataFacts:
+    dataset = context.read(source)
+    data = dataset.transactions
+    return DataFacts(
+        **vars(info(dataset)),
+        sha256=dataset.sha256,
+        suggested_support=_first_support(data),
+        chart=item_bars(data),
+    )
+
+
+def _first_support(data: Transactions) -> str:
+    """The highest round support that shows a fair number of patterns, judged on a sample of the rows."""
+    sample = replace(data, rows=data.rows.take(np.arange(0, len(data), 1 + len(data) // _SAMPLE_ROWS)))
+    chosen = "100%"
+    for support in _SUPPORTS:
+        count = max(2, Threshold.parse(support).count(len(sample)))
+        found = trace(sample, count, FREQUENT, _TOO_MANY_PATTERNS)
+        if found is None:
+            break
+        chosen = support if count > 2 or len(sample) < len(data) else "2"
+        if count == 2 or np.count_nonzero(found.decode()[0].lengths > 1) >= _ENOUGH_PATTERNS:
+            break
+    return chosen
+
+
+def patterns(context: Context, plan: Plan) -> Patterns:
+    found = context.itemsets(plan)
+    return Patterns(found.min_count, len(found), int(found.sets.lengths.max(initial=0)))
+
+
+def needs(context: Context, plan: Plan) -> Needs:
+    problem, dataset = context.job(plan).problem, context.dataset(plan)
+    data, frequent = problem.data, problem.frequent
+    rows = dict(zip(problem.targets, problem.needs.tolist(), strict=True))
+    holding = supports(frequent.sets, problem.secrets) - (problem.secret_supports >= problem.min_count)
+    by_ids = {
+        ids: Need(_label(data, ids), support, rows.get(ids, 0), supersets)
+        for ids, support, supersets in zip(
+            problem.secrets, problem.secret_supports.tolist(), holding.tolist(), strict=True
+        )
+    }
+
+    def ids_of(items: Items) -> tuple[int, ...]:
+        return tuple(sorted(files.resolve_items(dataset, items).tolist()))
+
+    return Needs(
+        secrets={secret: by_ids[ids_of(secret)] for secret in plan.secrets},
+        labels={one: _label(data, ids_of(one)) for one in (*plan.keep, *((item,) for item in plan.protect))},
+        targets=len(problem.targets),
+        doomed=int(
+            np.count_nonzero(~problem.is_ideal)
+            - np.count_nonzero(problem.secret_supports >= problem.min_count)
+        ),
+        hide_below=problem.hide_below,
+        margin=problem.margin,
+    )
+
+
+def _label(data: Transactions, ids: tuple[int, ...]) -> str:
+    return joined(tuple(data.labels[item] for item in ids))
+
+
+def complete(context: Context, plan: Plan, typed: str) -> list[str]:
+    """Names of items that hold the text: those that start with it first, then the most frequent."""
+    data, typed = context.dataset(plan).transactions, typed.casefold()
+    ranked = (
+        (not text.casefold().startswith(typed), -data.item_counts[item], text)
+        for texts in filter(None, (data.names, data.descriptions))
+        for item, text in enumerate(texts)
+        if typed in text.casefold()
+    )
+    return list(dict.fromkeys(text for *_, text in heapq.nsmallest(_COMPLETIONS, ranked)))
+
+
+def resolve(context: Context, plan: Plan, given: str | list[str]) -> tuple[Items, ...]:
+    """The itemsets of a file, or of typed lines."""
+    dataset = context.dataset(plan)
+    found = (
+        files.resolve_itemsets(dataset, given)
+        if isinstance(given, str)
+        else (files.parse_itemset(dataset.transactions, line) for line in given)
+    )
+    return tuple(map(dataset.transactions.named, found))
+
+
+def lattice(context: Context, plan: Plan, left: str, right: str | None, focus: Items) -> Scene:
+    """A side is "original", "ideal" or a run's id."""
+    try:
+        problem = context.job(plan).problem if plan.secrets else None
+    except FihError:  # The steps say what is wrong with the secrets, and the lattice can do without them.
+        problem = None
+    sides = context.side(left), context.side(right)
+    return lattice_scene(
+        context.dataset(plan).transactions, context.itemsets(plan), problem, *sides, focus or None
+    )
+
+
+def tree(context: Context, run_id: str, focus: Items) -> Scene:
+    done: Any = context.result(run_id)
+    return tree_scene(done, focus or None)
+
+
+def formula(context: Context, plan: Plan) -> str:
+    problem = context.job(plan).problem
+    task = Task(problem.data, problem.min_count, problem.secrets, problem.frequent)
+    return Borders(task, DEFAULT_METHOD, problem.border.sets, 0.0, 0).formula
+
+
+def exposure(context: Context, run_id: str) -> Seen:
+    done = context.result(run_id)
+    if isinstance(done, Release):
+        lines = [*done.sentences()[1:], *done.victim_sentences()]
+        return Seen(None, tuple(map(Sighting, lines)))
+    found = done.exposure
+    secrets = sorted(found.secrets, key=lambda one: -one.reappears_at)
+    return Seen(
+        exposure_chart(found, done.job.problem.hide_below),
+        (
+            *map(Sighting, found.edit_sentences()),
+            *(Sighting(one.sentence(found.min_count), one.items) for one in secrets),
+        ),
+    )
+
+
+def leaving(context: Context, run_id: str, columns: list[str] | str | None) -> tuple[Any, ...]:
+    """The file's columns, those that an export would send, and what they would give away."""
+    done = context.result(run_id)
+    if isinstance(done, Release):
+        return (), (), tuple(done.sentences()[:6])
+    dataset = done.job.dataset
+    sent, _ = files.plan_columns(dataset, columns)
+    context.part((dataset.columns, sent, ()))  # The rest can take a while.
+    return (
+        dataset.columns,
+        sent,
+        tuple((done.exposure_with(columns) if columns else done.exposure).edit_sentences()),
+    )

@@ -1,0 +1,183 @@
+"""Opening data, samples and projects, and saving projects, without ever dropping unsaved work."""
+
+import contextlib
+import json
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.samples import Sample
+from fih_toolbox.gui import prompts
+from fih_toolbox.gui.controller import Controller
+from fih_toolbox.gui.delivery import ITEMSET_KINDS, Delivery
+from fih_toolbox.gui.import_dialog import ImportDialog
+from fih_toolbox.gui.messages import DataFacts, Failure
+from fih_toolbox.gui.plan import Source
+from fih_toolbox.gui.project import SUFFIX, Project, is_project, read_project, write_project
+from fih_toolbox.gui.prompts import Button
+from fih_toolbox.gui.wording import NAMES_SECRETS
+from fih_toolbox.model.errors import FihError
+
+_RECENT_KEPT = 8
+_PROJECT_KINDS = f"Projects (*{SUFFIX})"
+
+Opened = Callable[[Source, DataFacts], None]
+
+
+class Documents(QObject):
+    recent_changed = Signal()
+    #: Other work has been opened. The argument says whether it came with secrets.
+    opened = Signal(bool)
+
+    def __init__(
+        self, window: QWidget, controller: Controller, delivery: Delivery, settings: QSettings
+    ) -> None:
+        super().__init__(window)
+        self._window, self._delivery, self._settings = window, delivery, settings
+        self._controller, self._workspace = controller, controller.workspace
+
+    def choose(self) -> None:
+        kinds = f"All files (*);;{_PROJECT_KINDS}"
+        if path := prompts.file_to_open(self._window, "Open data or a project", self._folder(), kinds):
+            self.open_path(path)
+
+    def open_path(self, path: str) -> None:
+        """A project opens at once, and data after a look at how it will be read."""
+        path = os.path.abspath(path)  # noqa: PTH100  # Unlike resolve(), it keeps the name that the user knows.
+        if not self.may_discard():
+            return
+        if is_project(path):
+            self.open_project(path)
+        else:
+            self._preview(next((one for one in self.recent() if one.path == path), Source(path)), self._begin)
+
+    def open_recent(self, source: Source) -> None:
+        if self.may_discard():
+            self.open(source)
+
+    def open_sample(self, sample: Sample) -> None:
+        if self.may_discard():
+            self.open(Source(str(sample.data)), sample.min_support, str(sample.secrets), remember=False)
+
+    def open(self, source: Source, support: str = "", secrets: str = "", remember: bool = True) -> None:
+        """Open data or a project with no preview, unless there is a question about how to read it."""
+        if is_project(source.path):
+            self.open_project(source.path, support, secrets)
+            return
+        done = partial(self._begin, support=support, secrets=secrets, remember=remember)
+        self._controller.read(source, done, partial(self._ask_how, source, done))
+
+    def open_project(self, path: str, support: str = "", secrets: str = "") -> None:
+        try:
+            project = read_project(path)
+        except FihError as error:
+            self._controller.tell(str(error), True)
+            return
+        if support:
+            project = replace(project, plan=replace(project.plan, support=support), runs=())
+        source = project.plan.source
+        assert source
+
+        def resume(found: Source, facts: DataFacts) -> None:
+            self._controller.resume(project, path, found, facts)
+            self._remember(Source(path))
+            self.opened.emit(True)
+            if secrets:
+                self._controller.load_itemsets("secrets", secrets)
+
+        def find() -> None:
+            if moved := prompts.file_to_open(
+                self._window, "Find the project's data", str(Path(path).parent), ""
+            ):
+                self._controller.read(replace(source, path=moved), resume)
+
+        if os.path.isfile(source.path):  # noqa: PTH113
+            self._controller.read(source, resume, partial(self._ask_how, source, resume))
+        else:
+            self._controller.tell(f"The project's data, {source.path}, is not there.", True, "Find it…", find)
+
+    def change_reading(self) -> None:
+        def carry_on(source: Source, facts: DataFacts) -> None:
+            self._controller.carry_on(source, facts)
+            self._remember(source)
+
+        if source := self._workspace.plan.source:
+            self._preview(source, carry_on)
+
+    def load_itemsets(self, role: str) -> None:
+        title = "Load secrets" if role == "secrets" else "Load patterns to keep"
+        if path := prompts.file_to_open(
+            self._window, title, self._folder(), f"All files (*);;{ITEMSET_KINDS}"
+        ):
+            self._controller.load_itemsets(role, path)
+
+    def save(self, ask_name: bool = False) -> bool:
+        workspace = self._workspace
+        path = "" if ask_name else workspace.project_path
+        path = path or self._delivery.private_path("Save the project", f"project{SUFFIX}", _PROJECT_KINDS)
+        if not path:
+            return False
+        project = Project(workspace.plan, workspace.ticked, workspace.options, tuple(workspace.fresh_runs))
+        inputs = [one for one in self._controller.inputs if one != workspace.project_path]
+        try:
+            write_project(project, path, (*inputs, *self._delivery.kept_files()))
+        except FihError as error:
+            self._controller.tell(str(error), True)
+            return False
+        workspace.set(project_path=path, saved=workspace.snapshot())
+        self._remember(Source(path))
+        self._controller.tell(f"Saved {path}. {NAMES_SECRETS}")
+        return True
+
+    def may_discard(self) -> bool:
+        if not self._workspace.unsaved:
+            return True
+        detail = f"Your secrets, settings and results are not saved. A project keeps them. {NAMES_SECRETS}"
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        answer = prompts.ask(self._window, "Save this work as a project?", detail, buttons, Button.Save)
+        return self.save() if answer == Button.Save else answer == Button.Discard
+
+    def recent(self) -> list[Source]:
+        with contextlib.suppress(ValueError, TypeError):
+            listed = json.loads(str(self._settings.value("recent", "[]")))
+            return [Source(str(path), ReadOptions.of(**options)) for path, options in listed]
+        return []
+
+    def _remember(self, source: Source) -> None:
+        recent = [source, *(one for one in self.recent() if one.path != source.path)][:_RECENT_KEPT]
+        self._settings.setValue("recent", json.dumps([(one.path, one.options.as_dict()) for one in recent]))
+        self.recent_changed.emit()
+
+    def _folder(self) -> str:
+        return next((str(Path(one.path).parent) for one in self.recent()), "")
+
+    def _begin(
+        self, source: Source, facts: DataFacts, support: str = "", secrets: str = "", remember: bool = True
+    ) -> None:
+        workspace = self._workspace
+        self._controller.begin(source, facts, support)
+        if remember:
+            self._remember(source)
+        self.opened.emit(bool(secrets))
+        if secrets:  # They are in a file already, so they are not unsaved work.
+            self._controller.load_itemsets(
+                "secrets", secrets, lambda: workspace.set(saved=workspace.snapshot())
+            )
+
+    def _ask_how(self, source: Source, done: Opened, failure: Failure) -> None:
+        if failure.kind in ("AmbiguityError", "InputError", "LimitError") and os.path.isfile(source.path):  # noqa: PTH113
+            self._preview(source, done, failure)
+        else:
+            self._controller.complain(failure)
+
+    def _preview(self, source: Source, done: Opened, failure: Failure | None = None) -> None:
+        dialog = ImportDialog(self._window, self._controller, source, failure)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.opened.connect(done)
+        dialog.open()

@@ -1,0 +1,194 @@
+"""A look at what will leave, before it does."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+
+from fih_toolbox.files.atomic import check_output
+from fih_toolbox.files.samples import SAMPLES
+from fih_toolbox.gui import prompts
+from fih_toolbox.gui.controller import Controller
+from fih_toolbox.gui.link import Call, Feed
+from fih_toolbox.gui.messages import Failure
+from fih_toolbox.gui.plan import Run
+from fih_toolbox.gui.widgets import button, column, field, label, panel, paragraph, row, say, styled
+from fih_toolbox.gui.wording import verdict
+from fih_toolbox.model.errors import OutputError
+
+_YES, _NO = prompts.Button.Yes, prompts.Button.No
+_PACKED = (".gz", ".xz", ".bz2")
+_RELEASE_KINDS = "JSON (*.json);;CSV (*.csv);;SPMF text (*.txt)"
+_WHAT_LEAVES = {
+    "release": "The patterns and their counts leave, and no rows. End the name in .json, .csv or .txt.",
+    "long": "The key and the item leave. Other columns can undo the hiding, so they stay behind unless you tick them.",
+    "baskets": "Every basket leaves in the file's own shape, less the deleted items.",
+    "wide": "Every row leaves in the file's own shape, with all these columns.",
+}
+
+
+def suggested_export(run: Run) -> Path:
+    assert run.plan.source
+    path = Path(run.plan.source.path)
+    inner = path.with_suffix("") if path.suffix.lower() in _PACKED else path
+    folder = Path.home() if any(path == sample.data for sample in SAMPLES) else path.parent
+    if run.is_release:
+        return folder / f"{inner.stem}-patterns.json"
+    ending = (
+        ".xlsx"
+        if inner.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods")
+        else path.name[len(inner.stem) :]
+    )
+    return folder / f"{inner.stem}-shared{ending}"
+
+
+class ExportDialog(QDialog):
+    """It closes once the file is written and verified. Then `written` says what was."""
+
+    def __init__(self, parent: QWidget, controller: Controller, run: Run) -> None:
+        super().__init__(parent, windowTitle="Export")
+        self._controller, self.run = controller, run
+        self.written: Any = None
+        self._confirmed = ""  # The existing file that the user has agreed to replace.
+        facts = controller.workspace.facts
+        layout = "release" if run.is_release else facts.layout if facts else ""
+        self._choosing = layout == "long"
+        self.columns = QListWidget(flow=QListWidget.Flow.LeftToRight, spacing=4)
+        self.columns.setAccessibleName("Columns that leave")
+        self.columns.setWrapping(True)
+        self.columns.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.columns.setFixedHeight(84)
+        self.columns.itemChanged.connect(self._look)
+        self._column_card = panel(column(self.columns, margin=3), "card")
+        self._column_card.setVisible(layout not in ("release", "baskets"))
+        self.leaving, self.warnings, self.problem = (
+            paragraph(role="note"),
+            paragraph(),
+            paragraph(role="alert"),
+        )
+        self.path = field("File to write")
+        self.path.setText(str(suggested_export(run)))
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.go = styled(
+            self.buttons.addButton("Export and verify", QDialogButtonBox.ButtonRole.AcceptRole), "primary"
+        )
+        self.go.setDefault(True)
+        self.buttons.accepted.connect(self._export)
+        self.buttons.rejected.connect(self.reject)
+        check = "The file gets this name only after it has been read back and checked. It carries no list of the secrets."
+        self.setLayout(
+            column(
+                paragraph(verdict(run)),
+                6,
+                label("What leaves", "heading"),
+                paragraph(_WHAT_LEAVES.get(layout, _WHAT_LEAVES["wide"])),
+                self._column_card,
+                self.leaving,
+                self.warnings,
+                6,
+                label("Where to", "heading"),
+                row(self.path, button("Browse…", self._browse)),
+                paragraph(check, "note"),
+                self.problem,
+                None,
+                self.buttons,
+                margin=18,
+            )
+        )
+        self.setMinimumWidth(620)
+        for one in (self.leaving, self.warnings, self.problem):
+            one.hide()
+        self.path.setFocus()
+        self._writing = False
+        self._feed = Feed(controller.link, self._show, self._refuse)
+        self._look()
+
+    @property
+    def extra_columns(self) -> list[str] | None:
+        items = (self.columns.item(k) for k in range(self.columns.count()))
+        free = [item for item in items if item.flags() & Qt.ItemFlag.ItemIsEnabled and self._choosing]
+        ticked = [item.text() for item in free if item.checkState() == Qt.CheckState.Checked]
+        return ["all"] if ticked and len(ticked) == len(free) else ticked or None
+
+    def done(self, result: int) -> None:
+        self._feed.drop()
+        if self._writing:
+            self._controller.link.cancel()
+        super().done(result)
+
+    def _look(self) -> None:
+        self._feed.want("answers.leaving", self.run.id, self.extra_columns)
+
+    def _show(self, answer: tuple[tuple[str, ...], ...]) -> None:
+        columns, sent, warnings = answer
+        for name in () if self.columns.count() else columns:
+            item = QListWidgetItem(name)
+            if self._choosing:
+                item.setCheckState(Qt.CheckState.Checked if name in sent else Qt.CheckState.Unchecked)
+                item.setFlags(Qt.ItemFlag.NoItemFlags if name in sent else item.flags())
+            self.columns.addItem(item)
+        say(self.leaving, f"The file will have: {', '.join(sent)}." if self._choosing else "")
+        self._grow(
+            self.warnings,
+            "\n".join(warnings),
+            "muted" if self.run.is_release and not self.run.plan.as_published else "alert",
+        )
+
+    def _refuse(self, message: str) -> None:
+        self._grow(self.problem, message, "alert")
+
+    def _grow(self, target: Any, text: str, role: str) -> None:
+        say(target, text, role)
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def _browse(self) -> None:
+        kinds = _RELEASE_KINDS if self.run.is_release else "All files (*)"
+        if chosen := prompts.file_to_save(self, "Export", Path(self.path.text()), kinds):
+            self._confirmed = chosen
+            self.path.setText(chosen)
+
+    def _export(self) -> None:
+        controller, typed = self._controller, self.path.text().strip()
+        if controller.workspace.current is not self.run or controller.link.job or not typed:
+            return
+        target = str(suggested_export(self.run).parent / os.path.expanduser(typed))  # noqa: PTH111
+        try:
+            check_output(target, True, controller.inputs)
+        except OutputError as error:
+            self._refuse(str(error))
+            return
+        if Path(target).exists() and Path(target) != Path(self._confirmed):
+            answer = prompts.ask(self, f"{Path(target).name} exists.", "Replace it?", _YES | _NO, _NO)
+            if answer != _YES:
+                return
+        say(self.problem, "")
+        self._set_writing(True)
+        arguments = (self.run.id, target, self.extra_columns, Path(target).exists(), controller.inputs)
+        controller.link.send(
+            Call(
+                "jobs.export",
+                arguments,
+                self._finish,
+                self._fail,
+                text="Exporting",
+                is_job=True,
+                output=target,
+            )
+        )
+
+    def _set_writing(self, writing: bool) -> None:
+        self._writing = writing
+        self.go.setText("Writing and checking…" if writing else "Export and verify")
+        for one in (self.go, self.path, self.columns):
+            one.setEnabled(not writing)
+
+    def _finish(self, written: Any) -> None:
+        self._set_writing(False)
+        self.written = written
+        self.accept()
+
+    def _fail(self, failure: Failure) -> None:
+        self._set_writing(False)
+        self._refuse(failure.message)

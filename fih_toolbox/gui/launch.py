@@ -1,0 +1,34 @@
+"""Start the application."""
+
+import os
+import signal
+import sys
+
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.gui.plan import Source
+from fih_toolbox.gui.window import MainWindow
+from fih_toolbox.gui.wording import failure_of
+
+
+def launch(
+    path: str = "",
+    options: ReadOptions | None = None,
+    support: str = "",
+    secrets: str = "",
+    remember: bool = True,
+) -> int:
+    """Show the window until it is closed, with a data file or a project open if one is given."""
+    application = QApplication(["fih-toolbox"])
+    application.setStyle("Fusion")
+    window = MainWindow(QSettings("fih-toolbox", "window"))
+    sys.excepthook = lambda _kind, error, _trace: window.controller.tell(failure_of(error).message, True)
+    # Python would not see Ctrl-C while Qt waits. The worker ends by itself when this process does.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.show()
+    if path:
+        source = Source(os.path.abspath(path), options or ReadOptions())  # noqa: PTH100
+        QTimer.singleShot(0, window, lambda: window.documents.open(source, support, secrets, remember))
+    return application.exec()

@@ -1,0 +1,190 @@
+"""What the worker holds. All of it is rebuilt on demand from the window's small values."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from fih_toolbox import files
+from fih_toolbox.api.data import mine
+from fih_toolbox.api.hiding import Job, prepare
+from fih_toolbox.api.releasing import Release, release
+from fih_toolbox.api.result import Result
+from fih_toolbox.gui.plan import Edits, Plan, Run, Source
+from fih_toolbox.hiding.algorithm import Algorithm
+from fih_toolbox.hiding.solution import Solution
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.threshold import Threshold
+from fih_toolbox.model.transactions import Deletions
+
+T = TypeVar("T")
+
+
+class DataChanged(InputError):
+    """The data file is no longer the one that the work was done on."""
+
+
+class Memo(Generic[T]):
+    """The most recently used values. Threads that want the same one wait for a single making of it."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.Lock()
+        self._entries: dict[Hashable, tuple[threading.Lock, list[T]]] = {}
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._lock:
+            lock, made = self._entries[key] = self._entries.pop(key, None) or (threading.Lock(), [])
+            if len(self._entries) > self._size:
+                del self._entries[next(iter(self._entries))]
+        with lock:
+            if not made:
+                made.append(make())
+        return made[0]
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+
+
+# Each of these owns what is made from it, so that all of that is freed with it.
+@dataclass
+class _Prepared:
+    job: Job
+    results: Memo[Result | Release] = field(default_factory=lambda: Memo(32))
+
+
+@dataclass
+class _Mined:
+    itemsets: Itemsets
+    prepared: Memo[_Prepared] = field(default_factory=lambda: Memo(1))
+    derived: Memo[Any] = field(default_factory=lambda: Memo(8))
+
+
+@dataclass
+class _Loaded:
+    dataset: files.Dataset
+    mined: Memo[_Mined] = field(default_factory=lambda: Memo(1))
+
+
+class Store:
+    def __init__(self) -> None:
+        self.runs: dict[str, Run] = {}
+        self.loaded: Memo[_Loaded] = Memo(1)
+        self.tables: Memo[Any] = Memo(12)
+
+
+class Context(Progress):
+    """One request's way to the store. Whatever has to be made first reports to that request."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def part(self, value: Any) -> None:
+        """Send one piece of the answer ahead."""
+
+    def read(self, source: Source) -> files.Dataset:
+        """Read the file as it is now."""
+        self.store.loaded.clear()
+        self.store.tables.clear()
+        dataset = files.load(source.path, progress=self, **source.options.as_dict())
+        return self.store.loaded.get(replace(source, sha256=dataset.sha256), lambda: _Loaded(dataset)).dataset
+
+    def dataset(self, plan: Plan) -> files.Dataset:
+        return self._loaded(plan).dataset
+
+    def itemsets(self, plan: Plan) -> Itemsets:
+        return self._mined(plan).itemsets
+
+    def derived(self, plan: Plan, name: str, make: Callable[[Itemsets], T]) -> T:
+        """Something worth keeping that depends on the frequent itemsets alone."""
+        mined = self._mined(plan)
+        return mined.derived.get(name, lambda: make(mined.itemsets))
+
+    def job(self, plan: Plan) -> Job:
+        return self._prepared(plan).job
+
+    def result(self, run_id: str) -> Result | Release:
+        run = self.store.runs[run_id]
+        prepared = self._prepared(run.plan)
+        return prepared.results.get(run_id, lambda: self._carry_out(prepared.job, run))
+
+    def side(self, name: str | None) -> Any:
+        """A side of a lattice, from "original", "ideal" or a run's id."""
+        return self.result(name) if name in self.store.runs else name
+
+    def _loaded(self, plan: Plan) -> _Loaded:
+        source = plan.source
+        assert source
+
+        def make() -> _Loaded:
+            self.report(f"Reading {Path(source.path).name} again")
+            dataset = files.load(source.path, progress=self, **source.options.as_dict())
+            if dataset.sha256 != source.sha256:
+                raise DataChanged(f"{Path(source.path).name} has changed on disk since it was opened.")
+            return _Loaded(dataset)
+
+        return self.store.loaded.get(source, make)
+
+    def _mined(self, plan: Plan) -> _Mined:
+        loaded = self._loaded(plan)
+        min_count = Threshold.parse(plan.support).count(len(loaded.dataset))
+
+        def make() -> _Mined:
+            self.store.tables.clear()
+            return _Mined(mine(loaded.dataset, min_count, progress=self))
+
+        return loaded.mined.get(min_count, make)
+
+    def _prepared(self, plan: Plan) -> _Prepared:
+        dataset, mined = self.dataset(plan), self._mined(plan)
+        wishes = {"keep": plan.keep, "protect": plan.protect, **plan.settings()}
+        # The window shows each idle secret as such, so none has to be refused.
+        given = {"allow_infrequent": True, "frequent": mined.itemsets, "progress": self, **wishes}
+        return mined.prepared.get(
+            plan, lambda: _Prepared(prepare(dataset, plan.secrets, plan.support, **given))
+        )
+
+    def _carry_out(self, job: Job, run: Run) -> Result | Release:
+        if run.edits:
+            job = _Replay(**{one.name: getattr(job, one.name) for one in fields(job)}, edits=run.edits)
+        done: Result | Release
+        if run.is_release:
+            limit = run.options.get("time_limit")
+            done = release(
+                job, run.algorithm, as_published=run.plan.as_published, time_limit=limit, progress=self
+            )
+        else:
+            done = job.run(run.algorithm, options=run.options, progress=self)
+        return replace(done, seconds=run.seconds) if run.edits else done
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Replay(Job):
+    """Answers with deletions that were found before, checked like any algorithm's. A release's witness too."""
+
+    edits: Edits = field(kw_only=True)
+
+    def run(self, algorithm: Any = "", *, options: Any = None, **_others: Any) -> Result:
+        edits = self.edits
+        deletions = Deletions(np.frombuffer(edits.rows, "<i8"), np.frombuffer(edits.items, "<i4"))
+        solution = Solution(deletions, edits.status, edits.gap, edits.lower_bound)
+        return replace(super().run(Algorithm(algorithm, lambda *_: solution)), options=options or {})
+
+
+def edits_of(done: Result | Release) -> Edits:
+    hiding = done if isinstance(done, Result) else done.witness
+    if hiding is None:
+        return Edits(b"", b"", done.status, None, None)
+    solution, deletions = hiding.solution, hiding.deletions
+    return Edits(
+        deletions.rows.astype("<i8").tobytes(),
+        deletions.items.astype("<i4").tobytes(),
+        str(solution.status),
+        None if solution.gap is None else float(solution.gap),
+        None if solution.lower_bound is None else int(solution.lower_bound),
+    )

@@ -1,0 +1,252 @@
+"""The one table widget: it sorts, copies, and shares the selected itemset with every other view."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QItemSelection, QRect, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from fih_toolbox.figures.palette import theme_of
+from fih_toolbox.gui.controller import Controller
+from fih_toolbox.gui.link import Call
+from fih_toolbox.gui.messages import Basket, Column, Row, TableQuery
+from fih_toolbox.gui.table_model import Index, TableModel, shown
+
+PADDING = 8
+_ROWS_MEASURED = 30
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+
+
+class Look(NamedTuple):
+    """How a cell stands out. `tone` names a colour of the theme."""
+
+    tone: str = "ink"
+    bold: bool = False
+    struck: bool = False
+
+
+class Table(QTableView):
+    #: The user has picked a row.
+    picked = Signal(object)
+
+    def __init__(self, controller: Controller, name: str, stretch: Sequence[int] = (0,)) -> None:
+        """The columns in `stretch` share the spare width."""
+        super().__init__()
+        self.controller, self.rows = controller, TableModel(controller.link)
+        self.placeholder, self._empty, self._stretch = "", "", stretch
+        self._following = self._is_compact = False
+        self.setAccessibleName(name)
+        self.setModel(self.rows)
+        self.setItemDelegate(_Cells(self))
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionsClickable(True)
+        header.sectionClicked.connect(self.sort_by)
+        self._sort: tuple[int, bool] | None = None
+        self.rows.modelReset.connect(self._arrange)
+        self.rows.refused.connect(self._say)
+        self.rows.dataChanged.connect(lambda: self.viewport().update())
+        controller.workspace.watch("selected", self._follow)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, 2 * self.verticalHeader().defaultSectionSize())
+
+    def compact(self) -> None:
+        """Show the first column alone, in tight rows. The others are still saved."""
+        self._is_compact = True
+        self.verticalHeader().setMinimumSectionSize(0)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+
+    def show_query(self, name: str, *arguments: object, empty: str = "") -> None:
+        self._empty = empty
+        self.rows.show_query(TableQuery(name, arguments, self._sort))
+
+    def show_rows(self, columns: Sequence[Column], rows: Sequence[Row], empty: str = "") -> None:
+        self._empty = empty
+        self.rows.show_rows(columns, rows)
+        self._apply_sort()
+
+    def show_text(self, text: str) -> None:
+        self.show_rows((), (), text)
+
+    def sort_by(self, column: int) -> None:
+        """Numbers sort from the highest first, and a second time reverses the order."""
+        if 0 <= column < len(self.rows.columns) and self.rows.columns[column].sortable:
+            again = self._sort and self._sort[0] == column
+            self._sort = (
+                column,
+                not self._sort[1] if self._sort and again else bool(self.rows.columns[column].form),
+            )
+            self._apply_sort()
+
+    def look(self, row: Row, column: int) -> Look:
+        return Look("muted" if row.cells[column] is None else "ink")
+
+    def decorate(self, painter: QPainter, room: QRect, row: Row, column: int) -> QRect:
+        """Draw whatever goes with a cell's text, and give the room that is left for it."""
+        return room
+
+    def move_to(self, number: int | None) -> None:
+        """Select a row on the program's behalf, which tells no one."""
+        self._following = True
+        if number is None:
+            self.clearSelection()
+        else:
+            self.setCurrentIndex(self.rows.index(number, max(0, self.currentIndex().column())))
+        self._following = False
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if not self._following and selected.count() and (row := self.rows.row(selected[0].top())):
+            self.picked.emit(row)
+            if row.items:
+                self.controller.workspace.set(selected=row.items)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row = self.rows.row(self.currentIndex().row())
+        if event.matches(QKeySequence.StandardKey.Copy) and row:
+            QApplication.clipboard().setText(self.rows.data(self.currentIndex()))
+        elif event.key() == Qt.Key.Key_F4:
+            self.sort_by(self.currentIndex().column())
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, _text: str) -> None:
+        """Qt's own would walk through millions of rows."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows.total:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(theme_of(self).muted))
+                room = self.viewport().rect().adjusted(16, 0, -16, 0)
+                painter.drawText(
+                    room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder
+                )
+
+    def _say(self, text: str) -> None:
+        self.placeholder = text
+        self.viewport().update()
+
+    def _apply_sort(self) -> None:
+        if self._sort and self._sort[0] < len(self.rows.columns):
+            column, descending = self._sort
+            self.rows.sort(
+                column, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+            )
+
+    def _arrange(self) -> None:
+        model, header, metrics = self.rows, self.horizontalHeader(), self.fontMetrics()
+        self._say(self._empty)
+        model.sorted_by = self._sort
+        header.setVisible(model.total > 0)
+        sample = [row for k in range(min(model.total, _ROWS_MEASURED)) if (row := model.row(k))]
+        for k, column in enumerate(model.columns):
+            stretches = k in self._stretch
+            header.setSectionHidden(k, self._is_compact and k > 0)
+            header.setSectionResizeMode(
+                k, header.ResizeMode.Stretch if stretches else header.ResizeMode.Interactive
+            )
+            if not stretches:
+                texts = [
+                    model.headerData(k, Qt.Orientation.Horizontal),
+                    *(shown(r.cells[k], column)[:40] for r in sample),
+                ]
+                widest = max(map(metrics.horizontalAdvance, texts))
+                header.resizeSection(
+                    k, max(widest, metrics.horizontalAdvance(column.widest)) + 2 * PADDING + 6
+                )
+        self._follow()
+
+    def _follow(self) -> None:
+        """Show the itemset that is selected, wherever it was picked."""
+        items, model = self.controller.workspace.selected, self.rows
+        here = model.row(self.currentIndex().row()) if self.selectionModel().hasSelection() else None
+        first = model.row(0)
+        self.controller.link.forget(self)
+        if not (first and first.items) or (here and here.items == items):
+            return
+        self.move_to(None)
+        if items and model.query and self.isVisible():
+            found = Call("tables.locate", (model.query, items), self.move_to, lambda _: None)
+            self.controller.link.ask(self, found)
+        elif items and not model.query:
+            self.move_to(next((k for k, row in enumerate(model.held_rows()) if row.items == items), None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow()
+
+
+class _Cells(QStyledItemDelegate):
+    """Draws a cell in one call, where Qt's own delegate asks the model seven questions."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self._table = table
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        table, theme = self._table, theme_of(self._table)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            tint = QColor(theme.accent)
+            tint.setAlpha(80 if option.state & QStyle.StateFlag.State_HasFocus else 48)
+            painter.fillRect(option.rect, tint)
+        if row := table.rows.row(index.row()):
+            column, cell = table.rows.columns[index.column()], row.cells[index.column()]
+            room = table.decorate(painter, option.rect.adjusted(PADDING, 0, -PADDING, 0), row, index.column())
+            if isinstance(cell, Basket) and cell.deleted:
+                self._draw_basket(painter, room, cell)
+            else:
+                look = table.look(row, index.column())
+                self._draw(painter, room, shown(cell, column), look, right=bool(column.form))
+        painter.restore()
+
+    def _draw_basket(self, painter: QPainter, room: QRect, basket: Basket) -> None:
+        for k, name in enumerate(basket.labels):
+            room.setLeft(room.left() + (self._draw(painter, room, ", ", Look()) if k else 0))
+            look = Look("alert", bold=True, struck=True) if k in basket.deleted else Look()
+            room.setLeft(room.left() + self._draw(painter, room, name, look))
+            if room.width() <= 0:
+                break
+
+    def _draw(self, painter: QPainter, room: QRect, text: str, look: Look, right: bool = False) -> int:
+        """Gives the width that all of the text would take."""
+        font = QFont(self._table.font())
+        font.setBold(look.bold)
+        font.setStrikeOut(look.struck)
+        metrics, text = QFontMetrics(font), text[:600]
+        painter.setFont(font)
+        painter.setPen(QColor(getattr(theme_of(self._table), look.tone)))
+        if right:  # A number is never cut short: it may use the padding on its left.
+            painter.drawText(room.adjusted(-PADDING, 0, 0, 0), _MIDDLE | Qt.AlignmentFlag.AlignRight, text)
+        else:
+            painter.drawText(
+                room, _MIDDLE, metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+            )
+        return metrics.horizontalAdvance(text)

@@ -1,0 +1,220 @@
+"""Small widgets and layouts. Whatever text they are given shows as it is, never as markup."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+W = TypeVar("W", bound=QWidget)
+Part = QWidget | QLayout | int | None
+
+
+def styled(widget: W, role: str) -> W:
+    """Give a widget one of the roles that the style sheet knows."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().polish(widget)
+    return widget
+
+
+def tip(text: str) -> str:
+    """A tooltip is always read as markup."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def literal(text: str) -> str:
+    """In a button or a menu, & marks a shortcut."""
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", role: str = "") -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    return styled(made, role)
+
+
+def paragraph(text: str = "", role: str = "") -> QLabel:
+    """Text that wraps to the room it has. One long word cannot widen the window."""
+    made = label(text, role)
+    made.setWordWrap(True)
+    policy = made.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    made.setSizePolicy(policy)
+    return made
+
+
+def say(target: QLabel, text: str, role: str | None = None) -> None:
+    """Set a label's text. With none, it takes no room."""
+    target.setText(text)
+    target.setVisible(bool(text))
+    if role is not None:
+        styled(target, role)
+
+
+class Line(QLabel):
+    """One line that ends in an ellipsis where it does not fit, with all of it in the tooltip."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        styled(self, role).setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self.setToolTip(tip(text))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        room = self.contentsRect()
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+        with QPainter(self) as painter:
+            painter.drawText(room, self.alignment(), shown)
+
+
+def button(text: str, clicked: Callable[[], Any], role: str = "", hint: str = "") -> QPushButton:
+    made = styled(QPushButton(text), role)
+    made.setAutoDefault(False)
+    made.setToolTip(tip(hint))
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def field(name: str, placeholder: str = "") -> QLineEdit:
+    made = QLineEdit()
+    made.setAccessibleName(name)
+    made.setPlaceholderText(placeholder)
+    return made
+
+
+def combo(name: str, choices: Iterable[tuple[str, Any]] = ()) -> QComboBox:
+    made = QComboBox()
+    made.setAccessibleName(name)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    refill(made, choices)
+    return made
+
+
+def refill(box: QComboBox, choices: Iterable[tuple[str, Any]], current: Any = None) -> None:
+    """Offer these texts and values, without a signal."""
+    with QSignalBlocker(box):
+        box.clear()
+        for text, value in choices:
+            box.addItem(text, value)
+        box.setCurrentIndex(max(0, box.findData(current)))
+
+
+def _fill(layout: QBoxLayout, parts: Iterable[Part], margin: int, spacing: int) -> None:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 8, grow: QWidget | None = None) -> QHBoxLayout:
+    """Side by side. A number is a gap, None stretches, and `grow` takes the spare room."""
+    layout = QHBoxLayout()
+    _fill(layout, parts, margin, spacing)
+    if grow:
+        layout.setStretchFactor(grow, 1)
+    return layout
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 8, grow: QWidget | None = None) -> QVBoxLayout:
+    """As `row`, from the top down."""
+    layout = QVBoxLayout()
+    _fill(layout, parts, margin, spacing)
+    if grow:
+        layout.setStretchFactor(grow, 1)
+    return layout
+
+
+def panel(layout: QLayout, role: str = "") -> QFrame:
+    made = styled(QFrame(), role)
+    made.setLayout(layout)
+    return made
+
+
+def card(title: str | QWidget, body: QWidget, *tools: QWidget) -> QFrame:
+    """A framed view under its title and its tools."""
+    heading = Line(title, "heading") if isinstance(title, str) else title
+    top = row(heading, *tools, grow=heading, spacing=6)
+    top.setContentsMargins(10, 4, 6, 2)
+    top.addStrut(26)
+    return panel(column(top, body, margin=2, spacing=0, grow=body), "card")
+
+
+def split(name: str, across: bool, *parts: tuple[QWidget, int]) -> QSplitter:
+    """Widgets with their shares of the room. The window remembers it by its name."""
+    made = QSplitter(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical)
+    made.setObjectName(name)
+    made.setHandleWidth(8)
+    made.setChildrenCollapsible(False)
+    for k, (widget, share) in enumerate(parts):
+        made.addWidget(widget)
+        made.setStretchFactor(k, 1)
+    made.setSizes([share * 100 for _, share in parts])
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    made = QScrollArea()
+    made.setWidget(content)
+    content.setAutoFillBackground(False)
+    made.setWidgetResizable(True)
+    made.setFrameShape(QFrame.Shape.NoFrame)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return made
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+class Fold(QWidget):
+    """Settings that most people never need, behind a title that opens them."""
+
+    def __init__(self, title: str, content: QLayout) -> None:
+        super().__init__()
+        self.switch = styled(QToolButton(), "fold")
+        self.switch.setCheckable(True)
+        self.switch.toggled.connect(self._show)
+        self.body = panel(content)
+        self.setLayout(column(self.switch, self.body, spacing=4))
+        self.set_title(title)
+
+    def set_title(self, title: str) -> None:
+        self._title = literal(title)
+        self._show(self.switch.isChecked())
+
+    def _show(self, is_open: bool) -> None:
+        self.switch.setText(f"{'▾' if is_open else '▸'} {self._title}")
+        self.body.setVisible(is_open)

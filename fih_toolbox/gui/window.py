@@ -1,0 +1,122 @@
+"""The main window. It holds the parts together, and remembers its layout."""
+
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
+
+from fih_toolbox.gui.bars import NoticeBar, StatusBar
+from fih_toolbox.gui.controller import Controller
+from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.documents import Documents
+from fih_toolbox.gui.menus import Menus
+from fih_toolbox.gui.start_page import StartPage
+from fih_toolbox.gui.style import app_icon, set_theme
+from fih_toolbox.gui.widgets import column, panel
+from fih_toolbox.gui.workbench import Workbench
+
+_LAYOUT = "layout 1"  # The settings' group. Its number is the version of what it holds.
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__(acceptDrops=True, windowIcon=app_icon())
+        self._settings, self.theme = settings, str(settings.value("theme", "system"))
+        set_theme(self.theme)
+        self.controller = Controller(self)
+        self.workspace = self.controller.workspace
+        self.controller.list_algorithms()  # The worker starts up while the window does.
+        self.delivery = Delivery(self, self.controller, settings)
+        self.documents = Documents(self, self.controller, self.delivery, settings)
+        self.notices, self.status = NoticeBar(self.controller), StatusBar(self.controller)
+        self.start, self._pages = StartPage(self.documents), QStackedWidget()
+        self._pages.addWidget(self.start)
+        self.setCentralWidget(panel(column(self.notices, self._pages, spacing=0, grow=self._pages)))
+        self.setStatusBar(self.status)
+        self.menus = Menus(self)
+        self.documents.opened.connect(self._show_work)
+        self.controller.listed.connect(self._report_plugins)
+        self.workspace.watch("plan runs ticked options saved project_path", self._refresh_title)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        self._refresh_title()
+        self.resize(self.screen().availableSize().shrunkBy(QMargins(0, 30, 0, 0)).boundedTo(QSize(1500, 940)))
+        self.restoreGeometry(self._remembered("window"))
+        self.start.open.setFocus()
+
+    @cached_property
+    def bench(self) -> Workbench:
+        """Made when it is first needed, so that the first paint does not wait for it."""
+        bench = Workbench(self.controller, self.delivery, lambda name: self.menus.actions[name].trigger())
+        self._pages.addWidget(bench)
+        for splitter in bench.findChildren(QSplitter):
+            splitter.restoreState(self._remembered(splitter.objectName()))
+        return bench
+
+    def commit(self) -> None:
+        if self.workspace.facts:
+            self.bench.steps.commit()
+
+    def show_tab(self, number: int) -> None:
+        self.bench.tabs.setCurrentIndex(number)
+        self.bench.tabs.setFocus()
+
+    def find_pattern(self) -> None:
+        self.bench.tabs.setCurrentWidget(self.bench.patterns)
+        self.bench.patterns.search.setFocus()
+        self.bench.patterns.search.selectAll()
+
+    def type_secret(self) -> None:
+        steps = self.bench.steps
+        steps.scroller.ensureWidgetVisible(steps.secrets.entry)
+        steps.secrets.entry.setFocus()
+
+    def choose_theme(self, name: str) -> None:
+        self.theme = name
+        self._settings.setValue("theme", name)
+        set_theme(name)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if len(urls) == 1 and urls[0].isLocalFile():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = event.mimeData().urls()[0].toLocalFile()
+        # Later, or a question would hold up the program that the file was dragged from.
+        QTimer.singleShot(0, self, lambda: self.documents.open_path(path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.commit()
+        if not self.documents.may_discard():
+            event.ignore()
+            return
+        self._settings.setValue(f"{_LAYOUT}/window", self.saveGeometry())
+        for splitter in self.findChildren(QSplitter):
+            self._settings.setValue(f"{_LAYOUT}/{splitter.objectName()}", splitter.saveState())
+        self.controller.link.close()
+
+    def _remembered(self, name: str) -> QByteArray:
+        state = self._settings.value(f"{_LAYOUT}/{name}")
+        return state if isinstance(state, QByteArray) else QByteArray()
+
+    def _follow_system(self) -> None:
+        set_theme(self.theme)
+
+    def _show_work(self, has_secrets: bool) -> None:
+        bench = self.bench
+        bench.patterns.clear_filters()
+        bench.tabs.setCurrentWidget(bench.patterns if has_secrets else bench.data)
+        self._pages.setCurrentWidget(bench)
+        bench.tabs.setFocus()
+
+    def _report_plugins(self) -> None:
+        if broken := self.controller.broken_plugins:
+            self.controller.tell(" ".join(broken), True)
+
+    def _refresh_title(self) -> None:
+        source = self.workspace.plan.source
+        name = Path(self.workspace.project_path or (source.path if source else "")).name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – FIH Toolbox" if name else "FIH Toolbox[*]")
+        self.setWindowModified(self.workspace.unsaved)

@@ -1,0 +1,115 @@
+"""Results, needs and failures, in plain words."""
+
+import re
+
+from fih_toolbox.files.vocabulary import counted
+from fih_toolbox.gui.messages import Failure, Need
+from fih_toolbox.gui.plan import Items, Run
+from fih_toolbox.model.errors import FihError
+
+NAMES_SECRETS = "It names the secrets, so keep it from the recipient."
+
+#: What the window calls each option.
+FIELD_TITLES = {
+    "layout": "Layout",
+    "sheet": "Sheet",
+    "separator": "Separator",
+    "encoding": "Encoding",
+    "header": "Header row",
+    "key": "Basket key",
+    "item": "Item column",
+    "label": "Description",
+    "quantity": "Quantity",
+    "case": "Letter case",
+    "exclude": "Leave out items",
+    "max_basket": "Largest basket",
+    "positive_only": "Leave out lines with no positive quantity",
+    "max_unpacked_mb": "Unpack at most",
+    "hide_below": "Recipient's lowest support",
+}
+_OPTION = re.compile(rf"(?<!\S)--({'|'.join(FIELD_TITLES).replace('_', '-')})\b")
+
+
+def for_window(message: str) -> str:
+    """Messages name the command line's options. Here, those are fields."""
+    message = message.replace(" --max-itemsets raises the limit.", "").replace(
+        ", or raise the limit with --max-itemsets", ""
+    )
+    return _OPTION.sub(lambda found: f"“{FIELD_TITLES[found[1].replace('-', '_')]}”", message)
+
+
+def failure_of(error: BaseException) -> Failure:
+    if isinstance(error, MemoryError):
+        message = "There is not enough memory for this. A higher support needs less."
+    elif isinstance(error, FihError | OSError):
+        message = for_window(str(error))
+    else:
+        message = f"The toolbox met a fault of its own ({type(error).__name__}: {error}). Your work is safe."
+    return Failure(message, type(error).__name__, getattr(error, "option", ""), getattr(error, "choices", ()))
+
+
+def joined(labels: Items) -> str:
+    return " + ".join(labels)
+
+
+def quoted_name(name: str) -> str:
+    """An item's name as it is typed in a list."""
+    return '"' + name.replace('"', '""') + '"' if set(name) & set(',;\t"') else name
+
+
+def run_name(run: Run, runs: tuple[Run, ...]) -> str:
+    """Its algorithm, with whichever options tell it from that algorithm's other results."""
+    rivals = [one for one in runs if one.algorithm == run.algorithm and one.id != run.id]
+    differing = [
+        f"{name.replace('_', ' ')} {'unset' if value is None else value}"
+        for name, value in run.options.items()
+        if any(one.options.get(name) != value for one in rivals)
+    ]
+    return f"{run.algorithm} ({', '.join(differing)})" if differing else run.algorithm
+
+
+def need_text(need: Need, hide_below: int) -> str:
+    if not need.support:
+        return "No basket holds it. Is it a slip?"
+    if need.support < hide_below:
+        return f"In {counted(need.support, 'basket')}: already rare enough"
+    if not need.rows:
+        return f"In {counted(need.support, 'basket')}: goes with a shorter secret"
+    return f"Must leave {need.rows:,} of {counted(need.support, 'basket')}" + (
+        f"; takes {counted(need.supersets, 'pattern')}" if need.supersets else ""
+    )
+
+
+def status_text(run: Run) -> str:
+    """A published program's optimum is that program's alone: it says nothing of the side effects."""
+    summary = run.summary
+    if summary["provable"]:
+        return f"Counts give away {counted(summary['provable'], 'secret')}"
+    if not run.is_release and summary["lower_bound"] == summary["side_effects"]:
+        return "Fewest side effects, proved"
+    words = {
+        "done": "Done",
+        "optimal": "Solved its own program",
+        "feasible": "Nearly solved its own program",
+        "time limit": "Best at the time limit",
+        "stopped": "Best when stopped",
+        "solver failed": "Best before the solver failed",
+    }.get(summary["status"], summary["status"])
+    return words + (f", gap {summary['gap']:.1%}" if summary["gap"] else "")
+
+
+def verdict(run: Run) -> str:
+    summary = run.summary
+    secrets = summary["secrets"]
+    subject = {1: "The secret is", 2: "Both secrets are"}.get(secrets, f"All {secrets:,} secrets are")
+    parts = [
+        f"{run.algorithm}: {subject} {'left out' if run.is_release else 'hidden'}.",
+        f"{summary['side_effects']:,} of {counted(summary['ideal'], 'other pattern')} lost.",
+    ]
+    if summary["provable"]:
+        parts.append(f"The counts give away {counted(summary['provable'], 'secret')}.")
+    if summary["lost_keeps"]:
+        parts.append(f"Could not keep {', '.join(summary['lost_keeps'])}.")
+    elif summary["lower_bound"] and not run.is_release:
+        parts.append(f"No hiding can lose fewer than {summary['lower_bound']:,}.")
+    return " ".join(parts)
