@@ -52,7 +52,8 @@ def compare(
     `min_support` is a threshold, a list of them, or `START:END:STEP`. The secrets are one of `sensitive`,
     `scenarios` (a file, or a list of lists of itemsets) and `draw` (how many to draw, such as `[10, 20]`).
     Repeat k uses the seed `seed + k - 1`. `options` has each algorithm's own, by its name. `settings` are
-    those of `prepare`, such as `hide_below`. The defaults are the papers': no margin, and true counts.
+    those of `prepare`, such as `hide_below`, and `frequent` spares the mining as it does there. `exposure`
+    adds that to each run, at some cost. The defaults are the papers': no margin, and true counts.
 
     A run that fails is kept with its `error`. `on_run` is given each run as it ends. Ctrl-C raises a
     `KeyboardInterrupt` whose `comparison` has the finished runs.
@@ -63,9 +64,10 @@ def compare(
     """
     entrants = _entrants(algorithms, options or {}, time_limit)
     plan = plan_sweep(data, sensitive, min_support, scenarios, draw, repeats, seed, max_itemsets, progress)
-    lowest = plan.count(plan.thresholds[0])
-    mined = frequent if frequent is not None else plan.frequent_at(lowest)
-    steps = Steps(progress, len(plan.thresholds) * len(plan.trials) * len(entrants))
+    plan.mined = frequent
+    plan.frequent_at(plan.thresholds[0])  # Every other threshold is read off this one.
+    trials = plan.trials()
+    steps = Steps(progress, len(plan.thresholds) * len(trials) * len(entrants))
 
     def run_one(job: Callable[[], Job], entrant: Algorithm, chosen: Options) -> Run:
         if entrant.name in RULES:
@@ -83,8 +85,8 @@ def compare(
 
     def runs() -> Iterator[Run]:
         for threshold in plan.thresholds:
-            at = mined.at(plan.count(threshold))
-            for trial in plan.trials:
+            at = plan.frequent_at(threshold)
+            for trial in trials:
                 # One problem at a time is in memory, and every entrant gets that one.
                 job = functools.cache(
                     functools.partial(
@@ -120,7 +122,8 @@ def compare_borders(
     """As `compare`, for the border methods' `seconds` and `peak_bytes`. Each does its own mining."""
     chosen = list(dict.fromkeys(map(find_method, _listed(methods, METHODS))))
     plan = plan_sweep(data, sensitive, min_support, scenarios, draw, repeats, seed, max_itemsets, progress)
-    steps = Steps(progress, len(plan.thresholds) * len(plan.trials) * len(chosen))
+    trials = plan.trials()
+    steps = Steps(progress, len(plan.thresholds) * len(trials) * len(chosen))
 
     def run_one(task: Task, method: str) -> Run:
         border, seconds, peak = measure(task, method)
@@ -128,7 +131,7 @@ def compare_borders(
 
     def runs() -> Iterator[Run]:
         for threshold in plan.thresholds:
-            for trial in plan.trials:
+            for trial in trials:
                 task = Task(
                     plan.dataset.transactions, plan.count(threshold), trial.secrets, None, max_itemsets, steps
                 )

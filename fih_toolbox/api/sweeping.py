@@ -15,6 +15,7 @@ from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.model.version import VERSION
 
@@ -23,7 +24,9 @@ from fih_toolbox.model.version import VERSION
 class Sweep:
     dataset: files.Dataset
     thresholds: list[Threshold]  #: Lowest first, no two with the same count.
-    trials: list[Trial]
+    seeds: range
+    lists: dict[int | None, Sets]  #: The given secrets, by scenario.
+    draws: list[int]  #: Or how many to draw.
     inputs: tuple[Path, ...]
     max_itemsets: int
     progress: Progress
@@ -32,13 +35,24 @@ class Sweep:
     def count(self, threshold: Threshold) -> int:
         return threshold.count(len(self.dataset.transactions))
 
-    def frequent_at(self, min_count: int) -> Itemsets:
-        """Mines only for a count lower than any before."""
+    def frequent_at(self, threshold: Threshold) -> Itemsets:
+        """Mines only for a threshold lower than any before."""
+        min_count = self.count(threshold)
         if self.mined is None or min_count < self.mined.min_count:
             self.mined = mine(
                 self.dataset.transactions, min_count, "frequent", self.max_itemsets, self.progress
             )
         return self.mined.at(min_count)
+
+    def trials(self) -> list[Trial]:
+        if self.draws:
+            # Drawn at the highest threshold, the same secrets are frequent all along the sweep.
+            return draw_trials(self.frequent_at(self.thresholds[-1]), self.draws, self.seeds)
+        return [
+            Trial(secrets, seed, repeat, scenario)
+            for scenario, secrets in self.lists.items()
+            for repeat, seed in enumerate(self.seeds, 1)
+        ]
 
     def record(
         self, names: Run, threshold: Threshold, trial: Trial, measures: Iterable[str], work: Callable[[], Run]
@@ -83,32 +97,24 @@ def plan_sweep(
     if min_support is None:
         raise InputError("Give min_support: a threshold, a list of them, or START:END:STEP.")
     thresholds = read_thresholds(min_support)
-    counts = None if draw is None else read_counts(draw, "Each number of secrets to draw")
-    repeats = (DRAW_REPEATS if counts else 1) if repeats is None else read_counts([repeats], "The repeats")[0]
+    draws = [] if draw is None else read_counts(draw, "Each number of secrets to draw")
+    repeats = (DRAW_REPEATS if draws else 1) if repeats is None else read_counts([repeats], "The repeats")[0]
     if not isinstance(seed, int) or not 0 <= seed <= 2**63 - repeats:
         raise InputError(f"The seed must be a whole number from 0 to 2^63 - {repeats}, not {seed}.")
     dataset, seeds = as_dataset(data, progress), range(seed, seed + repeats)
     by_count = {threshold.count(len(dataset.transactions)): threshold for threshold in reversed(thresholds)}
-    inputs = paths_among(dataset.path, sensitive, scenarios)
-    sweep = Sweep(
-        dataset, [by_count[count] for count in sorted(by_count)], [], inputs, max_itemsets, progress
-    )
-    if counts:
-        # Drawn at the highest threshold, the same secrets are frequent all along the sweep.
-        sweep.trials = draw_trials(sweep.frequent_at(max(by_count)), counts, seeds)
-        return sweep
-    if isinstance(scenarios, str | os.PathLike):
-        lists = files.read_scenarios(dataset, scenarios)
-    else:
-        lists = [as_itemsets(dataset, one) for one in ([sensitive] if scenarios is None else scenarios)]
-    if not lists or not all(map(len, lists)):
+    lists: dict[int | None, Sets] = {}
+    if sensitive is not None:
+        lists = {None: as_itemsets(dataset, sensitive)}
+    elif isinstance(scenarios, str | os.PathLike):
+        lists = dict(enumerate(files.read_scenarios(dataset, scenarios), 1))
+    elif scenarios is not None:
+        lists = {number: as_itemsets(dataset, one) for number, one in enumerate(scenarios, 1)}
+    if not (lists or draws) or not all(map(len, lists.values())):
         raise InputError("There is nothing to compare on: each run needs at least one secret.")
-    sweep.trials = [
-        Trial(secrets, one, repeat, None if scenarios is None else number)
-        for number, secrets in enumerate(lists, 1)
-        for repeat, one in enumerate(seeds, 1)
-    ]
-    return sweep
+    thresholds = [by_count[count] for count in sorted(by_count)]
+    inputs = paths_among(dataset.path, sensitive, scenarios)
+    return Sweep(dataset, thresholds, seeds, lists, draws, inputs, max_itemsets, progress)
 
 
 class Steps(Progress):

@@ -1,6 +1,7 @@
 """The positive-border integer program, with its border from each of the three methods."""
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 
@@ -84,7 +85,9 @@ def _hide(problem: Problem, method: str, options: Options, progress: Progress) -
     program = Program(
         np.r_[costs, np.full(len(room), weight)], np.r_[upper, most - room], Constraints.join(needs, limits)
     )
-    start = _start(problem, program, held, spending, room, deadline)
+    start = _start(
+        problem, program, held, spending, room, lambda: time.monotonic() > deadline or progress.should_stop()
+    )
     answer = solve(program, start, max(0.01, deadline - time.monotonic()), progress)
     order = np.lexsort((problem.rng().random(len(kind_of)), kind_of))
     rows = order[ranks_within(sizes) < np.repeat(answer.values[: len(sizes)], sizes)]
@@ -105,7 +108,7 @@ def _in_danger(problem: Problem, border: Itemsets) -> Itemsets:
 
 
 def _start(
-    problem: Problem, program: Program, held: Sets, spending: Sets, room: Array, deadline: float
+    problem: Problem, program: Program, held: Sets, spending: Sets, room: Array, is_late: Callable[[], bool]
 ) -> Array:
     """The best of a few greedy covers. Each charges more for the itemsets that the ones before overspent."""
     count, starts = len(held), []
@@ -118,6 +121,6 @@ def _start(
         slacks = np.maximum(0, spending.sums(taken[spending.items]) - room)
         starts.append(np.r_[taken, slacks])
         overspent += slacks > 0
-        if not slacks.any() or time.monotonic() > deadline:
+        if not slacks.any() or is_late():
             break
     return min(starts, key=lambda start: program.costs @ start)

@@ -6,6 +6,8 @@ of a tournament tree of such bounds, where a node pays once for the leading term
 A deletion then revisits only the nodes that might still win, and the choice is still the exact minimum.
 """
 
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ import numpy as np
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.one_by_one import Deleter, Turn, hide_in_turn
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.hiding.solution import DONE, STOPPED, TIME_LIMIT, Solution
 from fih_toolbox.mining.counting import holders
 from fih_toolbox.model.kernel import inline_kernel, kernel
 from fih_toolbox.model.progress import Progress
@@ -35,18 +38,40 @@ class _Tree(NamedTuple):
 
 
 def wba(problem: Problem, options: Options, progress: Progress) -> Deletions:
+    """The deletions of `weighted_border`, for a search to start from."""
+    return weighted_border(problem, options, progress).deletions
+
+
+def weighted_border(problem: Problem, options: Options, progress: Progress) -> Solution:
     """Sun and Yu, "A Border-Based Approach for Hiding Sensitive Frequent Itemsets".
 
     Guarantee: each deletion is the lightest there is at its moment; nothing about the total.
     Cost: for each secret, a list of the border itemsets in each distinct row that holds it; for each
     deletion, a walk of the tree, which at worst weighs them all again.
+    Once stopped, or past a `time_limit`, it renews the weights only every few hundred deletions.
     """
-    rng, lost = problem.rng(), 2 * len(problem.border)
+    rng, lost, status = problem.rng(), 2 * len(problem.border), DONE
+    deadline = time.monotonic() + (options.get("time_limit") or np.inf)
+
+    def is_exact() -> bool:
+        nonlocal status
+        if status == DONE:
+            status = (
+                STOPPED if progress.should_stop() else TIME_LIMIT if time.monotonic() > deadline else DONE
+            )
+        return status == DONE
+
+    def rule(turn: Turn) -> Deleter:
+        return _lightest(turn, problem.min_count, lost, rng, is_exact)
+
     order = np.lexsort((problem.supports, -problem.targets.lengths))
-    return hide_in_turn(problem, order, lambda turn: _lightest(turn, problem.min_count, lost, rng), progress)
+    deletions = hide_in_turn(problem, order, rule, progress)
+    return Solution(deletions, status)
 
 
-def _lightest(turn: Turn, min_count: int, lost: int, rng: np.random.Generator) -> Deleter:
+def _lightest(
+    turn: Turn, min_count: int, lost: int, rng: np.random.Generator, is_exact: Callable[[], bool]
+) -> Deleter:
     groups = group_equal(turn.rows)
     count, members = len(groups.first), groups.members
     held_by = holders(turn.rows.take(groups.first), turn.border)
@@ -71,12 +96,13 @@ def _lightest(turn: Turn, min_count: int, lost: int, rng: np.random.Generator) -
         np.zeros(size),
     )
     _share_terms(tree)
+    victim_of, group_of = np.divmod(candidates, count)
     weights, cursors = np.empty(len(turn.old)), members.offsets[:-1].copy()
 
     def delete(rows: Array, victims: Array) -> None:
         _delete(
-            tree, candidates % count, candidates // count, members.offsets[1:], members.items, cursors,
-            turn.old, turn.now, weights, min_count, lost, rows, victims,
+            tree, group_of, victim_of, members.offsets[1:], members.items, cursors,
+            turn.old, turn.now, weights, min_count, lost, is_exact(), rows, victims,
         )  # fmt: skip
 
     return delete
@@ -112,6 +138,7 @@ def _delete(
     weights: Array,
     min_count: int,
     lost: int,
+    exact: bool,
     out_rows: Array,
     out_victims: Array,
 ) -> None:
@@ -121,6 +148,7 @@ def _delete(
         weights[itemset] = _weight(old[itemset], now[itemset], min_count, lost)
     for step in range(len(out_rows)):
         node = 1
+        weighed[0] += exact or step == 0
         while True:
             if weighed[node] != weighed[0]:
                 total = 0.0
@@ -141,7 +169,7 @@ def _delete(
         group = groups[node - leaves]
         out_rows[step], out_victims[step] = members[cursors[group]], victims[node - leaves]
         cursors[group] += 1
-        weighed[0] += 1
         for k in range(starts[node], starts[node] + shared[node]):
             now[terms[k]] -= 1
-            weights[terms[k]] = _weight(old[terms[k]], now[terms[k]], min_count, lost)
+            if exact:
+                weights[terms[k]] = _weight(old[terms[k]], now[terms[k]], min_count, lost)
