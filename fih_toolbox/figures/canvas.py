@@ -160,9 +160,9 @@ class Canvas:
         spare = max(0, box.height() - height_of(text, box.width() - 32, NORMAL + 1)) / 2
         self.paragraph(box.adjusted(16, spare, -16, 0), text, self.theme.muted, NORMAL + 1, CENTRE)
 
-    def frame(self, box: QRectF, has_focus: bool) -> None:
-        """A widget's edge, which shows when it has the keyboard."""
-        self.painter.setPen(pen(self.theme.accent if has_focus else self.theme.rule))
+    def focus_frame(self, box: QRectF) -> None:
+        """Show that a widget has the keyboard."""
+        self.painter.setPen(pen(self.theme.accent))
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         self.painter.drawRect(box.adjusted(0.5, 0.5, -0.5, -0.5))
 

@@ -137,7 +137,8 @@ class LatticeView(QWidget):
                 self.drawing.draw(canvas, self._selected_node(), self._hovered)
             else:
                 canvas.placeholder(QRectF(self.rect()), self._placeholder)
-            canvas.frame(QRectF(self.rect()), self.hasFocus())
+            if self.hasFocus():
+                canvas.focus_frame(QRectF(self.rect()))
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._lay_out(bool(self.drawing and self.drawing.expanded))

@@ -20,6 +20,7 @@ _SERIES = (
 
 def series_number(name: str) -> int:
     """A number for an algorithm that is the same in every chart and on every machine."""
+    name = name.partition(" ")[0]  # A second run, such as "wba (2)", is still that algorithm.
     return _SERIES.index(name) if name in _SERIES else len(_SERIES) + zlib.crc32(name.encode()) % 240
 
 
