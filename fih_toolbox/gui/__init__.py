@@ -12,4 +12,4 @@ def main() -> int:
     """The windowed launcher. Its one optional argument is a data file or a project."""
     from fih_toolbox.gui.launch import launch
 
-    return launch(*sys.argv[1:2])
+    return launch(sys.argv[1] if len(sys.argv) > 1 else "")

@@ -92,8 +92,8 @@ class _Entry(QWidget):
         }
         form = column(spacing=2)
         for option in self._options:
-            form.addLayout(row(paragraph(option.help, "note"), self.editors[option.name]))
-            form.itemAt(form.count() - 1).layout().setStretch(0, 1)
+            meaning = paragraph(option.help, "note")
+            form.addLayout(row(meaning, self.editors[option.name], grow=meaning))
         self.form = panel(form)
         self.form.hide()
         self.opener = button("Options", lambda: self.form.setVisible(self.form.isHidden()), "link")

@@ -20,6 +20,7 @@ from fih_toolbox.gui.messages import Choice, DataFacts, Failure, Need, Needs, Pa
 from fih_toolbox.gui.plan import Items, Plan, Run, Source
 from fih_toolbox.gui.store import Context
 from fih_toolbox.gui.wording import failure_of, joined
+from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.search import FREQUENT
@@ -40,13 +41,19 @@ def remember(context: Context, runs: tuple[Run, ...]) -> None:
     context.store.runs.update({run.id: run for run in runs})
 
 
-def choices(_context: Context) -> tuple[list[Choice], list[str]]:
+def choices(_context: Context, with_plugins: bool) -> tuple[list[Choice], list[str]]:
     """Every algorithm and rule, and a sentence for each plugin that is broken."""
+    hiding = algorithms() if with_plugins else {one.name: one for one in BUILTIN}
+    broken = (
+        broken_plugins()
+        if with_plugins
+        else ["Plugins were skipped: loading them ended the background process."]
+    )
     return [
         Choice(one.name, one.title, one.summary, one.source, tuple(one.options), is_release)
-        for is_release, catalog in ((False, algorithms()), (True, RULES))
+        for is_release, catalog in ((False, hiding), (True, RULES))
         for one in catalog.values()
-    ], list(broken_plugins())
+    ], broken
 
 
 def preview(_context: Context, source: Source) -> tuple[files.Preview, Failure | None]:

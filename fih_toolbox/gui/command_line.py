@@ -12,7 +12,7 @@ from fih_toolbox.gui.plan import Run
 def arguments_of(
     run: Run, files: dict[str, str], output: str, columns: list[str] | None, idle: bool
 ) -> list[str]:
-    """`files` has the paths of the `secrets` and of what to `keep`. `idle` says that no row holds some secret."""
+    """`files` has the paths of `secrets` and `keep`. `idle` says that some secret is in no row."""
     plan = run.plan
     assert plan.source
     defaults, settings = ReadOptions().as_dict(), plan.settings()

@@ -40,6 +40,7 @@ class Controller(QObject):
         self.link = Link(lambda: Call("answers.remember", (workspace.runs,)), self)
         self.choices: dict[str, Choice] = {}
         self.broken_plugins: list[str] = []
+        self._trust_plugins = True
         self._queue: list[Run] = []
         self._leader: Run | None = None  # The batch's best result so far.
         self.link.failed.connect(self.complain)
@@ -60,8 +61,11 @@ class Controller(QObject):
             self.choices, self.broken_plugins = {choice.name: choice for choice in answer[0]}, answer[1]
             self.listed.emit()
 
+        def failed(failure: Failure) -> None:
+            self._trust_plugins = failure is CANCELLED  # One that ends the worker would end every other too.
+
         if not self.choices:
-            self.link.ask("choices", Call("answers.choices", done=show))
+            self.link.ask("choices", Call("answers.choices", (self._trust_plugins,), show, failed))
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -112,7 +116,7 @@ class Controller(QObject):
         else:
             name = Path(source.path).name
             self.tell(
-                f"{name} has changed since this project was saved. Its secrets are here, and any results must be run again.",
+                f"{name} has changed since this project was saved. Check the secrets, and run again.",
                 True,
             )
 
@@ -127,10 +131,14 @@ class Controller(QObject):
 
         self.link.send(Call("answers.resolve", (plan, path), add, text=f"Reading {Path(path).name}"))
 
+    @property
+    def can_run(self) -> bool:
+        return self.workspace.can_run and bool(self.choices) and not self.link.job
+
     def run(self) -> None:
         """Run the ticked algorithms one after another."""
         workspace = self.workspace
-        if self.link.job or not workspace.can_run:
+        if not self.can_run:
             return
         try:
             runs = [
@@ -238,7 +246,7 @@ class Controller(QObject):
         self.link.ask("count", Call(f"answers.{name}", (plan,), keep, keep, text=text))
 
     def _recover(self, why: Failure, calls: list[Call]) -> None:
-        """After a job's end the views carry on. Work of their own is not repeated unasked: it may end the same way."""
+        """After a job the views carry on. Their own work is not repeated unasked: it may end alike."""
         had_job = any(call.is_job for call in calls)
         if had_job:
             self.retry()

@@ -68,6 +68,25 @@ class Delivery:
                     "jobs.save_rows", ([column.title for column in table.columns], cells), path, _MAY_TELL
                 )
 
+    def save_sweep(self, runs: list[dict[str, Any]]) -> None:
+        if path := self.private_path("Save the sweep", "sweep.csv", "CSV (*.csv)"):
+            self._write("jobs.save_sweep", (runs,), path, NAMES_SECRETS)
+
+    def synthesize(self, from_file: bool) -> None:
+        """Build a basket file from a release: the chosen one, or one in a file."""
+        run, release = self._workspace.current, ""
+        if from_file:
+            release = prompts.file_to_open(self._window, "Choose a release", "", "Releases (*.json)")
+        if not (release if from_file else run):
+            return
+        origin = Path(release) if from_file or not run else suggested_export(run)
+        suggested = origin.with_name(f"{origin.stem}-synthetic.csv")
+        if path := prompts.file_to_save(
+            self._window, "Save synthetic baskets", suggested, "CSV (*.csv);;Text (*.txt)"
+        ):
+            arguments = (run.id if run else "", release, self._workspace.plan.seed)
+            self._write("jobs.synthesize", arguments, path, "", can_stop=True)
+
     def save_itemsets(self, role: str, then: Callable[[], None] = lambda: None) -> None:
         """`role` is `secrets` or `keep`."""
         workspace, plan = self._workspace, self._workspace.plan
@@ -141,15 +160,24 @@ class Delivery:
         note: str,
         then: Callable[[], None] = lambda: None,
         inputs: tuple[str, ...] | None = None,
+        can_stop: bool = False,
     ) -> None:
-        def announce(_: None) -> None:
-            self._controller.tell(f"Saved {path}. {note}".strip())
+        def announce(remarks: str | None) -> None:
+            self._controller.tell(f"Saved {path}. {remarks or note}".strip())
             then()
 
         guarded = (*(self._controller.inputs if inputs is None else inputs), *self.kept_files())
         text = f"Saving {Path(path).name}"
         self._controller.link.send(
-            Call(name, (*arguments, path, guarded), announce, text=text, is_job=True, output=path)
+            Call(
+                name,
+                (*arguments, path, guarded),
+                announce,
+                text=text,
+                is_job=True,
+                can_stop=can_stop,
+                output=path,
+            )
         )
 
 

@@ -23,7 +23,7 @@ _PACKED = (".gz", ".xz", ".bz2")
 _RELEASE_KINDS = "JSON (*.json);;CSV (*.csv);;SPMF text (*.txt)"
 _WHAT_LEAVES = {
     "release": "The patterns and their counts leave, and no rows. End the name in .json, .csv or .txt.",
-    "long": "The key and the item leave. Other columns can undo the hiding, so they stay behind unless you tick them.",
+    "long": "The key and the item leave. Other columns can undo the hiding, so tick only those you must.",
     "baskets": "Every basket leaves in the file's own shape, less the deleted items.",
     "wide": "Every row leaves in the file's own shape, with all these columns.",
 }
@@ -48,14 +48,17 @@ class ExportDialog(QDialog):
     """It closes once the file is written and verified. Then `written` says what was."""
 
     def __init__(self, parent: QWidget, controller: Controller, run: Run) -> None:
-        super().__init__(parent, windowTitle="Export")
+        super().__init__(parent)
+        self.setWindowTitle("Export")
         self._controller, self.run = controller, run
         self.written: Any = None
         self._confirmed = ""  # The existing file that the user has agreed to replace.
         facts = controller.workspace.facts
         layout = "release" if run.is_release else facts.layout if facts else ""
         self._choosing = layout == "long"
-        self.columns = QListWidget(flow=QListWidget.Flow.LeftToRight, spacing=4)
+        self.columns = QListWidget()
+        self.columns.setFlow(QListWidget.Flow.LeftToRight)
+        self.columns.setSpacing(4)
         self.columns.setAccessibleName("Columns that leave")
         self.columns.setWrapping(True)
         self.columns.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -77,7 +80,7 @@ class ExportDialog(QDialog):
         self.go.setDefault(True)
         self.buttons.accepted.connect(self._export)
         self.buttons.rejected.connect(self.reject)
-        check = "The file gets this name only after it has been read back and checked. It carries no list of the secrets."
+        check = "The file gets this name only once it has been read back and checked."
         self.setLayout(
             column(
                 paragraph(verdict(run)),

@@ -70,7 +70,8 @@ class ImportDialog(QDialog):
     def __init__(
         self, parent: QWidget, controller: Controller, source: Source, failure: Failure | None = None
     ) -> None:
-        super().__init__(parent, windowTitle=f"Open {Path(source.path).name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Open {Path(source.path).name}")
         self._controller, self._path = controller, source.path
         self._given, self._reading = source.options.as_dict(), False
         self._failure = failure  # From reading all of the file, which a preview of its start may not meet.
@@ -119,7 +120,7 @@ class ImportDialog(QDialog):
         title, given = FIELD_TITLES[name], self._given[name]
         editor: QWidget
         if name == "positive_only":
-            editor = box = QCheckBox(title, checked=given)
+            editor = box = QCheckBox(title)
             box.clicked.connect(lambda: self._change(name, box.isChecked()))
             self._form.addRow(box)
         elif name in _TYPED:

@@ -10,7 +10,7 @@ from fih_toolbox.gui.messages import Seen, Sighting
 from fih_toolbox.gui.pane import MARGIN, Pane, RunChooser
 from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.table_view import Table
-from fih_toolbox.gui.widgets import Line, card, column, label, paragraph, row, split
+from fih_toolbox.gui.widgets import Line, bare_card, card, column, label, paragraph, row, split
 from fih_toolbox.gui.wording import counted
 
 _NO_ROWS = "A release of patterns changes no rows."
@@ -95,7 +95,7 @@ class ExposurePane(_ResultPane):
         self.sentences.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.sentences.currentRowChanged.connect(self._pick)
         self._secrets: list[tuple[str, ...]] = []
-        self._picture = card("Against the threshold", self.chart, self.saver(self.chart, "exposure"))
+        self._picture = bare_card(self.chart, self.saver(self.chart, "exposure"))
         words = card("What a recipient can still see", self.sentences)
         self.set_views(split("exposure", False, (self._picture, 1), (words, 1)))
         self._feed = Feed(controller.link, self._show, self._say)

@@ -1,6 +1,8 @@
 """A list of itemsets, with a field that completes items' names."""
 
-from PySide6.QtCore import QSize, QStringListModel, Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -29,6 +31,8 @@ _REMOVER = 24  # The width of the × at a row's end.
 class ItemsetEditor(QWidget):
     """Edits one part of the plan: `secrets`, `keep` or `protect`."""
 
+    refused = Signal()
+
     def __init__(self, controller: Controller, role: str, name: str, hint: str) -> None:
         super().__init__()
         self._controller, self._workspace, self._role = controller, controller.workspace, role
@@ -40,7 +44,7 @@ class ItemsetEditor(QWidget):
         self.completer.setWidget(self.entry)
         self.completer.activated.connect(self._complete)
         self.entry.textEdited.connect(self._suggest)
-        self.entry.returnPressed.connect(self._submit)
+        self.entry.returnPressed.connect(self._enter)
         self.setLayout(column(self.entry, self.slip, self.list, spacing=4))
         self.slip.hide()
         self._listed: list[Items] = []
@@ -108,9 +112,14 @@ class ItemsetEditor(QWidget):
         head, comma, _ = self.entry.text().rpartition(",")
         self.entry.setText(f"{head}{comma}{' ' if comma else ''}{quoted_name(name)}, ")
 
-    def _submit(self) -> None:
-        if self._popup.isVisible() and self._popup.currentIndex().isValid():
-            return  # This Enter takes the completion.
+    def _enter(self) -> None:
+        if not (
+            self._popup.isVisible() and self._popup.currentIndex().isValid()
+        ):  # Or it takes a completion.
+            self.submit(lambda: None)
+
+    def submit(self, then: Callable[[], None]) -> None:
+        """Add whatever has been typed, and go on only if it is understood."""
         text, plan = self.entry.text(), self._workspace.plan
         self._popup.hide()
         self._controller.link.forget(self)
@@ -120,14 +129,18 @@ class ItemsetEditor(QWidget):
                 self._workspace.edit(protect=tuple(dict.fromkeys(self._workspace.plan.protect + itemsets[0])))
             else:
                 self._workspace.mark(self._role, itemsets)
+            then()
 
         def refuse(failure: Failure) -> None:
             self.entry.setText(self.entry.text() or text)
             say(self.slip, failure.message)
+            self.refused.emit()
 
         if lines := [line.strip(" ,") for line in text.splitlines() if line.strip(" ,")]:
             self.entry.clear()
             self._controller.link.send(Call("answers.resolve", (plan, lines), add, refuse))
+        else:
+            then()
 
 
 def _describe(item: QListWidgetItem, items: Items, needs: Needs | None) -> None:

@@ -1,19 +1,28 @@
 """The worker's long jobs, which take turns: running an algorithm, and writing files."""
 
+import re
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from fih_toolbox import files
+from fih_toolbox.api import synthesizing
+from fih_toolbox.api.comparing import compare, compare_borders
 from fih_toolbox.api.releasing import Release
 from fih_toolbox.api.result import Result
+from fih_toolbox.evaluation.comparison import Comparison
 from fih_toolbox.figures import saving
 from fih_toolbox.figures.report import report as write_report
+from fih_toolbox.gui.messages import SweepOrder
 from fih_toolbox.gui.plan import Items, Plan, Run
 from fih_toolbox.gui.store import Context, edits_of
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.releases.catalog import RULES
 
 Inputs = tuple[str, ...]
+
+# Thresholds stand apart by semicolons, spaces or commas, but the comma of 0,5% is part of its number.
+_LISTED = re.compile(r"\s*;\s*|,?\s+(?![%\s])|(?<=%),")
 
 
 def run(context: Context, asked: Run) -> Run:
@@ -37,6 +46,38 @@ def run(context: Context, asked: Run) -> Run:
     }
     context.store.runs[asked.id] = replace(asked, summary=summary, edits=edits, seconds=done.seconds)
     return context.store.runs[asked.id]
+
+
+def sweep(context: Context, order: SweepOrder) -> None:
+    """Each run is sent as it ends. The recipient's lowest support is left out: it suits one support only."""
+    plan, settings = order.plan, order.plan.settings()
+    if order.axis == "min_count":
+        supports = order.values if ":" in order.values else _LISTED.split(order.values.strip(",; "))
+        given: dict[str, Any] = {"sensitive": plan.secrets, "min_support": supports}
+    else:
+        given = {"draw": re.findall(r"[^,;\s]+", order.values), "min_support": plan.support}
+    given |= {"repeats": order.repeats, "seed": plan.seed, "on_run": context.part, "progress": context}
+    if order.of_borders:
+        compare_borders(context.dataset(plan), **given)
+        return
+    if order.axis == "min_count":
+        given |= {"keep": plan.keep, "protect": plan.protect}
+    options = {
+        name: own for name, own in order.options.items() if name in order.algorithms and name not in RULES
+    }
+    given |= {"margin": settings["margin"], "as_published": plan.as_published, "options": options}
+    compare(context.dataset(plan), algorithms=order.algorithms, **given)
+
+
+def synthesize(context: Context, run_id: str, release_path: str, seed: int, path: str, inputs: Inputs) -> str:
+    """Build baskets from the release in a file, or else from a run's. Gives what there is to say of them."""
+    synthesizing.check_baskets_output(path, True, tuple(map(Path, filter(None, (*inputs, release_path)))))
+    built = synthesizing.synthesize(release_path or context.result(run_id), seed=seed, progress=context)
+    return " ".join((*built.sentences(), *built.save(path, force=True, progress=context)))
+
+
+def save_sweep(_context: Context, runs: list[dict[str, Any]], path: str, inputs: Inputs) -> None:
+    Comparison(runs, len(runs), tuple(map(Path, inputs))).save(path, force=True)
 
 
 def export(context: Context, run_id: str, path: str, columns: Any, force: bool, inputs: Inputs) -> Any:

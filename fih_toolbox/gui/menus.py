@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 
-_KEYS = """In a table: Space marks a pattern as a secret, F4 sorts by the current column, and Copy copies a cell.
+_KEYS = """In a table: Space marks a secret, F4 sorts by the current column, and Copy copies a cell.
 
 In a list of secrets or results: Delete removes one.
 
@@ -47,8 +47,11 @@ class Menus:
     def _add(
         self, menu: QMenu, name: str, text: str, act: Callable[[], Any], keys: Any = "", when: Any = None
     ) -> QAction:
+        commits = name not in ("undo", "redo", "stop", "cancel")
+
         def commit_and_act() -> None:
-            self._window.commit()
+            if commits:
+                self._window.commit()
             if action.isEnabled():  # What was just typed may have made a result stale.
                 act()
 
@@ -88,7 +91,7 @@ class Menus:
         add("save", "&Save project", documents.save, Key.Save, self._has_data)
         add("save as", "Save project &as…", partial(documents.save, True), "Ctrl+Shift+S", self._has_data)
         menu.addSeparator()
-        add("export", "&Export…", delivery.export, "Ctrl+E", self._can_deliver)
+        add("export", "&Export…", partial(window.after_typing, delivery.export), "Ctrl+E", self._can_deliver)
         add("report", "Save a &report…", delivery.report, "Ctrl+Shift+E", self._can_deliver)
         add("command", "Copy the command &line", delivery.copy_command, "Ctrl+Shift+C", self._can_deliver)
         menu.addSeparator()
@@ -96,6 +99,10 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         window, workspace, add = self._window, self._workspace, partial(self._add, menu)
+
+        def toggle(role: str) -> None:
+            workspace.toggle(role, workspace.selected)
+
         add("undo", "&Undo", workspace.undo, Key.Undo, lambda: workspace.can_undo)
         add("redo", "&Redo", workspace.redo, Key.Redo, lambda: workspace.can_redo)
         menu.addSeparator()
@@ -108,7 +115,7 @@ class Menus:
             add(
                 role,
                 text,
-                lambda role=role: workspace.toggle(role, workspace.selected),
+                partial(toggle, role),
                 keys,
                 lambda: workspace.selected,
             )
@@ -135,7 +142,13 @@ class Menus:
 
     def _run(self, menu: QMenu) -> None:
         controller, link, add = self._window.controller, self._link, partial(self._add, menu)
-        add("run", "&Run", controller.run, "Ctrl+R F5", lambda: self._workspace.can_run and not link.job)
+        add(
+            "run",
+            "&Run",
+            partial(self._window.after_typing, controller.run),
+            "Ctrl+R F5",
+            lambda: controller.can_run,
+        )
         add(
             "stop",
             "&Stop, and keep the best so far",
@@ -144,6 +157,26 @@ class Menus:
             lambda: link.job and link.job.can_stop,
         )
         add("cancel", "&Cancel", link.cancel, "Ctrl+Shift+X", lambda: link.busiest)
+        menu.addSeparator()
+        synthesize, workspace = self._window.delivery.synthesize, self._workspace
+
+        def has_release() -> bool:
+            return self._can_deliver() and bool(workspace.current and workspace.current.is_release)
+
+        add(
+            "synthesize",
+            "S&ynthesize baskets from this release…",
+            partial(synthesize, False),
+            "",
+            has_release,
+        )
+        add(
+            "synthesize file",
+            "Synthesize from a release &file…",
+            partial(synthesize, True),
+            "",
+            lambda: not link.job,
+        )
 
     def _view(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)

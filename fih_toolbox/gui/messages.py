@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fih_toolbox.figures.charts import Bars, Ranges
-from fih_toolbox.gui.plan import Items
+from fih_toolbox.gui.plan import Items, Plan
 
 #: The request that asks the running job to end with the best that it has.
 STOP = "stop"
@@ -102,6 +102,16 @@ class PatternFilter:
     shortest: int = 1
     longest: int | None = None
     kind: str = "frequent"
+
+
+class SweepOrder(NamedTuple):
+    plan: Plan
+    of_borders: bool
+    axis: str  #: "min_count" or "secret_count".
+    values: str  #: As they were typed.
+    repeats: int
+    algorithms: tuple[str, ...]
+    options: dict[str, dict[str, Any]]
 
 
 class Column(NamedTuple):

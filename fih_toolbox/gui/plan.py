@@ -71,7 +71,7 @@ class Run:
     options: dict[str, Any] = field(default_factory=dict)
     is_release: bool = False
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    #: The metrics by key, with `status`, `gap`, `lower_bound`, `ideal`, `secrets`, `lost_keeps` and `provable`.
+    #: The metrics, and `status`, `gap`, `lower_bound`, `ideal`, `secrets`, `lost_keeps` and `provable`.
     summary: dict[str, Any] = field(default_factory=dict)
     error: str = ""
     edits: Edits | None = None

@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import json
-import math
 import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -155,6 +154,6 @@ def _field(holder: Any, name: str, kind: Any, optional: bool = False) -> Any:
         return None
     if type(value) not in (_NUMBER if kind is _NUMBER else [kind]):
         raise InputError(f"{name!r} must be {_KINDS.get(kind, 'a number')}.")
-    if type(value) in _NUMBER and not (0 <= value < 2**63 and math.isfinite(value)):
+    if isinstance(value, int | float) and not 0 <= value < 2**63:
         raise InputError(f"{name!r} is out of range.")
     return value

@@ -16,18 +16,36 @@ from fih_toolbox.gui.messages import Column, Needs, Row
 from fih_toolbox.gui.pane import MARGIN, Lattices, Pane, RunChooser, chart_view, named_runs
 from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.table_view import Look, Table
-from fih_toolbox.gui.widgets import Line, button, card, column, combo, label, panel, refill, row, split
+from fih_toolbox.gui.widgets import (
+    Line,
+    bare_card,
+    button,
+    card,
+    column,
+    combo,
+    label,
+    panel,
+    refill,
+    row,
+    split,
+)
 from fih_toolbox.gui.wording import run_name, status_text
 
-_METRICS = (
-    "side_effects", "information_loss", "border_loss", "items_deleted", "rows_changed", "dissimilarity", "seconds",
-)  # fmt: skip
+METRICS = (
+    "side_effects",
+    "information_loss",
+    "border_loss",
+    "items_deleted",
+    "rows_changed",
+    "dissimilarity",
+    "seconds",
+)
 _SHORT_TITLES = {"information_loss": "Info. loss", "items_deleted": "Deleted", "rows_changed": "Rows"}
 _RUNS_IN_SIGHT = 4.5
 _FORMULA_LETTERS = 2000
 
 
-def metric_columns(keys: tuple[str, ...] = _METRICS) -> list[Column]:
+def metric_columns(keys: tuple[str, ...] = METRICS) -> list[Column]:
     forms = {metric.name: metric.metadata["form"] for metric in fields(Metrics)}
     return [
         Column(_SHORT_TITLES.get(key, TITLES[key]), forms[key], f"{TITLES[key]}: {MEANINGS[key].lower()}")
@@ -44,26 +62,22 @@ class ResultsPane(Pane):
         self.as_tree = QCheckBox("As a tree")
         self.as_tree.setChecked(True)
         self.as_tree.toggled.connect(lambda: self.refresh())
-        sides = panel(
-            row(
-                label("Lattices", "heading"),
-                8,
-                self.against,
-                label("against", "muted"),
-                self.chooser.box,
-                self.as_tree,
-                None,
-            )
+        self.synthesize = button(
+            "Synthesize baskets…",
+            partial(delivery.synthesize, False),
+            "link",
+            "Build a basket file from this release alone",
         )
-        lattice = card(sides, self.lattices.view, self.saver(self.lattices.view, "lattices"))
+        choosing = self.against, label("against", "muted"), self.chooser.box, self.as_tree
+        sides = panel(row(label("Lattices", "heading"), 8, *choosing, None))
+        lattice = card(sides, self.lattices.view, self.synthesize, self.saver(self.lattices.view, "lattices"))
 
         self.chart, self.table = chart_view(), _RunTable(controller)
         self.chart.selected.connect(self._choose_by_name)
-        charts = card("Metrics", self.chart, self.saver(self.chart, "metrics"))
-        beside = split("results-beside", True, (self._borders(), 1), (charts, 1))
+        charts = bare_card(self.chart, self.saver(self.chart, "metrics"))
+        beside = split("results-beside", True, (self._borders(), 9), (charts, 11))
         views = split("results", False, (lattice, 2), (beside, 1))
-        saver = self.saver(self.table, "results")
-        self.runs = panel(row(self.table, column(saver, None), margin=2, spacing=0, grow=self.table), "card")
+        self.runs = bare_card(self.table, self.saver(self.table, "results"))
         self.setLayout(column(views, self.runs, margin=MARGIN, grow=views))
 
     def _borders(self) -> QWidget:
@@ -77,7 +91,7 @@ class ResultsPane(Pane):
         }
         for table in self.borders.values():
             table.compact()
-        self.formula = Line(role="note")
+        self.formula, self._whole_formula = Line(role="note"), ""
         self.formula.setContentsMargins(8, 2, 8, 2)
         self._formula = Feed(self.controller.link, self._show_formula, self.formula.setText)
         saver = button("Save…", self._offer_borders, "link")
@@ -90,7 +104,6 @@ class ResultsPane(Pane):
         self._border_menu.addAction(
             "Copy the formula", lambda: QApplication.clipboard().setText(self._whole_formula)
         )
-        self._whole_formula = ""
         lists = panel(column(row(*self.borders.values(), spacing=0), self.formula, spacing=0))
         return card("Borders", lists, self.side, saver)
 
@@ -111,6 +124,7 @@ class ResultsPane(Pane):
         is_release = bool(current and current.is_release)
         as_tree = is_release and self.as_tree.isChecked()
         self.as_tree.setVisible(is_release)
+        self.synthesize.setVisible(is_release)
         self.against.setEnabled(bool(current) and not as_tree)
         if current is None:
             self.lattices.say(self.why_no_result())
@@ -153,7 +167,7 @@ class _RunTable(Table):
     """A row for each run, with the best of each metric in bold. Delete removes one."""
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller, "Results", stretch=(1 + len(_METRICS),))
+        super().__init__(controller, "Results", stretch=(1 + len(METRICS),))
         self._workspace = controller.workspace
         self._best: dict[int, float] = {}
         self._shown: list[Row] = []
@@ -162,7 +176,7 @@ class _RunTable(Table):
 
     def refresh(self) -> None:
         workspace, self._best = self._workspace, {}
-        for place, key in enumerate(_METRICS, 1):
+        for place, key in enumerate(METRICS, 1):
             values = [run.summary[key] for run in workspace.fresh_runs if run.summary[key] is not None]
             if len(set(values)) > 1:
                 self._best[place] = min(values)
@@ -182,7 +196,7 @@ class _RunTable(Table):
             if run.error
             else status_text(run)
         )
-        values = (run.summary.get(key, "") for key in _METRICS)
+        values = (run.summary.get(key, "") for key in METRICS)
         return Row((run_name(run, self._workspace.runs), *values, status), run_id=run.id)
 
     def _select_chosen(self) -> None:

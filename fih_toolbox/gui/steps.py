@@ -1,6 +1,7 @@
 """The steps of the work, in their order, down the left of the window."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -33,7 +34,8 @@ Command = Callable[[str], None]
 
 _SLIDER_STOPS = [
     f"{share}%" for share in (
-        0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 5, 7.5, 10, 15, *range(20, 101, 10)
+        0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75,
+        1, 1.5, 2, 3, 5, 7.5, 10, 15, *range(20, 101, 10),
     )
 ]  # fmt: skip
 
@@ -61,7 +63,7 @@ class Steps(QFrame):
             one.setMinimumHeight(32)
         foot = panel(row(self.run, self.export, margin=10), "foot")
         styled(self, "side").setLayout(column(self.scroller, foot, spacing=0))
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 42)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 50)
         self._workspace.watch("plan facts patterns needs runs chosen ticked", self._refresh)
         controller.link.activity.connect(self._refresh_buttons)
         self._refresh()
@@ -78,6 +80,16 @@ class Steps(QFrame):
         self._workspace.edit(**changes)
         self._refresh()
 
+    def after_typing(self, then: Callable[[], None]) -> None:
+        """A secret that was typed but never entered must not be left out of a run or an export."""
+        self.secrets.submit(lambda: self.keep.submit(lambda: self.protect.submit(then)))
+
+    def reveal(self, editor: ItemsetEditor) -> None:
+        if editor is not self.secrets:
+            self.wishes.switch.setChecked(True)
+        self.scroller.ensureWidgetVisible(editor)
+        editor.entry.setFocus()
+
     def _step(self, number: int, title: str, tools: list[QWidget], *parts: QWidget | QLayout) -> QLayout:
         badge = self._badges[number - 1]
         badge.setFixedSize(20, 20)
@@ -92,7 +104,7 @@ class Steps(QFrame):
 
     def _data_step(self) -> QLayout:
         self.file_name, self.size_text = Line(), paragraph(role="note")
-        again = button("Reading…", lambda: self._command("reading"), "link", "Change how the file is read")
+        again = button("Change…", lambda: self._command("reading"), "link", "Change how the file is read")
         return self._step(1, "Data", [again], column(self.file_name, self.size_text, spacing=1))
 
     def _support_step(self) -> QLayout:
@@ -115,6 +127,8 @@ class Steps(QFrame):
         self.secrets = ItemsetEditor(controller, "secrets", "Secrets", "Type items, with commas between")
         self.keep = ItemsetEditor(controller, "keep", "Patterns to keep", "Type a pattern to keep")
         self.protect = ItemsetEditor(controller, "protect", "Protected items", "Type an item to protect")
+        for editor in (self.secrets, self.keep, self.protect):
+            editor.refused.connect(partial(self.reveal, editor))
         self.secrets_text = paragraph()
         self.save_secrets = button("Save…", lambda: command("save secrets"), "link")
         load_keep = button("Load…", lambda: command("load keep"), "link")
@@ -140,7 +154,8 @@ class Steps(QFrame):
                 "margin",
                 "Margin",
                 "auto",
-                "Spreads the secrets over this many supports under the threshold, so that no one count marks them.",
+                "Spreads the secrets over this many counts under the support, so that no one count "
+                "marks them.",
             ),
             (
                 "hide_below",
@@ -219,7 +234,8 @@ class Steps(QFrame):
             )
         else:
             them = "it" if len(plan.secrets) == 1 else "them"
-            text = f"{counted(len(plan.secrets), 'secret')}. {counted(needs.doomed, 'longer pattern')} must go with {them}."
+            doomed = counted(needs.doomed, "more pattern") if needs.doomed else "No other pattern"
+            text = f"{counted(len(plan.secrets), 'secret')}. {doomed} must go with {them}."
             absent = sum(not need.support for need in needs.secrets.values())
             say(
                 self.secrets_text,
@@ -236,7 +252,7 @@ class Steps(QFrame):
     def _refresh_buttons(self) -> None:
         """The one button that is the next thing to do stands out."""
         workspace, free = self._workspace, not self._controller.link.job
-        self.run.setEnabled(workspace.can_run and free)
+        self.run.setEnabled(self._controller.can_run)
         self.export.setEnabled(workspace.current is not None and free)
         finished = workspace.current and {run.algorithm for run in workspace.fresh_runs} >= set(
             workspace.ticked

@@ -38,7 +38,7 @@ class Memo(Generic[T]):
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         with self._lock:
-            lock, made = self._entries[key] = self._entries.pop(key, None) or (threading.Lock(), [])
+            lock, made = self._entries[key] = self._entries.pop(key, (threading.Lock(), []))
             if len(self._entries) > self._size:
                 del self._entries[next(iter(self._entries))]
         with lock:
@@ -165,7 +165,7 @@ class Context(Progress):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _Replay(Job):
-    """Answers with deletions that were found before, checked like any algorithm's. A release's witness too."""
+    """A job whose run, or whose release's witness, gives deletions found before. They are checked again."""
 
     edits: Edits = field(kw_only=True)
 

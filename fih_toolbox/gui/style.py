@@ -19,7 +19,8 @@ QLabel[role="muted"] {{ color: {t.muted}; }}
 QLabel[role="note"] {{ color: {t.muted}; font-size: {small}pt; }}
 QLabel[role="alert"] {{ color: {t.alert}; }}
 QLabel[role="step"], QLabel[role="step-next"], QLabel[role="step-done"] {{
-    border: 1px solid {t.rule}; border-radius: 10px; color: {t.muted}; font-size: {small}pt; font-weight: 600;
+    border: 1px solid {t.rule}; border-radius: 10px;
+    color: {t.muted}; font-size: {small}pt; font-weight: 600;
 }}
 QLabel[role="step-next"] {{ background: {t.accent}; border-color: {t.accent}; color: {t.paper}; }}
 QLabel[role="step-done"] {{ background: {t.wash}; border-color: {t.accent}; color: {t.accent}; }}
@@ -34,14 +35,19 @@ QSplitter::handle {{ background: transparent; }}
 QStatusBar {{ border-top: 1px solid {t.rule}; }}
 QStatusBar::item {{ border: none; }}
 
-QPushButton {{ background: {t.paper}; border: 1px solid {t.rule}; border-radius: 5px; padding: 4px 12px; outline: 0; }}
+QPushButton {{
+    background: {t.paper}; border: 1px solid {t.rule}; border-radius: 5px; padding: 4px 12px; outline: 0;
+}}
 QPushButton:hover, QPushButton:pressed {{ background: {t.wash}; }}
 QPushButton:focus {{ border-color: {t.accent}; }}
-QPushButton[role="primary"] {{ background: {t.accent}; border-color: {t.accent}; color: {t.paper}; font-weight: 600; }}
+QPushButton[role="primary"] {{
+    background: {t.accent}; border-color: {t.accent}; color: {t.paper}; font-weight: 600;
+}}
 QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus {{ border-color: {t.ink}; }}
 QPushButton:disabled {{ background: {t.window}; border-color: {t.rule}; color: {faded}; }}
 QPushButton[role="link"], QToolButton[role="fold"] {{
-    background: transparent; border: 1px solid transparent; border-radius: 4px; color: {t.accent}; padding: 2px 4px;
+    background: transparent; border: 1px solid transparent; border-radius: 4px;
+    color: {t.accent}; padding: 2px 4px;
 }}
 QToolButton[role="fold"] {{ padding: 1px 0; }}
 QPushButton[role="link"]:hover, QToolButton[role="fold"]:hover {{ background: {t.wash}; }}
@@ -61,7 +67,9 @@ QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
 QCheckBox::indicator:disabled {{ border-color: {t.rule}; }}
 QCheckBox::indicator:checked:disabled {{ background: {faded}; }}
 QSlider::groove {{ height: 4px; background: {t.rule}; border-radius: 2px; }}
-QSlider::handle {{ width: 12px; margin: -5px 0; background: {t.accent}; border: 1px solid {t.accent}; border-radius: 7px; }}
+QSlider::handle {{
+    width: 12px; margin: -5px 0; background: {t.accent}; border: 1px solid {t.accent}; border-radius: 7px;
+}}
 QSlider::handle:focus {{ border-color: {t.ink}; }}
 QProgressBar {{ background: {t.rule}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {t.accent}; border-radius: 3px; }}
@@ -77,9 +85,11 @@ QTabBar::tab:selected:focus {{ background: {t.wash}; }}
 QTableView, QListWidget {{
     background: {t.paper}; border: none; selection-background-color: {selection}; selection-color: {t.ink};
 }}
+QTableView {{ selection-background-color: transparent; }}
 QHeaderView {{ background: {t.paper}; }}
 QHeaderView::section {{
-    background: {t.paper}; color: {t.muted}; border: none; border-bottom: 1px solid {t.rule}; padding: 3px 8px;
+    background: {t.paper}; color: {t.muted};
+    border: none; border-bottom: 1px solid {t.rule}; padding: 3px 8px;
 }}
 QScrollBar {{ background: transparent; }}
 QScrollBar:vertical {{ width: 11px; }}

@@ -16,12 +16,15 @@ ItemRole = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _PAGES_KEPT = 12
 _MOST_ROWS = 50_000_000  # Qt counts a table's height in 32-bit pixels.
+_LONG_NUMBER = 1e6  # The lift of a long pattern can have dozens of digits.
 _TIP_LETTERS = 1500
 
 
 def shown(value: Any, column: Column) -> str:
     if value is None:
         return "n/a"
+    if isinstance(value, float) and abs(value) >= _LONG_NUMBER:
+        return f"{value:.1e}"
     return column.form.format(value) if column.form and not isinstance(value, str) else str(value)
 
 

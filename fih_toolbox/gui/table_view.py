@@ -122,7 +122,7 @@ class Table(QTableView):
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
-        if not self._following and selected.count() and (row := self.rows.row(selected[0].top())):
+        if not self._following and selected.count() and (row := self.rows.row(selected.at(0).top())):
             self.picked.emit(row)
             if row.items:
                 self.controller.workspace.set(selected=row.items)

@@ -22,7 +22,9 @@ from fih_toolbox.model.transactions import Transactions
 
 COUNT, SHARE = "{:,}", "{:.2%}"
 _SAVED_AT_ONCE = 20_000
-_LIFT = Column("Lift", "{:,.3g}", "How many times more often the items go together than chance would have it")
+_LIFT = Column(
+    "Lift", "{:,.2f}", "How many times more often its items meet than by chance", widest="9,999.00"
+)
 
 #: From some records' numbers to their cells in one column.
 Cells = Callable[[Array], Sequence[Any]]

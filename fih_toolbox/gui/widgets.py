@@ -168,16 +168,20 @@ def card(title: str | QWidget, body: QWidget, *tools: QWidget) -> QFrame:
     return panel(column(top, body, margin=2, spacing=0, grow=body), "card")
 
 
+def bare_card(body: QWidget, tool: QWidget) -> QFrame:
+    """A framed view that draws its own title, so its tool stands beside it and costs no height."""
+    return panel(row(body, column(tool, None, margin=3), margin=2, spacing=0, grow=body), "card")
+
+
 def split(name: str, across: bool, *parts: tuple[QWidget, int]) -> QSplitter:
     """Widgets with their shares of the room. The window remembers it by its name."""
     made = QSplitter(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical)
     made.setObjectName(name)
     made.setHandleWidth(8)
     made.setChildrenCollapsible(False)
-    for k, (widget, share) in enumerate(parts):
+    for widget, _ in parts:
         made.addWidget(widget)
-        made.setStretchFactor(k, 1)
-    made.setSizes([share * 100 for _, share in parts])
+    made.setSizes([share * 10_000 for _, share in parts])  # Qt scales them down in proportion.
     return made
 
 

@@ -1,5 +1,6 @@
 """The main window. It holds the parts together, and remembers its layout."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -22,7 +23,9 @@ _LAYOUT = "layout 1"  # The settings' group. Its number is the version of what i
 
 class MainWindow(QMainWindow):
     def __init__(self, settings: QSettings) -> None:
-        super().__init__(acceptDrops=True, windowIcon=app_icon())
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(app_icon())
         self._settings, self.theme = settings, str(settings.value("theme", "system"))
         set_theme(self.theme)
         self.controller = Controller(self)
@@ -68,9 +71,10 @@ class MainWindow(QMainWindow):
         self.bench.patterns.search.selectAll()
 
     def type_secret(self) -> None:
-        steps = self.bench.steps
-        steps.scroller.ensureWidgetVisible(steps.secrets.entry)
-        steps.secrets.entry.setFocus()
+        self.bench.steps.reveal(self.bench.steps.secrets)
+
+    def after_typing(self, then: Callable[[], None]) -> None:
+        self.bench.steps.after_typing(then)
 
     def choose_theme(self, name: str) -> None:
         self.theme = name

@@ -9,6 +9,16 @@ from fih_toolbox.model.errors import FihError
 
 NAMES_SECRETS = "It names the secrets, so keep it from the recipient."
 
+#: A published program's optimum is that program's alone: it says nothing of the side effects.
+STATUSES = {
+    "done": "Done",
+    "optimal": "Solved its own program",
+    "feasible": "Nearly solved its own program",
+    "time limit": "Best at the time limit",
+    "stopped": "Best when stopped",
+    "solver failed": "Best before the solver failed",
+}
+
 #: What the window calls each option.
 FIELD_TITLES = {
     "layout": "Layout",
@@ -75,26 +85,17 @@ def need_text(need: Need, hide_below: int) -> str:
         return f"In {counted(need.support, 'basket')}: already rare enough"
     if not need.rows:
         return f"In {counted(need.support, 'basket')}: goes with a shorter secret"
-    return f"Must leave {need.rows:,} of {counted(need.support, 'basket')}" + (
-        f"; takes {counted(need.supersets, 'pattern')}" if need.supersets else ""
-    )
+    taken = f"; takes {counted(need.supersets, 'pattern')}" if need.supersets else ""
+    return f"{need.support:,} → {need.support - need.rows:,} baskets{taken}"
 
 
 def status_text(run: Run) -> str:
-    """A published program's optimum is that program's alone: it says nothing of the side effects."""
     summary = run.summary
     if summary["provable"]:
         return f"Counts give away {counted(summary['provable'], 'secret')}"
     if not run.is_release and summary["lower_bound"] == summary["side_effects"]:
         return "Fewest side effects, proved"
-    words = {
-        "done": "Done",
-        "optimal": "Solved its own program",
-        "feasible": "Nearly solved its own program",
-        "time limit": "Best at the time limit",
-        "stopped": "Best when stopped",
-        "solver failed": "Best before the solver failed",
-    }.get(summary["status"], summary["status"])
+    words = STATUSES.get(summary["status"], summary["status"])
     return words + (f", gap {summary['gap']:.1%}" if summary["gap"] else "")
 
 

@@ -1,6 +1,6 @@
 """The worker process. Jobs take turns on its main thread, and browsing is answered on other threads.
 
-A request names a function of `answers`, `jobs` or `tables`, which is called with a `Context` and the request's arguments.
+A request names a function of `answers`, `jobs` or `tables`. It is given a `Context`, then the arguments.
 """
 
 import queue
