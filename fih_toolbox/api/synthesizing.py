@@ -100,7 +100,8 @@ class Synthesis:
     def sentences(self) -> list[str]:
         release = self.release
         lines = [
-            f"Built {counted(len(self.transactions), 'transaction')} from {counted(len(release), 'itemset')}. "
+            f"Built {counted(len(self.transactions), 'transaction')} "
+            f"from {counted(len(release), 'itemset')}. "
             f"No other itemset is in {release.min_count:,} or more of them."
         ]
         if self.missed:

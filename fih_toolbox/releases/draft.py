@@ -11,7 +11,6 @@ from fih_toolbox.releases.moves import Board
 
 # The most rows that one halving adds. Beyond that, a few light rows make the fine corrections for all.
 _SPLIT_AT_ONCE = 1 << 16
-_BLOCK = 1 << 12
 
 
 class Mixture(NamedTuple):
@@ -63,14 +62,13 @@ def lay_out(ledger: Ledger, mixture: Mixture, counts: Array) -> Board:
 
 
 def read_off(board: Board) -> Mixture:
-    blocks = (board.by_row[start : start + _BLOCK] for start in range(0, len(board.by_row), _BLOCK))
-    masks = (np.unpackbits(block.view(np.uint8), axis=1, bitorder="little") for block in blocks)
-    return Mixture(Sets.join(*map(rows_of, masks)), board.weights)
-
-
-def rows_of(masks: Array) -> Sets:
-    items = np.flatnonzero(masks) % masks.shape[1]
-    return Sets(offsets_of(np.count_nonzero(masks, axis=1)), items.astype(np.int32))
+    bitmaps = board.by_row
+    octets = bitmaps.view(np.uint8).ravel()
+    filled = np.flatnonzero(octets)  # Most are empty in sparse data, so only these are unpacked.
+    bits = np.flatnonzero(np.unpackbits(octets[filled], bitorder="little").view(np.bool_))
+    items = (filled % (8 * bitmaps.shape[1]) * 8)[bits >> 3] + (bits & 7)
+    lengths = np.bitwise_count(bitmaps).sum(axis=1, dtype=np.int64)
+    return Mixture(Sets(offsets_of(lengths), items.astype(np.int32)), board.weights)
 
 
 def _bitmaps(owners: Array, count: int, members: Array, universe: int) -> Array:

@@ -41,6 +41,8 @@ class Fitter:
         nodes = np.tile(np.argsort(ledger.wanted, kind="stable"), _BUILDING_PASSES)
         nodes = nodes[(self._rng.random(len(nodes)) < odds[nodes]) | (nodes < ledger.items)]
         nodes = nodes[np.argsort(turns[nodes], kind="stable")]
+        sweep(board, nodes[:0], nodes[:0], 0.0, 0)  # Compiling, on a first run, is not the search's time.
+        self._pace.start()
         self._sweep(board, nodes, items[turns[nodes]], "Building rows")
         self._search(board)
         while grain > 1:
@@ -74,11 +76,9 @@ class Fitter:
 
     def _search(self, board: Board) -> None:
         best, idle, size = np.inf, 0, max(_ROUND, min(len(board.wanted), len(board.weights)) // 4)
-        while idle < _PATIENCE:
+        while idle < _PATIENCE and not self._ledger.is_matched(board.counts):
             errors = np.abs(board.counts[: len(board.wanted)] - board.wanted)
             cost = ((board.prices[0] + board.prices[1] * errors) * errors / board.wanted).sum()
-            if not cost:
-                return
             best, idle = (cost, 0) if cost < best * (1 - _GAIN) else (best, idle + 1)
             odds = np.sqrt(errors)
             nodes = self._rng.choice(len(odds), size, p=odds / odds.sum())

@@ -12,8 +12,8 @@ import numpy as np
 from fih_toolbox.mining.counting import holders
 from fih_toolbox.model.child import Channel
 from fih_toolbox.model.set_ops import SetIndex, distinct, transpose
-from fih_toolbox.model.sets import Array, Sets
-from fih_toolbox.releases.draft import Mixture, rows_of
+from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.releases.draft import Mixture
 from fih_toolbox.releases.ledger import Ledger
 from fih_toolbox.releases.pricing import climb
 
@@ -35,7 +35,7 @@ def serve(channel: Channel) -> None:
 
 
 def generate(ledger: Ledger, start: Sets, seed: int) -> Iterator[Mixture]:
-    """Mixtures that keep the border infrequent, each no worse than the last, from the columns `start`."""
+    """Ever better mixtures that keep the border infrequent, starting from the columns `start`."""
     master, rng = _Master(ledger), np.random.default_rng(seed)
     master.add_columns(distinct(Sets.join(Sets.of([[]]), start)))
     errors: list[float] = []
@@ -64,7 +64,8 @@ def _price(ledger: Ledger, duals: Array, basis: Sets, rng: np.random.Generator) 
     masks, gains = np.zeros((_CLIMBS, ledger.items), np.bool_), np.zeros(_CLIMBS)
     masks[starts.owners, starts.items] = True
     climb(ledger.links, duals, masks, rng.integers(ledger.items, size=_CLIMBS), gains)
-    return distinct(rows_of(masks[np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > _ZERO)]]))
+    masks = masks[np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > _ZERO)]]
+    return distinct(Sets(offsets_of(masks.sum(axis=1)), np.nonzero(masks)[1].astype(np.int32)))
 
 
 class _Master:

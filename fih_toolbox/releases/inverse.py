@@ -18,6 +18,7 @@ from fih_toolbox.releases.pacing import Pace
 #: Past this many released itemsets, one solve of the linear program takes longer than the whole search.
 MOST_CONSTRAINTS = 2_000
 _MOST_FIRST_COLUMNS = 10_000
+_WORTH_SOLVING = 1e-5  # The least mean error.
 _SOLVER_SHARE = 0.9  # Of the time. The rest is for rounding and repair.
 _SOLVER = "fih_toolbox.releases.generation"
 
@@ -25,12 +26,12 @@ _SOLVER = "fih_toolbox.releases.generation"
 def invert(ledger: Ledger, rng: np.random.Generator, pace: Pace) -> tuple[Mixture, Array, str]:
     """The best database found, its counts in the ledger, and a status.
 
-    Local search gives the first columns. If they meet every support, no program can do better.
+    Local search gives the first columns. If they already match, the program has nothing to gain.
     """
     fitter = Fitter(ledger, rng, pace)
     best = fitter.repair(fitter.build())
     counts = ledger.counts(*best)
-    if ledger.errors(counts).any() and len(ledger.wanted) <= MOST_CONSTRAINTS:
+    if ledger.errors(counts).mean() > _WORTH_SOLVING and len(ledger.wanted) <= MOST_CONSTRAINTS:
         common = np.argsort(-best.copies, kind="stable")[:_MOST_FIRST_COLUMNS]
         if solved := _solve(ledger, best.rows.take(common), int(rng.integers(1 << 31)), pace):
             repaired = fitter.repair(solved.rounded(ledger.transactions))

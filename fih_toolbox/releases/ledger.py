@@ -13,6 +13,7 @@ from fih_toolbox.model.sets import Array, Sets, offsets_of
 from fih_toolbox.releases.tree import Tree
 
 ITEM, NODE, FIRST, END = range(4)  # The columns of `Ledger.links`.
+_CLOSE_ENOUGH = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,10 @@ class Ledger:
     def errors(self, counts: Array) -> Array:
         """The relative error of each released support."""
         return np.abs(counts[: len(self.wanted)] - self.wanted) / self.wanted
+
+    def is_matched(self, counts: Array) -> bool:
+        """Whether the error is too small to be worth more work."""
+        return bool(self.errors(counts).max() < _CLOSE_ENOUGH)
 
 
 @kernel

@@ -10,8 +10,11 @@ class Pace:
     """Reports progress, and remembers why the work was cut short if it was."""
 
     def __init__(self, seconds: float, progress: Progress) -> None:
-        self._seconds, self._progress, self._began = seconds, progress, time.monotonic()
-        self.status = DONE
+        self._seconds, self._progress, self.status = seconds, progress, DONE
+        self.start()
+
+    def start(self) -> None:
+        self._began = time.monotonic()
 
     def allows(self, doing: str, share: float = 1.0) -> bool:
         """Whether work that may use this share of the time should go on."""

@@ -81,7 +81,7 @@ def assign_roles(problem: Problem, tree: Tree, walks: tuple[Walk, ...]) -> Array
     """Each node's `Role`. Of several that fit, the later one here stands."""
     roles = np.full(len(tree.sets), Role.KEPT, np.int8)
     roles[[node for walk in walks for step in walk.steps for node in step.candidates]] = Role.P
-    victims = np.array([walk.victim for walk in walks], np.int64)
+    victims = np.array(sorted({walk.victim for walk in walks}), np.int64)
     roles[superset_mask(tree.sets, tree.sets.take(victims))] = Role.ABOVE_VICTIM
     roles[victims] = Role.VICTIM
     roles[~problem.is_ideal] = Role.S

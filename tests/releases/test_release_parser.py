@@ -82,7 +82,7 @@ def test_a_release_as_editors_and_shells_save_it(encoding, tmp_path):
 
 
 def accepted_or_refused(read):
-    """Whatever gets through is a family that mining could have given. Whatever does not has a printable cause."""
+    """What gets through is a family that mining could give. What does not has a printable cause."""
     try:
         release = read()
         check_release(release, "r")
