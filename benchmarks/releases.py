@@ -67,8 +67,8 @@ def paper() -> str:
             table.append(cells)
     under = ", ".join(f"{rule} in {sum(mean < 0.05 for mean in means[rule])}" for rule in RULES)
     return (
-        f"The first rows of T10I4D100K at {THRESHOLD}, as published. Each cell is {' / '.join(RULES)}, as the mean "
-        f"of {DRAWS} draws of secrets from the frequent itemsets of three or more items.\n\n"
+        f"The first rows of T10I4D100K at {THRESHOLD}, as published. Each cell is {' / '.join(RULES)}, "
+        f"as the mean of {DRAWS} draws of secrets from the frequent itemsets of three or more items.\n\n"
         + markdown_table(
             ("Rows", "Itemsets", "Secrets", "Dissimilarity, %", "Side effects", "Milliseconds"), table
         )

@@ -149,8 +149,13 @@ class Release:
             ]
         lines.append(
             f"The counts come from rows in which every secret is below {problem.hide_below:,}, "
-            "so nothing deduced from them can prove a secret frequent."
+            "so nothing deduced from them alone can prove a secret frequent."
         )
+        if self.job.dataset.layout == "table":
+            lines.append(
+                "A recipient who knows that a column is never blank can still work out one value's counts "
+                "from those of its other values."
+            )
         if self.dropped:
             lines.append(f"That cost {counted(self.dropped, 'pattern')} that the rule had kept.")
         lines.append(

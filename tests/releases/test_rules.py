@@ -194,3 +194,10 @@ def test_chess_gives_secrets_away_only_as_published(shared):
     assert len(fih.release(job, as_published=True).provable) >= 40
     release = fih.release(job, time_limit=1)
     assert np.any(release.counts) and not find_proofs(job.problem, release.itemsets)
+
+
+def test_a_table_is_warned_of_what_its_columns_give_away(tmp_path):
+    (tmp_path / "table.csv").write_text("size,colour\n" + "big,red\nbig,blue\nsmall,red\n" * 3)
+    release = fih.patterns(fih.load(tmp_path / "table.csv", layout="table"), [{"size=big", "colour=red"}], 3)
+    assert "never blank" in " ".join(release.sentences())
+    assert "never blank" not in " ".join(fih.patterns(FULL, [set("ab")], 2).sentences())
