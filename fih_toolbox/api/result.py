@@ -90,7 +90,7 @@ class Result:
         force: bool = False,
         progress: Progress = SILENT,
     ) -> files.Export:
-        """Export in the input's own shape. The file takes its name only once it is proved to hide the secrets."""
+        """Export in the input's own shape. The file gets its name only once it is proved to be safe."""
         job = self.job
         check = partial(prove_hidden, job.problem, job.hide_below)
         return files.export(

@@ -32,9 +32,7 @@ def run(arguments: Namespace) -> int:
         say(*dataset.notes, f"Frequent means in at least {counted(verdict.min_count, 'transaction')}.")
         say_metrics(verdict.metrics, skip=["seconds"])
         if verdict.items_added:
-            say(
-                f"The sanitized file has {counted(verdict.items_added, 'item')} that the original's rows lack."
-            )
+            say(f"The sanitized file has {counted(verdict.items_added, 'item')} that were added to rows.")
         for items, count in verdict.supports.items():
             if count >= verdict.min_count:
                 say(f"NOT HIDDEN: {{{', '.join(items)}}} is in {counted(count, 'transaction')}.")

@@ -38,7 +38,7 @@ class SecretExposure:
         others = "other new pattern" if self.among == 1 else "other new patterns"
         text = f"{self.label} {moved}. Mining at {self.reappears_at:,} finds it again, with {among} {others}."
         if self.lift_rank is not None and self.lift_peers != 1:
-            text += f" By lift it is number {self.lift_rank:,} from the lowest of {self.lift_peers:,} look-alikes."
+            text += f" By lift, lowest first, it ranks {self.lift_rank:,} of {self.lift_peers:,} look-alikes."
         return text
 
 

@@ -101,7 +101,7 @@ def _flip(
     deleted: int,
     gone: Array,
 ) -> int:
-    """Restore one slot of a row and delete another; either may be -1. `gone` is scratch, False for each item."""
+    """Restore one slot of a row and delete another; either may be -1. `gone` is scratch, one an item."""
     items, item_bits, room, worth = landscape.slot_items, landscape.item_bits, position.room, landscape.worth
     up, down, shape = slopes
     first, last, others, lost, work = landscape.slot_offsets[row], landscape.slot_offsets[row + 1], 0, 0, 0

@@ -94,7 +94,7 @@ def _price(
     bar: int,
     prices: Array,
 ) -> float:
-    """The total price of the listed itemsets that hold the victim; those with a count under `bar` are dearer."""
+    """The price of the listed itemsets that hold the victim; those with a count under `bar` are dearer."""
     holds[0], total = 0, 0.0
     for place in range(1, end):
         node = np.uint32(nodes[place])

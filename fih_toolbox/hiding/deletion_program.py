@@ -20,7 +20,7 @@ def count_pairs(problem: Problem, stakes: Stakes) -> int:
 def state_program(
     problem: Problem, stakes: Stakes, landscape: Landscape, start: Position, scale: int
 ) -> tuple[Program, Array]:
-    """Minimise `scale` · worth lost + deletions. Gives the program, whose first variables are the slots, and `start` in it.
+    """Minimise `scale` · worth lost + deletions. Gives the program and `start` in it; the slots come first.
 
     A row breaks a secret, or hits a stake, if any of certain slots is deleted. Each such "any" is a variable.
     """

@@ -15,7 +15,7 @@ _KEEP_PULL = 200
 
 
 class Landscape(NamedTuple):
-    """The touched rows. A *slot* is a (row, item) that may be deleted; items are numbered among the victims."""
+    """The touched rows. A *slot* is a (row, item) that may be deleted; only victims have item numbers."""
 
     rows: Array  #: The touched row that each one is.
     ids: Array  #: The data's id of each item.

@@ -11,7 +11,8 @@ from fih_toolbox.model.progress import Progress
 
 
 def ma(problem: Problem, options: Options, progress: Progress) -> Solution:
-    """Menon, Sarkar and Mukherjee, "Maximizing Accuracy of Shared Databases when Concealing Sensitive Patterns".
+    """Menon, Sarkar and Mukherjee, "Maximizing Accuracy of Shared Databases when Concealing Sensitive
+    Patterns".
 
     Guarantee: the fewest changed rows, when the status is optimal; nothing about side effects.
     Cost: an integer program with a variable for each combination of secrets that a row holds.

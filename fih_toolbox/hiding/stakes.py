@@ -114,7 +114,7 @@ def _write_keys(
     lengths: Array,
     group_counts: Array,
 ) -> int:
-    """Keep only the groups in which an itemset can be hit, and only itemsets with more such rows than slack."""
+    """Keep the groups in which an itemset can be hit, and the itemsets with more such rows than slack."""
     size = 0
     for index in range(len(slack)):
         start, rows = size, 0

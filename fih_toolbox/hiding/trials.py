@@ -1,4 +1,4 @@
-"""One line of the `least-loss` search: anneal part of the best position again, and keep it if it is no worse."""
+"""One line of the `least-loss` search: anneal part of the best position, and keep it if it is no worse."""
 
 import math
 from collections.abc import Callable

@@ -14,9 +14,18 @@ _BLOCK_WORK = 1 << 22
 @kernel
 def _fill_bitmaps(offsets: Array, items: Array, slots: Array, bitmaps: Array) -> None:
     for row in range(len(offsets) - 1):
-        for k in range(offsets[row], offsets[row + 1]):
-            if slots[items[k]] >= 0:
-                bitmaps[slots[items[k]], row >> 6] |= np.uint64(1) << np.uint64(row & 63)
+        word, bit = np.uint64(row >> 6), np.uint64(1) << np.uint64(row & 63)
+        for k in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            bitmaps[np.uint64(slots[np.uint32(items[k])]), word] |= bit
+
+
+def item_bitmaps(rows: Sets, slots: Array) -> Array:
+    """Bitmap `slots[i]` has a bit for each row that holds item i. Items with the slot -1 get none."""
+    count = int(slots.max(initial=-1)) + 1
+    bitmaps = np.zeros((count + 1, (len(rows) + 63) // 64), np.uint64)
+    if count:  # A spare bitmap takes the other items, which is quicker than testing each.
+        _fill_bitmaps(rows.offsets, rows.items, np.where(slots < 0, count, slots).astype(np.int64), bitmaps)
+    return bitmaps[:count]
 
 
 @kernel
@@ -88,8 +97,7 @@ class RowIndex:
         rare = used & ~dense
         lists = transpose(rows.keep(rare[rows.items]) if rare.any() else Sets.of([]), universe)
         slots = np.where(dense, np.cumsum(dense) - 1, -1)
-        self._bitmaps = np.zeros((dense.sum(), (len(rows) + 63) // 64), np.uint64)
-        _fill_bitmaps(rows.offsets, rows.items, slots, self._bitmaps)
+        self._bitmaps = item_bitmaps(rows, slots)
         self._arrays = (lists.offsets, lists.items, slots, self._bitmaps)
 
     def supports(self, sets: Sets) -> Array:

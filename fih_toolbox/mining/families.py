@@ -14,7 +14,7 @@ _BLOCK = 1 << 17
 
 
 def _subsets_in(family: Sets, queries: Sets) -> Iterator[tuple[int, Sets, Array]]:
-    """In blocks: where the block starts, its queries, and each one-item-shorter subset's place in `family`."""
+    """In blocks: where one starts, its queries, and each one-item-shorter subset's place in `family`."""
     index = SetIndex(family)
 
     def look_up(start: int) -> tuple[int, Sets, Array]:

@@ -11,11 +11,12 @@ A *near miss*, an extension with a count from `floor` to below `min_count`, is o
 
 import numpy as np
 
-from fih_toolbox.model.kernel import inline_kernel, kernel, popcount
+from fih_toolbox.model.kernel import inline_kernel, kernel, popcount, prefetch
 from fih_toolbox.model.set_ops import scatter, sort_range
 from fih_toolbox.model.sets import Array
 
 OPEN = -1
+_LOOK_AHEAD = 8
 
 # What the limit is counted in, and what a trace is decoded to.
 FREQUENT, NODES, NEAR_MISSES = 0, 1, 2
@@ -54,8 +55,9 @@ def _over(spent: Array, limit: float) -> bool:
 
 @kernel
 def _search_bitmaps(
-    offsets: Array,
-    items: Array,
+    covers: Array,
+    words: int,
+    last: int,
     ids: Array,
     item_counts: Array,
     start: int,
@@ -69,12 +71,11 @@ def _search_bitmaps(
     trace: Array,
     size: int,
 ) -> tuple[Array, int]:
-    """Search all of one projection, whose nodes begin at path position `start`."""
-    width, words = len(ids), (len(offsets) + 62) // 64
-    covers = np.zeros(4 * width * words, np.uint64)
-    for row in range(len(offsets) - 1):
-        for k in range(offsets[row], offsets[row + 1]):
-            covers[items[k] * words + (row >> 6)] |= np.uint64(1) << np.uint64(row & 63)
+    """Search the items from the rarest down to number `last`. Their nodes begin at path position `start`.
+
+    `covers` begins with each item's bitmap. What follows those is scratch.
+    """
+    width = len(ids)
     # Each level's candidates, most frequent first, as (item, count, place in `covers`).
     queue = np.empty(12 * width, np.int64)
     for k in range(width):
@@ -86,13 +87,14 @@ def _search_bitmaps(
     depth, weight, nodes = 0, 0.0, 0
     while depth >= 0:
         low, high, current = levels[depth, 0], levels[depth, 1], levels[depth, 2] - 1
-        if current < low:
+        if current < (low if depth else last):
             depth -= 1
             continue
         levels[depth, 2] = current
         most = high + current - low
         if 3 * most > len(queue) or most * words > len(covers):
-            queue, covers = _with_room(queue, 3 * most), _with_room(covers, most * words)
+            queue = queue if 3 * most <= len(queue) else _with_room(queue, 3 * most)
+            covers = covers if most * words <= len(covers) else _with_room(covers, most * words)
         if size + 3 * (current - low + 1) > len(trace):
             trace = _with_room(trace, size + 3 * (current - low + 1))
         position, perfect, count = levels[depth, 3], levels[depth, 4], queue[3 * current + 1]
@@ -142,8 +144,13 @@ def _count_partners(
 ) -> int:
     """Count the items that precede `item` in its rows, and list those seen."""
     seen = 0
-    for row in rows:
-        k = np.uint64(offsets[np.uint32(row)])
+    for at in range(len(rows)):
+        if at + 2 * _LOOK_AHEAD < len(
+            rows
+        ):  # The rows lie all over memory, and waiting for each is the cost.
+            prefetch(offsets, rows[at + 2 * _LOOK_AHEAD])
+            prefetch(items, offsets[np.uint32(rows[at + _LOOK_AHEAD])])
+        k = np.uint64(offsets[np.uint32(rows[at])])
         while items[k] < item:
             partner = np.uint32(items[k])
             partners[np.uint64(seen)] = partner
@@ -177,6 +184,16 @@ def _project(
 
 
 @kernel
+def _bitmaps(offsets: Array, items: Array, width: int, words: int) -> Array:
+    covers = np.zeros(4 * width * words, np.uint64)
+    for row in range(len(offsets) - 1):
+        word, bit = row >> 6, np.uint64(1) << np.uint64(row & 63)
+        for k in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            covers[np.uint64(items[k] * words + word)] |= bit
+    return covers
+
+
+@kernel
 def _occurrences(offsets: Array, items: Array, width: int) -> tuple[Array, Array]:
     cursors = np.zeros(width + 2, np.int64)
     for item in items:
@@ -190,6 +207,8 @@ def _occurrences(offsets: Array, items: Array, width: int) -> tuple[Array, Array
 
 @kernel
 def search(
+    common: Array,
+    words: int,
     offsets: Array,
     items: Array,
     row_offsets: Array,
@@ -205,7 +224,8 @@ def search(
 ) -> Array:
     """Trace every `len(spent)`-th item from `task` on. All tasks give up once `spent` sums past `limit`.
 
-    Items are numbered from the most frequent, and `ids` turns them back. `rows` lists each item's rows.
+    Items are numbered from the most frequent, and `ids` turns them back. The commonest have their
+    bitmaps end to end in `common`, and need no projection. `rows` lists the rows of the others.
     """
     trace, size = np.empty(3 * 1024, np.int32), np.int64(0)
     counts, partners = np.zeros(len(ids), np.int32), np.empty(len(ids) + 1, np.int32)
@@ -221,6 +241,13 @@ def search(
             projections.pop()
             continue
         levels[depth, 0] += 1 if depth else len(spent)
+        if depth == 0 and (item + 1) * words <= len(common):
+            # The slice has no scratch, so the search moves to a copy before it writes.
+            trace, size = _search_bitmaps(
+                common[: (item + 1) * words], words, item, ids[: item + 1], item_counts, position, perfect,
+                min_count, floor, mode, limit, spent, task, trace, size,
+            )  # fmt: skip
+            continue
         own_rows = rows[row_offsets[item] : row_offsets[item + 1]]
         seen = _count_partners(offsets, items, own_rows, item, counts, partners)
         if floor == 0:  # Items that never meet this one are near misses too.
@@ -266,10 +293,12 @@ def search(
         new_offsets, new_items, pairs = _project(offsets, items, needed, item, counts, room)
         for k in range(width):
             counts[partners[k]] = 0
-        bitmap_cost = width * (width - 1) // 2 * (len(new_offsets) // 64 + _PAIR_COST)
+        new_words = (len(new_offsets) + 62) // 64
+        bitmap_cost = width * (width - 1) // 2 * (new_words + _PAIR_COST)
         if bitmap_cost <= _PROJECTED_PAIR_COST * pairs + _PROJECTION_COST * width:
+            covers = _bitmaps(new_offsets, new_items, width, new_words)
             trace, size = _search_bitmaps(
-                new_offsets, new_items, new_ids, new_counts, position + 1, perfect,
+                covers, new_words, np.int64(0), new_ids, new_counts, position + 1, perfect,
                 min_count, floor, mode, limit, spent, task, trace, size,
             )  # fmt: skip
         else:

@@ -2,16 +2,20 @@
 
 import numpy as np
 
+from fih_toolbox.mining.counting import item_bitmaps
 from fih_toolbox.mining.search import search
 from fih_toolbox.mining.traces import Traces
 from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_ops import renumber, transpose
+from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.transactions import Transactions
 
 # Enough tasks to balance the cores and move a progress bar. Fixed, so that the order of results is too.
 _TASKS = 24
 _SMALL_DATA = 2_000
+# Projecting an item that is in one row of this many would shorten its bitmaps too little to pay.
+_COMMON = 6
 
 
 def trace(
@@ -27,11 +31,15 @@ def trace(
     ids = frequent[np.argsort(-data.item_counts[frequent], kind="stable")].astype(np.int32)
     ranks = np.full(len(data.names), -1, np.int32)
     ranks[ids] = np.arange(len(ids))
-    rows = renumber(data.rows.offsets, data.rows.items, ranks)
+    counts = data.item_counts[ids]
+    common = int(np.count_nonzero(counts * _COMMON >= len(data)))
+    bitmaps = item_bitmaps(data.rows, np.where(ranks < common, ranks, -1))
+    rows = renumber(data.rows.offsets, data.rows.items, ranks) if common < len(ids) else Sets.of([])
     holders = transpose(rows, len(ids))
-    database = (rows.offsets, rows.items, holders.offsets, holders.items, ids, data.item_counts[ids])
+    lists = (rows.offsets, rows.items, holders.offsets, holders.items)
+    database = (bitmaps.ravel(), bitmaps.shape[1], *lists, ids, counts)
     floor = min_count if floor is None else floor
-    spent = np.zeros(1 if len(rows.items) < _SMALL_DATA else min(_TASKS, len(ids)))
+    spent = np.zeros(1 if counts.sum() < _SMALL_DATA else min(_TASKS, len(ids)))
 
     parts = []
     tasks = range(len(spent))

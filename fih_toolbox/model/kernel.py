@@ -6,11 +6,21 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-__all__ = ["CORES", "in_parallel", "inline_kernel", "kernel", "on_compile", "popcount", "trailing_zeros"]
+__all__ = [
+    "CORES",
+    "in_parallel",
+    "inline_kernel",
+    "kernel",
+    "on_compile",
+    "popcount",
+    "prefetch",
+    "trailing_zeros",
+]
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -44,6 +54,22 @@ def popcount(_context: Any, word: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return numba.int64(numba.uint64), emit
+
+
+@intrinsic
+def prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """Start loading `array[index]` into the cache. For kernels only."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        for_reading_data = [cgutils.int32_t(flag) for flag in (0, 3, 1)]
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *for_reading_data])
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.int64), emit
 
 
 def in_parallel(function: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:

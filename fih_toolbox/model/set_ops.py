@@ -1,13 +1,17 @@
 """Compiled operations on `Sets`: cleaning, transposing, lookup and grouping."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from fih_toolbox.model.kernel import inline_kernel, kernel
+from fih_toolbox.model.kernel import CORES, in_parallel, inline_kernel, kernel
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 _INSERTION_SORT_LIMIT = 48
+_LANES = 64
+_NOTHING = np.int32(2**31 - 1)
+_WORTH_THREADS = 100_000
 
 
 @kernel
@@ -26,34 +30,68 @@ def sort_range(values: Array, start: int, end: int) -> None:
         gap //= 3
 
 
+@inline_kernel
+def _place_by_rank(row: Array, size: int, lanes: int, ranked: Array) -> None:
+    """Put each value at the count of smaller ones. With constant `lanes` this is vectorised and branch-free."""
+    for k in range(size):
+        value, rank = row[np.uint64(k)], np.int32(0)
+        for lane in range(lanes):
+            rank = np.int32(rank + np.int32(row[lane] < value))
+        ranked[np.uint32(rank)] = value
+
+
 @kernel
-def _renumber(offsets: Array, items: Array, new_ids: Array, out_offsets: Array, out: Array) -> int:
-    size = 0
-    for row in range(len(offsets) - 1):
-        start = size
-        for k in range(offsets[row], offsets[row + 1]):
-            out[size] = new_ids[items[k]]
-            size += out[size] >= 0
-        sort_range(out, start, size)
-        end, size = size, min(size, start + 1)
-        for k in range(start + 1, end):
-            out[size] = out[k]
-            size += out[size] != out[size - 1]
-        out_offsets[row + 1] = size
-    return size
+def _renumber(offsets: Array, items: Array, new_ids: Array, lengths: Array, out: Array) -> int:
+    row, ranked = np.full(_LANES + 1, _NOTHING, np.int32), np.full(_LANES, _NOTHING, np.int32)
+    size = np.uint64(0)
+    for index in range(len(lengths)):
+        first, last, start, kept = np.uint64(offsets[index]), np.uint64(offsets[index + 1]), size, 0
+        if last - first <= _LANES:
+            for k in range(first, last):
+                new = new_ids[np.uint32(items[k])]
+                row[np.uint64(kept)] = new
+                kept += new >= 0
+            row[kept] = _NOTHING
+            if kept <= 16:
+                _place_by_rank(row, kept, 16, ranked)
+            else:
+                _place_by_rank(row, kept, _LANES, ranked)
+            for k in range(np.uint64(kept)):  # A repeat has left a gap.
+                out[size] = ranked[k]
+                size += np.uint64(ranked[k] != _NOTHING)
+                row[k] = ranked[k] = _NOTHING
+        else:
+            for k in range(first, last):
+                out[size] = new_ids[items[k]]
+                size += np.uint64(out[size] >= 0)
+            sort_range(out, np.int64(start), np.int64(size))
+            end, size = size, min(size, start + np.uint64(1))
+            for k in range(start + np.uint64(1), end):
+                out[size] = out[k]
+                size += np.uint64(out[size] != out[size - np.uint64(1)])
+        lengths[index] = size - start
+    return int(size)
 
 
 def renumber(offsets: Array, items: Array, new_ids: Array) -> Sets:
-    """Make proper sets from raw runs: map each item through `new_ids`, drop those mapped to -1 and repeats."""
-    out_offsets, out = np.zeros(len(offsets), np.int64), np.empty(len(items), np.int32)
-    size = _renumber(
-        np.require(offsets, np.int64, "CW"),
-        np.require(items, np.int32, "CW"),
-        np.require(new_ids, np.int32, "CW"),
-        out_offsets,
-        out,
-    )
-    return Sets(out_offsets, out[:size])
+    """Make proper sets from raw runs: map items through `new_ids`, and drop repeats and those mapped to -1."""
+    offsets, items = np.require(offsets, np.int64, "CW"), np.require(items, np.int32, "CW")
+    new_ids = np.require(new_ids, np.int32, "CW")
+    ends, out = np.zeros(len(offsets), np.int64), np.empty(len(items), np.int32)
+    cuts = np.linspace(0, len(offsets) - 1, 1 + (CORES if len(items) > _WORTH_THREADS else 1)).astype(int)
+
+    def clean(span: tuple[int, int]) -> Array:
+        first, last = span
+        place = out[offsets[first] :]
+        return place[
+            : _renumber(offsets[first : last + 1], items, new_ids, ends[first + 1 : last + 1], place)
+        ]
+
+    size = 0
+    for part in in_parallel(clean, pairwise(cuts)):
+        out[size : size + len(part)] = part  # Close the gap that the dropped items left.
+        size += len(part)
+    return Sets(np.cumsum(ends, out=ends), out[:size])
 
 
 @kernel

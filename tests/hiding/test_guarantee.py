@@ -74,6 +74,7 @@ def test_verify_scores_any_tools_output(case, data):
     after = [
         data.draw(st.just(row) | st.sets(st.sampled_from("abcdefgz"), min_size=1).map(sorted)) for row in rows
     ]
+    rows, after = (side + [list("abcdefg")] * 4 for side in (rows, after))  # Most items stay familiar.
     verdict = fih.verify(rows, after, secrets, min_count)
     assert figures(verdict.metrics) == pytest.approx(brute.metrics(rows, after, secrets, min_count))
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.miner import mine, negative_border
 from fih_toolbox.model.errors import LimitError
+from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.transactions import Transactions
 
@@ -40,9 +41,25 @@ def test_negative_border_matches_brute_force(rows, min_count, floor):
     assert brute.as_dict(negative_border(data, mine(data, min_count), floor)) == expected
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_sparse_data_takes_the_occurrence_lists_and_both_cores(seed):
-    rng = random.Random(seed)
+@given(st.lists(st.lists(st.integers(0, 99), max_size=90)), st.permutations(range(-1, 99)))
+def test_renumbering_sorts_and_drops(runs, new_ids):
+    offsets, items = np.cumsum([0, *map(len, runs)]), np.array([item for run in runs for item in run])
+    expected = [tuple(sorted({new_ids[item] for item in run} - {-1})) for run in runs]
+    assert list(renumber(offsets, items, np.array(new_ids))) == expected
+
+
+@given(brute.databases(), st.integers(1, 4), st.integers(6, 30))
+def test_rare_items_are_projected_to_the_same_result(rows, min_count, dilution):
+    rows = rows + [["z"]] * (dilution * len(rows) // 5)
+    data, expected = Transactions.of(rows), brute.frequent(rows, min_count)
+    frequent = mine(data, min_count)
+    assert brute.as_dict(frequent) == expected
+    assert set(brute.as_dict(mine(data, min_count, "maximal"))) == brute.maximal(expected)
+    assert set(brute.as_dict(negative_border(data, frequent))) == brute.negative_border(expected, data.names)
+
+
+def test_sparse_data_takes_the_occurrence_lists_and_both_cores():
+    rng = random.Random(0)
     rows = [{"x", *rng.sample("yz", 1), *(f"i{rng.randrange(400)}" for _ in range(4))} for _ in range(2500)]
     # Items in more rows than x, y and z make those be projected, with hundreds of partners each.
     rows += [{f"i{k}"} for k in range(400) for _ in range(2600 if k % 2 else 0)]

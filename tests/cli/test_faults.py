@@ -1,0 +1,127 @@
+"""The real command, in a process of its own, under the faults that users meet."""
+
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses terminals, signals and limits")
+
+FIH = [sys.executable, "-m", "fih_toolbox"]
+JOB = ["data.txt", "--sensitive", "secrets.txt", "--min-support", "150"]
+
+# Runs the command with Ctrl-C arriving at its first report of the given work.
+INTERRUPTED = """
+import os, signal, sys
+from fih_toolbox import cli
+def report(self, text, fraction=None):
+    if sys.argv[1] in text and not hasattr(self, "sent"):
+        self.sent = True
+        os.kill(os.getpid(), signal.SIGINT)
+cli.TerminalProgress.report = report
+sys.exit(cli.main(sys.argv[2:]))
+"""
+
+# Runs the command with this many more GiB of address space than it has once it is loaded.
+CAPPED = """
+import psutil, resource, sys
+import fih_toolbox as fih
+from fih_toolbox import cli
+fih.mine("data.txt", 150)
+cap = psutil.Process().memory_info().vms + int(float(sys.argv[1]) * 2**30)
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+sys.exit(cli.main(sys.argv[2:]))
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = random.Random(0)
+    rows = (" ".join(item for item in "abcdefghijkl" if rng.random() < 0.6) for _ in range(1500))
+    (tmp_path / "data.txt").write_text("\n".join(rows) + "\n")
+    (tmp_path / "secrets.txt").write_text("a b\nb c d\nc e\nf g h\n")
+    return tmp_path
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **options)
+
+
+@pytest.mark.parametrize(
+    ("work", "command"),
+    [
+        ("Mining", ["mine", "data.txt", "--min-support", "2", "-o", "out.json"]),
+        ("Best so far", ["hide", *JOB, "-o", "out.txt", "--time-limit", "600"]),
+        ("Solving", ["hide", *JOB, "-o", "out.txt", "--algorithm", "ilp"]),
+        ("Mining", ["verify", "data.txt", *JOB]),
+        ("Mining", ["border", *JOB]),
+        ("Best so far", ["compare", *JOB, "--algorithms", "least-loss", "--time-limit", "600"]),
+        ("Best so far", ["patterns", *JOB, "-o", "out.json", "--time-limit", "600"]),
+        ("", ["synthesize", "release.json", "-o", "out.txt"]),
+    ],
+)
+def test_ctrl_c_ends_each_long_command_cleanly(folder, work, command):
+    if command[0] == "synthesize":
+        run(*FIH, "mine", "data.txt", "--min-support", "150", "-o", "release.json")
+    before = set(folder.iterdir())
+    done = run(sys.executable, "-c", INTERRUPTED, work, *command)
+    assert done.returncode == 130
+    assert "Traceback" not in done.stderr
+    assert set(folder.iterdir()) == before
+
+
+def test_killing_the_command_takes_its_solver_along():
+    with subprocess.Popen([*FIH, "hide", *JOB, "-o", "out.txt", "--algorithm", "ilp"]) as command:
+        while not (children := psutil.Process(command.pid).children()):
+            assert command.poll() is None
+            time.sleep(0.01)
+        command.send_signal(signal.SIGKILL)
+    _, alive = psutil.wait_procs(children, timeout=20)
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+
+
+@pytest.mark.parametrize("holes", [0, 8])
+def test_an_explosion_is_refused_within_the_stated_memory(folder, holes):
+    rng = random.Random(0)
+    rows = (" ".join(map(str, rng.sample(range(60), 60 - holes))) for _ in range(5 + 5 * holes))
+    (folder / "wide.dat").write_text("\n".join(rows) + "\n")
+    done = run(sys.executable, "-c", CAPPED, "1.7", "mine", "wide.dat", "--min-support", "2")
+    assert done.returncode == 2
+    assert "more than 20,000,000 itemsets" in done.stderr
+
+
+def test_running_out_of_memory_is_a_sentence(folder):
+    (folder / "wide.dat").write_text((" ".join(map(str, range(24))) + "\n") * 2)
+    done = run(sys.executable, "-c", CAPPED, "0.4", "mine", "wide.dat", "--min-support", "2")
+    assert done.returncode == 2
+    assert "not enough memory" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_full_disk_under_standard_output_is_a_sentence():
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        done = subprocess.run(
+            [*FIH, "info", "data.txt"], stdout=full, stderr=subprocess.PIPE, text=True, check=False
+        )
+    assert done.returncode == 2
+    assert "No space left" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_kernels_run_where_the_package_folder_cannot_hold_their_cache(folder, home_is_writable):
+    # A file in the folder's place stops even root, who ignores permissions.
+    (folder / "__pycache__").touch()
+    (folder / "probe.py").write_text(
+        "from fih_toolbox.model.kernel import kernel\n@kernel\ndef double(x): return 2 * x\nprint(double(21))"
+    )
+    cache = folder / "cache" if home_is_writable else folder / "data.txt" / "cache"
+    done = run(
+        sys.executable, "probe.py", env={**os.environ, "XDG_CACHE_HOME": str(cache), "NUMBA_CACHE_DIR": ""}
+    )
+    assert done.stdout == "42\n"
+    assert bool(list(folder.rglob("*.nbi"))) == home_is_writable
