@@ -85,7 +85,9 @@ def make(path, rows):
         quoting = "all_valid" if "quoted" in path.name else "none"
         with path.open("wb") as file:
             file.write(f"{header}\n".encode())
-            pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(False, quoting_style=quoting))
+            pyarrow.csv.write_csv(
+                table, file, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
+            )
 
 
 def measure(path):

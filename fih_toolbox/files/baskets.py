@@ -59,14 +59,13 @@ def read(source: Source, shape: Shape, options: ReadOptions) -> Runs:
     if source.is_spmf:
         runs.remarks = _read_names(runs, grid)
         skipped.append(grid.records.positions(runs.remarks))
-    names = [name or f"column {number}" for number, name in enumerate(shape.sample.names, 1)]
     if source.columns is not None or any(shape.sample.names):
-        runs.columns = tuple(names)
-    names = names or ["column 1"]
+        runs.columns = shape.sample.titles
+    names = shape.sample.titles or ("column 1",)
     keys = [] if options.key == NO_KEY else [find_column(names, name, source.name) for name in options.key]
     if not options.key and _starts_with_ids(shape):
         keys = [0]
-        runs.notes.append("The first column identifies the transactions. If it holds items, use --key none.")
+        runs.notes.append("The first column is read as an id or a count. If it holds items, use --key none.")
     for key in keys:
         starts = grid.offsets[:-1] + key
         skipped.append(starts[starts < grid.offsets[1:]])
@@ -83,7 +82,8 @@ def _starts_with_ids(shape: Shape) -> bool:
     if len(sample.rows) < 2 or len(sample.names) < 2:
         return False
     if any(sample.names):
-        return has_role(sample.names[0], "key", "row") and sample.is_unique(0)
+        counts_items = all(row[0] == str(sum(map(bool, row[1:]))) for row in sample.rows)
+        return counts_items or (has_role(sample.names[0], "key", "row") and sample.is_unique(0))
     # With no heading, only a count that appears nowhere else: T1, T2, T3.
     ids = [re.fullmatch(r"(\D*)(\d{1,18})", row[0]) for row in sample.rows[:50]]
     steps = {(id[1], int(id[2]) - at) if id else None for at, id in enumerate(ids)}

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from fih_toolbox.files.atomic import Inputs, PathLike, atomic_output
-from fih_toolbox.files.packing import packed
+from fih_toolbox.files.packing import inner_suffix, packed
 
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r])")
 
@@ -20,10 +20,18 @@ def write_table(
     force: bool = False,
     inputs: Inputs = (),
 ) -> None:
-    """Write a CSV file. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Write CSV, or a workbook if the name asks for one.
+
+    In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
     with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
+        if inner_suffix(path) == ".xlsx":
+            from fih_toolbox.files.workbook import workbook_bytes
+
+            file.write(workbook_bytes([header, *rows], "Sheet1"))
+            return
         table, is_formula = io.StringIO(), _FORMULA.match
-        csv.writer(table).writerows(
+        csv.writer(table, "excel-tab" if inner_suffix(path) == ".tsv" else "excel").writerows(
             ["'" + cell if isinstance(cell, str) and is_formula(cell) else cell for cell in row]
             for row in chain([header], rows)
         )

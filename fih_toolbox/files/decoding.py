@@ -30,7 +30,8 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
         if result.contains_replacement_characters or used not in (given or [used]):
             raise _not_text(name, encoding)
         mark = data[: len(data) - len(result.detector.markup)]
-        decoded = Decoded((result.unicode_markup or "").encode(), used, mark)
+        utf8 = result.detector.markup if used == "utf-8" else (result.unicode_markup or "").encode()
+        decoded = Decoded(utf8, used, mark)
     if any(control in decoded.utf8 for control in (b"\0", ROW_END, UNUSED)):
         raise _not_text(name, encoding)
     return decoded

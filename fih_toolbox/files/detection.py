@@ -29,6 +29,8 @@ def detect(source: Source, options: ReadOptions) -> Shape:
     only_baskets = source.layout == "baskets" and (source.is_spmf or "separator" not in source.settled)
     if only_baskets and layout != "baskets":
         raise InputError(f"{source.name} can only be read as baskets, not as {layout}.")
+    if source.missing and layout in ("baskets", "long"):
+        raise InputError(f"{source.name} is ARFF, which is read as table or onehot, not as {layout}.")
     if only_baskets or (layout == source.layout == "baskets" and _starts_with_numbers(source)):
         return Shape("baskets", options.header or 0, FirstRows([], []))
     numbered = first_rows(source, max((options.header or 0) - 1, 0))
@@ -37,9 +39,9 @@ def detect(source: Source, options: ReadOptions) -> Shape:
         sample = FirstRows(source.columns, rows)
         return Shape(layout or _headed_layout(sample, source, options, sure=True) or "baskets", 0, sample)
     if not rows:
-        if options.header:
+        if (options.header or 0) > len(source.grid):
             raise InputError(f"{source.name} has no row {options.header} to be its header.")
-        return Shape(layout or "baskets", 0, FirstRows([], []))
+        return Shape("baskets", options.header or 0, FirstRows([], []))
     if options.header and numbered[0][0] != options.header and layout != "baskets":
         raise source.fault(options.header - 1, "the header is blank.")
 
@@ -70,6 +72,7 @@ def _headed_layout(sample: FirstRows, source: Source, options: ReadOptions, sure
     """The layout if `sample.names` is the header, or None for baskets. `sure` says that it is a header."""
     names = sample.names
     keys, items = with_role(names, "key", "person"), with_role(names, "item", "label")
+    keys = keys or [k for k in with_role(names, "row") if names[k] and not sample.is_unique(k)]
     named = sure or not sample.names_recur
     if named and items and (keys or options.key) and not sample.holds_flags(items[0]):
         a_basket_a_row = len(names) == 2 and keys and sample.is_unique(keys[0]) and not sample.is_rectangular
@@ -78,6 +81,8 @@ def _headed_layout(sample: FirstRows, source: Source, options: ReadOptions, sure
         return "table" if sure else None
     if sample.is_onehot:
         return "onehot"
+    if sample.cells_repeat_names:
+        raise _ambiguous(source, "table", "baskets")
     if is_heading(names) and not sample.repeats_within_rows:
         return None
     if not named or not sample.is_rectangular or len(sample.used) == 1:
@@ -103,7 +108,7 @@ def _long_or_table(sample: FirstRows, source: Source, options: ReadOptions, sure
             return "long"
         raise _ambiguous(source, "long", "table")
     variety = {k: len(set(sample.columns[k])) for k in used}
-    if named_so or any(variety[k] >= 10 and sample.is_grouped(k) for k in used):
+    if named_so or sample.has_key_runs:
         raise _ambiguous(source, "long", "table")
     if not sure and (len(sample.rows) < 3 or max(sample.counts.values(), default=1) == 1):
         return None  # Too little to show that the first row is unlike the others.
@@ -112,20 +117,22 @@ def _long_or_table(sample: FirstRows, source: Source, options: ReadOptions, sure
         is_padded = all(all(row[:end]) for row, end in zip(sample.rows, extents, strict=True))
         if is_padded and len(set(extents)) > 1:
             return None
-        raise _ambiguous(source, "table", "baskets")
+        raise _ambiguous(source, "table", "baskets", *(["long"] if max(variety.values()) > 20 else []))
     if len(used) == 2 and max(variety.values()) > 20:
         raise _ambiguous(source, "long", "table")
     return "table"
 
 
 def _headless_layout(sample: FirstRows, source: Source) -> str:
-    if source.settled.get("separator") == " " or any(sample.names) or len(sample.rows) < 5:
+    if any(sample.names) or len(sample.rows) < 5 or len(sample.names) < 2:
         return "baskets"
-    if len({len(row) for row in sample.rows}) > 1 or len(sample.names) < 2:
+    if len({len(row) for row in sample.rows}) > 1:
         return "baskets"
-    if len(sample.names) == 2 and sample.is_grouped(0) and not sample.shares_values:
+    if (
+        sample.has_key_runs or (len(sample.names) == 2 and sample.is_grouped(0))
+    ) and not sample.shares_values:
         raise _ambiguous(source, "long", "baskets")
-    if sample.repeats_within_rows and len(sample.rows) >= 20:
+    if sample.repeats_within_rows and len(sample.rows) >= 20 and source.settled.get("separator") != " ":
         flags = all(to_amount(cell) in (0, 1) for cell in sample.counts)
         raise _ambiguous(source, "onehot" if flags else "table", "baskets")
     return "baskets"

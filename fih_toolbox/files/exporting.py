@@ -22,7 +22,7 @@ from fih_toolbox.files.vocabulary import listed
 from fih_toolbox.files.writing import choose_format, choose_separator, write, write_grid
 from fih_toolbox.model.errors import InputError, OutputError
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Deletions, Transactions
 
 Columns = str | Sequence[str] | None
@@ -62,21 +62,11 @@ def export(
     with atomic_output(path, force, (dataset.path, *inputs)) as temporary:
         progress.report(f"Writing {target.name}")
         changed = write(source, edits, form, temporary, dataset.layout, dataset.options.header or 0)
-        progress.report(f"Checking {target.name}")
-        options = _options_to_read(dataset, edits, changed)
-        try:
-            written, sha256 = open_source(temporary, options, SILENT)
-            written.name = str(path)
-            back = interpret(written, options)
-        except InputError as error:
-            raise OutputError(f"{path} was not written, since it could not be read back. {error}") from None
-        found = in_terms_of(dataset, back)
+        found, rows, sha256 = _read_back(
+            dataset, temporary, _options_to_read(dataset, edits, changed), target, progress
+        )
         check(found)
-        rows = found.rows
-        if dataset.layout == "long":  # A transaction may now first appear later than it did.
-            rows = paired_by_key(dataset, back, rows)
-        expected = dataset.transactions.without(deletions)
-        if not _are_equal(rows, expected.rows, keep_empty=dataset.layout == "long"):
+        if not _are_equal(rows, dataset.transactions.without(deletions).rows, dataset.layout == "long"):
             raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")
 
     leaving, left_behind = plan_columns(dataset, columns)
@@ -133,12 +123,28 @@ def _options_to_read(dataset: Dataset, edits: Edits, changed: dict[str, Any]) ->
     )
 
 
-def _are_equal(found: Sets, expected: Sets, keep_empty: bool) -> bool:
+def _read_back(
+    dataset: Dataset, path: Path, options: ReadOptions, target: Path, progress: Progress
+) -> tuple[Transactions, Sets, str]:
+    """The file's transactions, the same in the dataset's order, and the file's SHA-256."""
+    try:
+        written, sha256 = open_source(path, options, progress, f"Checking {target.name}")
+        back = interpret(written, options)
+        found = in_terms_of(dataset, back)
+    except InputError as error:
+        cause = str(error).replace(str(path), target.name)
+        raise OutputError(f"{target} was not written, since it could not be read back: {cause}") from None
+    # In a long file, a transaction may now first appear later than it did.
+    return found, paired_by_key(dataset, back, found.rows) if dataset.layout == "long" else found.rows, sha256
+
+
+def _are_equal(found: Sets, expected: Sets, with_empty_rows: bool) -> bool:
     """An emptied row is a blank line, which is no transaction to a reader."""
-    ends = [
-        rows.offsets[1:] if keep_empty else rows.offsets[1:][rows.lengths > 0] for rows in (found, expected)
-    ]
-    return np.array_equal(found.items, expected.items) and np.array_equal(ends[0], ends[1])
+
+    def ends(rows: Sets) -> Array:
+        return rows.offsets if with_empty_rows else rows.offsets[1:][rows.offsets[1:] > rows.offsets[:-1]]
+
+    return np.array_equal(found.items, expected.items) and np.array_equal(ends(found), ends(expected))
 
 
 def _notes(dataset: Dataset, edits: Edits, left_behind: tuple[str, ...]) -> tuple[str, ...]:

@@ -29,6 +29,11 @@ class FirstRows:
         columns = list(zip_longest(*self.rows, fillvalue=""))[: len(self.names)]
         return [list(filter(None, column)) for column in columns] + [[]] * (len(self.names) - len(columns))
 
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """The names, with a column that has none called by its number."""
+        return tuple(name or f"column {number}" for number, name in enumerate(self.names, 1))
+
     @cached_property
     def counts(self) -> Counter[str]:
         return Counter(filter(None, chain.from_iterable(self.rows)))
@@ -71,6 +76,20 @@ class FirstRows:
         cells = self.columns[column]
         runs = sum(1 for _ in groupby(cells))
         return 1 < runs == len(set(cells)) < len(cells) and (runs >= 10 or len(cells) <= 6 * runs)
+
+    @cached_property
+    def has_key_runs(self) -> bool:
+        return any(self.is_grouped(k) and len(set(self.columns[k])) >= 10 for k in self.used)
+
+    @cached_property
+    def cells_repeat_names(self) -> bool:
+        """Whether each column holds only its own name or a blank, in no way that baskets would."""
+        return (
+            len(self.rows) >= 5
+            and all(set(cells) <= {name} for name, cells in zip(self.names, self.columns, strict=True))
+            and self.is_rectangular
+            and any(not all(row[: extent(row)]) for row in self.rows)
+        )
 
     @cached_property
     def onehot_ids(self) -> list[int]:

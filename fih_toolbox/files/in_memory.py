@@ -83,6 +83,8 @@ def open_in_memory(data: Any, item: str | None) -> Source:
         return _open_pandas(data.copy(), item)
     if pandas and isinstance(data, pandas.Series):
         return _open_lists(data.where(data.notna(), None), "The Series", data.copy())
+    if isinstance(data, np.ndarray) and data.ndim == 2 and np.isin(data, (0, 1)).all():
+        raise InputError("A one-hot array does not name its items. Put it in a DataFrame with named columns.")
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable) or hasattr(data, "read"):
         raise InputError(f"Give a path, lists of items or a DataFrame, not a {type(data).__name__}.")
     return _open_lists(data, "The data")

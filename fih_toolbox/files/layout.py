@@ -90,11 +90,9 @@ class Body:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The columns, but for unnamed empty ones at the end. One with no name is called by its number."""
-        names, sample = list(self.shape.sample.names), self.shape.sample
-        while self.source.columns is None and names and not names[-1] and not sample.columns[len(names) - 1]:
-            names.pop()
-        return tuple(name or f"column {number}" for number, name in enumerate(names, 1))
+        """The columns, but for a file's unnamed and empty ones at the end."""
+        sample = self.shape.sample
+        return sample.titles if self.source.columns else sample.titles[: max(sample.used, default=-1) + 1]
 
     @cached_property
     def records(self) -> Array:

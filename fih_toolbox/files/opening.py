@@ -20,13 +20,15 @@ _ARFF = re.compile(rb"(?i)(?:\s*%[^\r\n]*+)*+\s*@relation\s")
 _PREVIEW_BYTES, _PREVIEW_ROWS = 500_000, 2_000
 
 
-def open_source(given: Any, options: ReadOptions, progress: Progress) -> tuple[Source, str]:
+def open_source(
+    given: Any, options: ReadOptions, progress: Progress, message: str = ""
+) -> tuple[Source, str]:
     """The source, and the SHA-256 of its bytes if it is a file."""
     if not isinstance(given, str | os.PathLike):
         from fih_toolbox.files.in_memory import open_in_memory
 
         return open_in_memory(given, options.item), ""
-    message = f"Reading {Path(given).name}"
+    message = message or f"Reading {Path(given).name}"
     progress.report(message)
     data = read_bytes(given)
     content = unpack(data, str(given), options.max_unpacked_mb)

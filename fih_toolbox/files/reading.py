@@ -12,12 +12,12 @@ from fih_toolbox.files.layout import Removal, Runs
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.vocabulary import Vocabulary, counted, fold_all, listed, quoted
 from fih_toolbox.model.errors import AmbiguityError, InputError
-from fih_toolbox.model.kernel import CORES, in_parallel
+from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.set_ops import renumber, tally
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Deletions, Transactions
 
-_WORTH_THREADS = 300_000
+_BLOCK_ENTRIES = 250_000
 
 
 @dataclass(eq=False)
@@ -81,9 +81,8 @@ def gather(runs: Runs, options: ReadOptions) -> Reading:
             f"Excluded {listed(excluded_names, 20)}: {counted(counts[excluded].sum(), 'occurrence')}."
         )
     rows = _as_sets(runs.entries, item_of)
-    lengths = rows.lengths
-    stays = np.ones(len(rows), bool) if runs.keeps_empty else lengths > 0
-    oversized = np.flatnonzero(lengths > options.max_basket) if options.max_basket else no_indices()
+    stays = np.ones(len(rows), bool) if runs.keeps_empty else rows.offsets[1:] > rows.offsets[:-1]
+    oversized = np.flatnonzero(rows.lengths > options.max_basket) if options.max_basket else no_indices()
     if len(oversized):
         stays[oversized] = False
         rows = rows.take(stays)
@@ -91,7 +90,7 @@ def gather(runs: Runs, options: ReadOptions) -> Reading:
             f"Excluded {counted(len(oversized), 'transaction')} of over {options.max_basket:,} items."
         )
     elif not stays.all():
-        rows = Sets(np.append(rows.offsets[:-1][stays], rows.offsets[-1]), rows.items)
+        rows = Sets(rows.offsets[np.append(stays, True)], rows.items)
 
     if unwanted or len(oversized):  # Some names are now unused.
         used = tally(rows.items, len(names)) > 0
@@ -108,15 +107,19 @@ def gather(runs: Runs, options: ReadOptions) -> Reading:
 
 
 def _as_sets(entries: Sets, item_of: Array) -> Sets:
-    if len(entries.items) < _WORTH_THREADS:
-        return renumber(entries.offsets, entries.items, item_of)
+    """Renumber on all cores, a block at a time so that a large file is not held twice."""
 
-    def part(span: tuple[int, int]) -> Sets:
+    def block(span: tuple[int, int]) -> Sets:
         offsets = entries.offsets[span[0] : span[1] + 1]
         return renumber(offsets - offsets[0], entries.items[offsets[0] : offsets[-1]], item_of)
 
-    cuts = [len(entries) * core // CORES for core in range(CORES + 1)]
-    return Sets.join(*in_parallel(part, pairwise(cuts)))
+    count = 1 + len(entries.items) // _BLOCK_ENTRIES
+    cuts = [len(entries) * k // count for k in range(count + 1)]
+    offsets, items = np.zeros(len(entries) + 1, np.int64), np.empty(len(entries.items), np.int32)
+    for start, part in zip(cuts, in_parallel(block, pairwise(cuts)), strict=False):
+        items[offsets[start] :][: len(part.items)] = part.items
+        offsets[start:][: len(part.offsets)] = offsets[start] + part.offsets
+    return Sets(offsets, items[: offsets[-1]])
 
 
 def _name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str]) -> tuple[list[str], Array]:

@@ -57,7 +57,7 @@ def find_roles(body: Body, options: ReadOptions) -> Roles:
             found = _item_of_two(body, found, free("person"))
         item = _only(body, "item", [body.option(k) for k in found], found)
     if not keys:
-        found = free("key") or free("person") or free()
+        found = free("key") or free("person") or [k for k in free("row") if not sample.is_unique(k)] or free()
         visits = [f"{body.option(who)},{body.option(day)}" for who in free("person") for day in free("day")]
         if len(free()) > 1 and not free("key"):
             found += [k for k in free("day") if k not in found]

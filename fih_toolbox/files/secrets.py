@@ -184,13 +184,13 @@ def _with_longer_name(vocabulary: Vocabulary, names: list[str], mark: str) -> di
 def _explained(vocabulary: Vocabulary, line: str, marks: list[str], fault: InputError) -> InputError:
     if len(marks) > 1:
         used = " and ".join(f"{separator_name(mark)}s" for mark in marks)
-        return InputError(f"{quoted(line)} mixes separators: {used}. Use one, and quote names with others.")
+        return InputError(f"{quoted(line)} mixes separators: {used}. Use one, or quote the names.")
     if marks or " " not in line or '"' in line:
         return fault
     if not any(" " in name for name in (*vocabulary.names, *(text for text, _ in vocabulary.aliases))):
         return fault
-    near = vocabulary.nearest(line)
+    hint = f"Nearest: {listed(near)}. " if (near := vocabulary.nearest(line)) else ""
     return InputError(
-        f"{quoted(line)} is neither an item nor a list of items. {f'Nearest: {listed(near)}. ' if near else ''}"
+        f"{quoted(line)} is neither an item nor a list of items. {hint}"
         "Put commas between names that have spaces."
     )

@@ -1,7 +1,7 @@
 """Delimited text to cells, on all cores.
 
-Arrow's CSV reader wants equal rows, and baskets are ragged. So it is shown one column: each separator
-becomes a line break, and each line break becomes a ROW_END cell. It then unquotes and numbers the cells.
+Text with quotes goes to Arrow's CSV reader. That wants equal rows, and baskets are ragged, so it is shown one
+column: each separator becomes a line break, and each line break becomes a ROW_END cell.
 """
 
 import re
@@ -13,16 +13,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from fih_toolbox.files import arrow
 from fih_toolbox.files.decoding import ROW_END, UNUSED
 from fih_toolbox.files.edits import no_indices
 from fih_toolbox.files.grid import Grid, unify
+from fih_toolbox.files.plain_cells import number_cells
 from fih_toolbox.model.kernel import CORES, in_parallel, kernel
 from fih_toolbox.model.sets import Array, offsets_of
 
-_SMALLEST_BLOCK, _LARGEST_BLOCK = 150_000, 4_000_000
+_SMALLEST_BLOCK, _LARGEST_BLOCK = 400_000, 2_100_000
 _LONGEST_CELL = 1_000_000
 _BREAK = b"\n" + ROW_END + b"\n"
 LINE_END = re.compile(rb"\r\n?|\n")
@@ -76,46 +76,53 @@ def split(text: bytes, start: int, dialect: Dialect, report: Callable[[float], N
 
     blocks: list[_Block] = []
     bounds = [start]
-    parsed = in_parallel(lambda span: _parse(text[span[0] : span[1]], dialect), pairwise(cuts))
+    parsed = in_parallel(lambda span: _parse(text, *span, dialect), pairwise(cuts))
     for end, block in zip(cuts[1:], parsed, strict=True):
         if blocks and blocks[-1].open_bytes:  # The last cut fell inside a quoted cell.
             if blocks[-1].open_bytes > _LONGEST_CELL:
                 break
             del blocks[-1], bounds[-1]
-            block = _parse(text[bounds[-1] : end], dialect)
+            block = _parse(text, bounds[-1], end, dialect)
         blocks.append(block)
         bounds.append(end)
         report(end / max(1, len(text)))
 
+    block_records = offsets_of(np.array([len(block.lengths) for block in blocks])).tolist()
+    unclosed = bool(blocks[-1].open_bytes)
+    return Split(*_assemble(blocks, block_records), bounds, block_records, unclosed)
+
+
+def _assemble(blocks: list[_Block], block_records: list[int]) -> tuple[Grid, Spanning]:
+    """Join the blocks, letting go of each as it is copied."""
     new_codes, texts = unify([block.spellings for block in blocks])
     firsts = offsets_of(np.array([len(block.codes) for block in blocks]))
-    codes = np.empty(firsts[-1], np.int32)
-    for block, new, first in zip(blocks, new_codes, firsts, strict=False):
+    codes, offsets = np.empty(firsts[-1], np.int32), np.zeros(block_records[-1] + 1, np.int64)
+    spanning = []
+    for new, first, record in zip(new_codes, firsts, block_records, strict=False):
+        block = blocks.pop(0)
         _recode(block.codes, new, codes[first:])
-        block.spanning.cells[:] += first
-    return Split(
-        Grid(offsets_of(np.concatenate([block.lengths for block in blocks])), codes, texts),
-        Spanning(*map(np.concatenate, zip(*(block.spanning for block in blocks), strict=True))),
-        bounds,
-        offsets_of(np.array([len(block.lengths) for block in blocks])).tolist(),
-        bool(blocks[-1].open_bytes),
-    )
+        offsets[record + 1 :][: len(block.lengths)] = first + np.cumsum(block.lengths)
+        spanning.append(block.spanning._replace(cells=block.spanning.cells + first))
+    return Grid(offsets, codes, texts), Spanning(*map(np.concatenate, zip(*spanning, strict=True)))
 
 
-def _parse(text: bytes, dialect: Dialect) -> _Block:
+def _parse(text: bytes, start: int, stop: int, dialect: Dialect) -> _Block:
     nothing = Spanning(no_indices(), no_indices(), no_indices())
-    if not text:
-        return _Block(np.empty(0, np.int32), np.empty(0, np.int32), arrow.strings([]), nothing, 0)
-    quote = dialect.quote if dialect.quote and dialect.quote.encode() in text else None
-    column = _one_column(text, dialect, quote)
+    special = filter(None, (dialect.quote, dialect.escape, dialect.comment))
+    if all(text.find(mark.encode(), start, stop) < 0 for mark in special):
+        return _Block(*number_cells(memoryview(text)[start:stop], dialect.marks), nothing, 0)
+
+    import pyarrow.csv
+
+    column = _one_column(text[start:stop], dialect)
     cells = pyarrow.csv.read_csv(
         pa.BufferReader(column),
         pyarrow.csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(column) + 1),
         pyarrow.csv.ParseOptions(
             delimiter=UNUSED.decode(),
-            quote_char=quote or False,
+            quote_char=dialect.quote or False,
             escape_char=dialect.escape or False,
-            newlines_in_values=bool(quote or dialect.escape),
+            newlines_in_values=True,
             ignore_empty_lines=False,
         ),
         pyarrow.csv.ConvertOptions(
@@ -127,9 +134,6 @@ def _parse(text: bytes, dialect: Dialect) -> _Block:
     open_bytes = 0 if codes[-1] == 0 else len(spellings[int(codes[-1])].as_py())
     records, size = _gather_records(codes, lengths)
     codes, lengths = codes[:size], lengths[:records].copy()
-    if not (quote or dialect.escape):
-        return _Block(lengths, codes, spellings, nothing, 0)
-
     breaks = arrow.to_numpy(pc.count_substring(spellings, _BREAK))
     separators = arrow.to_numpy(pc.count_substring(spellings, "\n")) - 2 * breaks
     wide = np.flatnonzero((breaks + separators > 0)[codes])
@@ -139,9 +143,9 @@ def _parse(text: bytes, dialect: Dialect) -> _Block:
     return _Block(lengths, codes, spellings, spanning, open_bytes)
 
 
-def _one_column(text: bytes, dialect: Dialect, quote: str | None) -> bytes:
+def _one_column(text: bytes, dialect: Dialect) -> bytes:
     """The text with a cell a line. It starts with ROW_END, so that this gets the code 0."""
-    marks = dialect.marks
+    marks, quote = dialect.marks, dialect.quote
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if dialect.comment and dialect.comment.encode() in text:

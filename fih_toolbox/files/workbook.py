@@ -47,7 +47,7 @@ def open_workbook(data: bytes, name: str, options: ReadOptions, rows: int | None
     except calamine.PasswordError:
         raise InputError(f"{name} is password-protected. Save a copy without the password.") from None
     except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
-        raise InputError(f"{name} is a truncated or damaged workbook ({error}).") from None
+        raise InputError(f"{name} is a truncated, oversized or damaged workbook ({error}).") from None
     cells = list(chain.from_iterable(table))
     others = [other for other in book.sheet_names if other != sheet.name]
     not_carried = "Only values were carried over: no formulas, formats, comments or document properties."
@@ -78,9 +78,9 @@ def _choose_sheet(book: calamine.CalamineWorkbook, name: str, wanted: str | None
         known = numbered | {sheet.strip().casefold(): sheet for sheet in names}
         if wanted.strip().casefold() not in known:
             raise InputError(f"{name} has no sheet {quoted(wanted)}. Its sheets are {listed(names, 20)}.")
-        return book.get_sheet_by_name(known[wanted.strip().casefold()])
+        return book.get_sheet_by_name(known[wanted.strip().casefold()], load_merged_cells=False)
     sheets = [
-        book.get_sheet_by_name(sheet.name)
+        book.get_sheet_by_name(sheet.name, load_merged_cells=False)
         for sheet in book.sheets_metadata
         if sheet.visible == calamine.SheetVisibleEnum.Visible
         and sheet.typ == calamine.SheetTypeEnum.WorkSheet

@@ -5,6 +5,7 @@ import io
 import lzma
 import zipfile
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -93,7 +94,7 @@ def test_senseless_options(options):
         files.load([["a"]], **options)
 
 
-@pytest.mark.parametrize("source", [3, {"a": 1}, ["a b"], [[["a"]]], [], [[]]])
+@pytest.mark.parametrize("source", [3, {"a": 1}, ["a b"], [[["a"]]], [], [[]], np.eye(2, dtype=bool)])
 def test_senseless_sources(source):
     with pytest.raises(InputError):
         files.load(source)
@@ -106,22 +107,15 @@ def test_the_unpack_limit_can_be_raised(desk):
     assert len(desk.load(content, max_unpacked_mb=3)) == 800_000
 
 
-PIECES = [
-    *"ab10,,,;\t \n\n\r\"'%?\\é",
-    "order",
-    "item",
-    "order,item\n",
-    "x,y\n",
-    ARFF,
-    "@ITEM=1=",
-    "sep=;\n",
-    "T1",
-]
+PIECES = [*"ab10,,,;\t \n\n\r\"'%?\\é", "order", "item", "x,y\n", "T1"]
+STARTS = ["", "", "", "order,item\n", ARFF, "@ITEM=1=", "sep=;\n"]
 
 
 @settings(max_examples=400)
 @given(
-    st.lists(st.sampled_from(PIECES), max_size=25).map("".join),
+    st.builds(
+        str.__add__, st.sampled_from(STARTS), st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+    ),
     st.sampled_from([None, *files.LAYOUTS]),
     st.sampled_from([None, None, 0, 1, 2]),
     st.randoms(),

@@ -109,6 +109,12 @@ def test_nothing_else_travels_in_a_workbook(desk):
     assert out.read_bytes() == desk.export(dataset, (0, "caviar"), name="again.xlsx").read_bytes()
 
 
+def test_our_own_table_as_a_workbook(desk):
+    files.write_table(desk.folder / "table.xlsx", ["items", "n"], [["=1+1", 2]])
+    row = openpyxl.load_workbook(desk.folder / "table.xlsx").active[2]
+    assert [(cell.value, cell.data_type) for cell in row] == [("=1+1", "s"), (2, "n")]
+
+
 def test_choosing_a_sheet(desk):
     path = desk.folder / "data.xlsx"
     workbook(path, May=[["a"]] * 2, June=[["b"]] * 3)
@@ -176,6 +182,6 @@ def test_a_frames_key_of_two_columns_becomes_a_number(desk, make):
 
 
 def test_a_padded_frame_with_numbered_columns_is_baskets(desk):
-    dataset = files.load(pd.DataFrame([["a", "b", "c"], ["b"], ["c", "a"]]))
+    dataset = files.load(pd.DataFrame([["a", "b", "c"], ["b", None, None], ["c", "a", None]]))
     assert desk.baskets(dataset) == [["a", "b", "c"], ["b"], ["a", "c"]]
     assert desk.exported(dataset, (0, "a"), name="out.csv") == "b,c,\nb,,\nc,a,\n"

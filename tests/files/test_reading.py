@@ -91,6 +91,8 @@ def test_a_file_as_saved_reads_like_a_clean_one(desk, layout, way):
         ("a.csv", "tea,jam,\nx,,0\n,x,1\nx,x,2\n", [["tea"], ["jam"], ["jam", "tea"]]),
         ("a.csv", "tea;jam\n0,5;0,0\n0,0;2,0\n0,0;1,0\n1,0;0,0\n", [["tea"], ["jam"], ["jam"], ["tea"]]),
         ("a.csv", "item,order\na,2\nb,1\nc,2\nitem,order\nd,01\n", [["a", "c"], ["b"], ["d"]]),
+        ("a.csv", "id,item\n1,a\n1,b\n2,a\n", [["a", "b"], ["a"]]),
+        ("a.csv", "Item(s),Item 1,Item 2\n2,a,b\n1,b,\n", [["a", "b"], ["b"]]),
         ("a.csv", "koszyk,towar\n1,a\n1,b\n2,a\n3,c\n", [["a", "b"], ["a"], ["c"]]),
     ],
 )
@@ -141,6 +143,8 @@ VISITS = "Member,Date,item\n1,mon,a\n1,tue,b\n2,mon,a\n1,mon,c\n"
         ("order,sku,product\n1,a,b\n1,c,d\n", "item", ("sku", "product")),
         ("hat,coat\nred,blue\nblue,red\nred,green\n", "layout", ("table", "baskets")),
         ("1,tea\n1,jam\n2,tea\n3,rye\n3,tea\n", "layout", ("long", "baskets")),
+        ("".join(f"{k // 2} x{k % 3}\n" for k in range(40)), "layout", ("long", "baskets")),
+        ("a,b\na,\n,b\na,b\n,b\na,\n", "layout", ("table", "baskets")),
         ("a,b;c\nd;e;f,g,h\na;b,c,d,e\n", "separator", ("semicolon", "comma")),
     ],
 )
@@ -188,6 +192,11 @@ def test_what_is_excluded_stays_out_of_data_and_export(desk):
     assert files.plan_columns(onehot) == (("a", "c", "d"), ("bag",))
     spmf = desk.load("@ITEM=1=bag\n@ITEM=2=jam\n1 2\n", "a.txt", exclude=["bag"])
     assert desk.exported(spmf) == "@ITEM=2=jam\n2\n"
+
+
+def test_many_distinct_and_long_cells(desk):
+    baskets = [sorted([str(k), f"a long name that ends in {k % 999}"]) for k in range(40_000)]
+    assert desk.read("\r\n".join(map(",".join, baskets)), layout="baskets", key="none") == baskets
 
 
 def test_a_quoted_cell_may_cross_a_block(desk, monkeypatch):
