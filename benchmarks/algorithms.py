@@ -106,7 +106,7 @@ def _speed(results: list[tuple[Case, Runs]]) -> list[str]:
         return cells
 
     timed = [(case, runs) for case, runs in results if case.name in _SECONDS_2015]
-    caption = "The 2015 toolbox's CPU seconds, from an earlier run, and the seconds of each algorithm's own step here:"
+    caption = "The 2015 toolbox's CPU seconds, as recorded once, against each algorithm's own step here:"
     return [caption, _table(timed, ratios)] if timed else []
 
 

@@ -72,7 +72,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def write_section(name: str, text: str, page: Path = MEASUREMENTS) -> None:
-    """Replace what is between `<!-- name -->` and `<!-- /name -->`. A page without them gets them at its end."""
+    """Replace what is between `<!-- name -->` and `<!-- /name -->`. Missing markers go at the page's end."""
     start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
     old, section = page.read_text(encoding="utf-8") if page.exists() else "", f"{start}\n{text}\n{end}"
     new, found = re.subn(f"{start}.*?{end}", lambda _: section, old, flags=re.DOTALL)

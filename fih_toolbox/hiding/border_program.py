@@ -7,12 +7,13 @@ import numpy as np
 
 from fih_toolbox.borders.task import Task
 from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.border_rows import holders_within
 from fih_toolbox.hiding.cleaning import clean_rows
 from fih_toolbox.hiding.cover import greedy_cover, ranks_within
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import Solution
 from fih_toolbox.hiding.solver import solve, warm_up
-from fih_toolbox.mining.counting import holders, supports
+from fih_toolbox.mining.counting import supports
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.program import Constraints, Program
@@ -21,6 +22,7 @@ from fih_toolbox.model.set_ops import SetIndex, group_equal, transpose
 from fih_toolbox.model.sets import Array, Sets
 
 _START_ROUNDS = 20
+_MOST_HOLDINGS = 20_000_000
 
 
 def ilp(problem: Problem, options: Options, progress: Progress) -> Solution:
@@ -62,9 +64,9 @@ def _hide(problem: Problem, method: str, options: Options, progress: Progress) -
     progress.report("Stating the integer program")
     border = _in_danger(problem, border)
     groups, targets = problem.groups, len(problem.targets)
-    roles = transpose(
-        holders(problem.rows.take(groups.first), Sets.join(problem.targets, border.sets)), len(groups.first)
-    )
+    watched = Sets.join(problem.targets, border.sets)
+    holding = holders_within(problem.rows.take(groups.first), watched, _MOST_HOLDINGS)
+    roles = transpose(holding, len(groups.first))
     # Rows with the same secrets and the same border itemsets share one variable.
     kinds = group_equal(roles)
     kind_of = kinds.of[groups.of]

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.border_rows import holders_within
 from fih_toolbox.hiding.one_by_one import Deleter, Turn, hide_in_turn
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import DONE, STOPPED, TIME_LIMIT, Solution
-from fih_toolbox.mining.counting import holders
 from fih_toolbox.model.kernel import inline_kernel, kernel
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_ops import group_equal, transpose
@@ -24,6 +24,7 @@ from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Deletions
 
 _KEY_BITS = 62
+_MOST_HOLDINGS = 100_000_000
 
 
 class _Tree(NamedTuple):
@@ -74,7 +75,7 @@ def _lightest(
 ) -> Deleter:
     groups = group_equal(turn.rows)
     count, members = len(groups.first), groups.members
-    held_by = holders(turn.rows.take(groups.first), turn.border)
+    held_by = holders_within(turn.rows.take(groups.first), turn.border, _MOST_HOLDINGS)
     parts, orders = [], []
     for victim in range(len(turn.victims)):
         watched = turn.by_victim[victim]

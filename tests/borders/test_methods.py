@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fih_toolbox.borders import constraint, levels
+from fih_toolbox.borders import constraint, levels, transversal
 from fih_toolbox.borders.catalog import METHODS
 from fih_toolbox.borders.hitting_sets import transversal_complements
 from fih_toolbox.borders.measuring import peak_bytes
@@ -49,6 +49,13 @@ def test_dense_data_in_many_blocks(method, seed, monkeypatch):
     rows = [items[rng.random(12) < 0.65].tolist() for _ in range(60)]
     secrets = [rng.choice(items, size, replace=False).tolist() for size in (2, 3, 3, 4, 4, 5)]
     assert revised(task_of(rows, secrets, 8), method) == brute.maximal(brute.ideal(rows, secrets, 8))
+
+
+@given(brute.hiding_cases("abcdefghi"))
+def test_transversal_splits_again_where_a_neighbourhood_is_wide(case):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(transversal, "_WIDE", 1)
+        assert revised(task_of(*case), "transversal") == brute.maximal(brute.ideal(*case))
 
 
 @each_method

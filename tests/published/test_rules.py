@@ -149,3 +149,10 @@ def test_a_time_limit_leaves_an_answer_and_says_so(dense):
     result = fih.hide(*dense, "ilp", time_limit=0.01)
     assert (result.status, result.metrics.hiding_failures) == ("time limit", 0)
     assert result.solution.gap > 0
+
+
+@pytest.mark.parametrize(("name", "module"), [("wba", "weighted_border"), ("ilp", "border_program")])
+def test_a_problem_too_large_for_memory_is_refused(name, module, dense, monkeypatch):
+    monkeypatch.setattr(f"fih_toolbox.hiding.{module}._MOST_HOLDINGS", 1000)
+    with pytest.raises(fih.LimitError, match="limit is 1,000"):
+        fih.hide(*dense, name)
