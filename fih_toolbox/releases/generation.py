@@ -24,6 +24,8 @@ _EMPTY_ROW = 1e-3
 _ZERO = 1e-6
 # The search ends when this many rounds of pricing together gain under this share.
 _PATIENCE, _GAIN = 8, 0.005
+# A slight mean error is chased only while that is cheap. Work is not time, so that a run repeats.
+_SLIGHT, _MUCH_WORK = 2e-4, 10**9
 
 
 def serve(channel: Channel) -> None:
@@ -47,15 +49,18 @@ def generate(ledger: Ledger, start: Sets, seed: int) -> Iterator[Mixture]:
             continue
         yield mixture
         errors.append(ledger.errors(counts).mean())
-        if errors[-1] < _ZERO or (
-            len(errors) > _PATIENCE and errors[-1] > errors[-1 - _PATIENCE] * (1 - _GAIN)
-        ):
+        if _is_enough(errors, master.work):
             return
         found = _price(ledger, master.duals(), mixture.rows, rng)
         found = found.take(SetIndex(master.rows).find(found) < 0).between(0, _NEW_COLUMNS)
         if not len(found):
             return
         master.add_columns(found)
+
+
+def _is_enough(errors: list[float], work: int) -> bool:
+    stalled = len(errors) > _PATIENCE and errors[-1] > errors[-1 - _PATIENCE] * (1 - _GAIN)
+    return stalled or errors[-1] < (_SLIGHT if work > _MUCH_WORK else _ZERO)
 
 
 def _price(ledger: Ledger, duals: Array, basis: Sets, rng: np.random.Generator) -> Sets:
@@ -74,6 +79,7 @@ class _Master:
     def __init__(self, ledger: Ledger) -> None:
         size = len(ledger.wanted)
         self.rows = Sets.of([])
+        self.work = 0  #: Simplex iterations times the matrix's entries.
         self._ledger, self._nodes, self._slacks = ledger, np.arange(size), 2 * size
         self._highs = highspy.Highs()
         self._highs.silent()
@@ -97,6 +103,7 @@ class _Master:
 
     def solve(self) -> Mixture:
         self._highs.run()
+        self.work += self._highs.getInfo().simplex_iteration_count * self._highs.getNumNz()
         if (status := self._highs.getModelStatus()) != highspy.HighsModelStatus.kOptimal:
             raise RuntimeError(f"HiGHS ended with {status.name}")
         copies = np.array(self._highs.getSolution().col_value[self._slacks :])
