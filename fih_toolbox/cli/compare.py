@@ -145,4 +145,5 @@ def _legend(comparison: Comparison) -> list[str]:
         )
     if not comparison.finished:
         lines.append(f"Only {len(runs):,} of {counted(comparison.planned, 'run')} had finished.")
+        lines.append("A mean over fewer repeats than its neighbours' is not ranked.")
     return lines

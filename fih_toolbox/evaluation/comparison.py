@@ -81,11 +81,13 @@ class Comparison:
         lists = {(run["scenario"], run["secret_count"]) for run in self.runs}
         if len(lists) < 2 or (self.x_key == "secret_count" and len({n for _, n in lists}) == len(lists)):
             return self.runs
+        # A chart picks a line's colour and marker by its name's first word.
         key = self.name_key
-        return [
-            {**run, key: f"{run[key]}, {_secrets_of(run['scenario'], run['secret_count'])}"}
+        tags = [
+            f"#{run['scenario']}" if run["scenario"] else _secrets_of(None, run["secret_count"])
             for run in self.runs
         ]
+        return [{**run, key: f"{run[key]}/{tag}"} for run, tag in zip(self.runs, tags, strict=True)]
 
     def summary(self) -> list[Line]:
         """Lower is better. Rules that release patterns are ranked apart from algorithms that edit rows.

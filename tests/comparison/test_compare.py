@@ -166,7 +166,7 @@ def test_the_command_writes_a_row_a_run_and_a_chart(command, tmp_path, capsys):
 def test_a_chart_does_not_average_over_different_secrets():
     found = fih.compare(ROWS, None, [12, 20], "wba", draw="2,3", repeats=1)
     assert found.x_key == "min_count"
-    assert {run["algorithm"] for run in found.chart_runs()} == {"wba, 2 secrets", "wba, 3 secrets"}
+    assert {run["algorithm"] for run in found.chart_runs()} == {"wba/2 secrets", "wba/3 secrets"}
 
 
 def test_json_has_what_hide_gives_at_the_papers_settings(command, capsys):
