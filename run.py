@@ -94,6 +94,16 @@ def install_toolbox(extras: str) -> None:
     stamp.write_text(wanted)
 
 
+def forget_stale_kernels() -> None:
+    """numba misses a change to a kernel that another file's kernel calls, as after a `git pull`."""
+    package = ROOT / "fih_toolbox"
+    sources = [path for path in package.rglob("*.py") if b"model.kernel" in path.read_bytes()]
+    changed = max(path.stat().st_mtime for path in sources)
+    for index in package.rglob("*.nbi"):
+        if index.stat().st_mtime < changed:
+            index.unlink()
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before pip can check it.
         sys.exit("The FIH Toolbox needs Python 3.11 or later.")
@@ -102,6 +112,7 @@ def main(arguments: list[str]) -> int:
     if sys.platform == "linux" and (missing := missing_packages(libraries)):
         install_system_packages(missing)
     install_toolbox("[dev]" if command == "test" else "")
+    forget_stale_kernels()
     if command == "test":
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *rest], cwd=ROOT)
     return subprocess.call([PYTHON, "-P", "-m", "fih_toolbox", command, *rest])

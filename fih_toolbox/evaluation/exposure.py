@@ -7,7 +7,7 @@ import numpy as np
 from fih_toolbox.evaluation.findings import CROWD, Exposure, SecretExposure
 from fih_toolbox.evaluation.metrics import Outcome
 from fih_toolbox.mining.miner import negative_border
-from fih_toolbox.mining.search import FREQUENT
+from fih_toolbox.mining.trace_rows import FREQUENT
 from fih_toolbox.mining.tracer import trace
 from fih_toolbox.model.errors import LimitError
 from fih_toolbox.model.itemsets import Itemsets

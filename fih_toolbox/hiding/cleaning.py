@@ -12,7 +12,7 @@ import numpy as np
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.trie import Trie, build_trie, nodes_inside
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.kernel import in_parallel, kernel
+from fih_toolbox.model.kernel import i64, in_parallel, kernel, u32, u64
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_ops import SetIndex, renumber, scramble
 from fih_toolbox.model.sets import Array, Sets
@@ -78,8 +78,8 @@ def _itemsets_by_item(
     for place in range(1, end):
         below[place] = 1
     for place in range(end - 1, 0, -1):
-        below[np.uint32(parents[place])] += below[place]
-        weights[np.uint32(trie.items[np.uint32(nodes[place])])] += below[place]
+        below[u32(parents[place])] += below[place]
+        weights[u32(trie.items[u32(nodes[place])])] += below[place]
 
 
 @kernel
@@ -97,9 +97,9 @@ def _price(
     """The price of the listed itemsets that hold the victim; those with a count under `bar` are dearer."""
     holds[0], total = 0, 0.0
     for place in range(1, end):
-        node = np.uint32(nodes[place])
-        holds[place] = holds[np.uint32(parents[place])] | (trie.items[node] == victim)
-        total += holds[place] * prices[node, np.uint32(counts[node] < bar)]
+        node = u32(nodes[place])
+        holds[place] = holds[u32(parents[place])] | (trie.items[node] == victim)
+        total += holds[place] * prices[node, u32(counts[node] < bar)]
     return total
 
 
@@ -129,7 +129,7 @@ def _clean_block(
     nodes, parents = np.empty(len(counts) + 2, np.int32), np.empty(len(counts) + 2, np.int32)
     scratch = np.empty(len(counts) + 2, np.int32)
     for index in range(first, last):
-        row, bar = row_items[row_offsets[index] : row_offsets[index + 1]], np.int64(0)
+        row, bar = row_items[row_offsets[index] : row_offsets[index + 1]], i64(0)
         end = nodes_inside(trie, row, present, nodes, parents)
         for item in row:
             weights[item] = 0
@@ -141,12 +141,12 @@ def _clean_block(
             for k in range(held_offsets[index], held_offsets[index + 1]):
                 for j in range(victim_offsets[held[k]], victim_offsets[held[k] + 1]):
                     votes[victims[j]] += chosen[k] < 0
-            victim, best = np.int64(-1), (0, 0, 0, 0)
+            victim, best = i64(-1), (0, 0, 0, 0)
             for item in row:
-                luck = np.int64(scramble(ties[index] + item) >> np.uint64(1))
-                rank = (np.int64(votes[item]), -np.int64(weights[item]), improved * item_counts[item], luck)
+                luck = i64(scramble(ties[index] + item) >> u64(1))
+                rank = (i64(votes[item]), -i64(weights[item]), improved * item_counts[item], luck)
                 if votes[item] and rank > best:
-                    victim, best = np.int64(item), rank
+                    victim, best = i64(item), rank
             if victim < 0:
                 break
             for k in range(held_offsets[index], held_offsets[index + 1]):

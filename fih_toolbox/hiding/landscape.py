@@ -6,7 +6,7 @@ import numpy as np
 
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.stakes import Stakes
-from fih_toolbox.model.kernel import kernel
+from fih_toolbox.model.kernel import kernel, u64
 from fih_toolbox.model.set_ops import transpose
 from fih_toolbox.model.sets import Array, Sets
 
@@ -62,7 +62,7 @@ def build_landscape(problem: Problem, stakes: Stakes) -> Landscape:
     group_of, held, owners = problem.groups.of[rows], problem.held.take(rows), stakes.items.owners
     slots = stakes.choices.take(group_of)
     item_bits = np.zeros((len(ids), len(stakes) // 64 + 1), np.uint64)
-    bits = np.uint64(1) << (owners & 63).astype(np.uint64)
+    bits = u64(1) << (owners & 63).astype(np.uint64)
     np.bitwise_or.at(item_bits, (numbers[stakes.items.items], owners >> 6), bits)
     word_offsets, word_places, word_bits = _as_words(transpose(stakes.groups, len(stakes.choices)))
     return Landscape(
@@ -117,5 +117,5 @@ def _pack(offsets: Array, items: Array, word_offsets: Array, places: Array, bits
             size += items[k] >> 6 != last
             last = items[k] >> 6
             places[size - 1] = last
-            bits[size - 1] |= np.uint64(1) << np.uint64(items[k] & 63)
+            bits[size - 1] |= u64(1) << u64(items[k] & 63)
         word_offsets[index + 1] = size

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fih_toolbox.hiding.annealing import Slopes, Weather, move_to, smooth, sweep
+from fih_toolbox.hiding.annealing import Weather, new_visit, sweep
 from fih_toolbox.hiding.landscape import Landscape, Position
+from fih_toolbox.hiding.slopes import Slopes, move_to, smooth
 from fih_toolbox.model.set_ops import transpose
 from fih_toolbox.model.sets import Array, Sets
 
@@ -49,6 +50,7 @@ class Chain:
         self._landscape, self._rng, self._halted = landscape, rng, halted
         stakes = len(landscape.slack)
         self._slopes = Slopes(*(np.zeros(shape, np.float32) for shape in (stakes, stakes, (stakes, 3))))
+        self._visit = new_visit(landscape)
         self._victims = Sets(landscape.victim_offsets, landscape.victims)
         self._holders = transpose(Sets(landscape.held_offsets, landscape.held), len(landscape.needs))
         self._all_rows = np.arange(len(landscape.rows), dtype=np.int32)
@@ -157,5 +159,5 @@ class Chain:
     def _sweep(self, position: Position, rows: Array, bias: Array, weather: Weather, sweeps: int) -> None:
         seed = int(self._rng.integers(1 << 62))
         self.work += _CALL_WORK + sweep(
-            self._landscape, position, self._slopes, rows, bias, weather, sweeps, seed
+            self._landscape, position, self._slopes, self._visit, rows, bias, weather, sweeps, seed
         )

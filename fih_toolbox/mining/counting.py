@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fih_toolbox.model.kernel import in_parallel, kernel, popcount, trailing_zeros
+from fih_toolbox.model.kernel import i64, in_parallel, kernel, popcount, trailing_zeros, u32, u64
 from fih_toolbox.model.set_ops import tally, transpose
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
@@ -14,9 +14,9 @@ _BLOCK_WORK = 1 << 22
 @kernel
 def _fill_bitmaps(offsets: Array, items: Array, slots: Array, bitmaps: Array) -> None:
     for row in range(len(offsets) - 1):
-        word, bit = np.uint64(row >> 6), np.uint64(1) << np.uint64(row & 63)
-        for k in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            bitmaps[np.uint64(slots[np.uint32(items[k])]), word] |= bit
+        word, bit = u64(row >> 6), u64(1) << u64(row & 63)
+        for k in range(u64(offsets[row]), u64(offsets[row + 1])):
+            bitmaps[u64(slots[u32(items[k])]), word] |= bit
 
 
 def item_bitmaps(rows: Sets, slots: Array) -> Array:
@@ -61,16 +61,16 @@ def _match(
             for word in range(words if listing else 0):
                 bits = cover[word]
                 while bits:
-                    out[at] = 64 * word + np.int64(trailing_zeros(bits))
+                    out[at] = 64 * word + i64(trailing_zeros(bits))
                     at += 1
-                    bits &= bits - np.uint64(1)
+                    bits &= bits - u64(1)
         else:
             for entry in range(list_offsets[rarest], list_offsets[rarest + 1]):
                 row, held = lists[entry], True
                 for k in range(start, end):
                     item = items[k]
                     if slots[item] >= 0:
-                        held = bitmaps[slots[item], row >> 6] >> np.uint64(row & 63) & np.uint64(1) != 0
+                        held = bitmaps[slots[item], row >> 6] >> u64(row & 63) & u64(1) != 0
                     elif item != rarest:
                         low, high = list_offsets[item], list_offsets[item + 1]
                         while high - low > 1:

@@ -4,7 +4,7 @@ import numpy as np
 
 from fih_toolbox.mining import limits
 from fih_toolbox.mining.families import closed_mask, maximal_mask, outside_border_mask
-from fih_toolbox.mining.search import FREQUENT, NEAR_MISSES, NODES
+from fih_toolbox.mining.trace_rows import FREQUENT, NEAR_MISSES, NODES
 from fih_toolbox.mining.tracer import trace
 from fih_toolbox.model.defaults import KINDS, MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError, LimitError

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fih_toolbox.mining.search import FREQUENT, NEAR_MISSES, NODES, OPEN
-from fih_toolbox.model.kernel import in_parallel, kernel
+from fih_toolbox.mining.trace_rows import FREQUENT, NEAR_MISSES, NODES, OPEN
+from fih_toolbox.model.kernel import in_parallel, kernel, u64
 from fih_toolbox.model.set_ops import sort_range
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
@@ -53,8 +53,8 @@ def _decode(
             for copied in range(first, done):
                 carried = extra
                 for member in range(source, ends[copied]):
-                    item = items[np.uint64(member)]
-                    items[np.uint64(at)], carried = min(item, carried), max(item, carried)
+                    item = items[u64(member)]
+                    items[u64(at)], carried = min(item, carried), max(item, carried)
                     at += 1
                 items[at] = carried
                 at += 1

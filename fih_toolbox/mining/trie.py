@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.kernel import kernel
+from fih_toolbox.model.kernel import kernel, u32, u64
 from fih_toolbox.model.set_ops import SetIndex
 from fih_toolbox.model.sets import Array, offsets_of
 
@@ -50,10 +50,10 @@ def nodes_inside(trie: Trie, row: Array, present: Array, nodes: Array, parents: 
             end += 1
     items, children, place = trie.items, trie.children, 1
     while place < end:
-        node = np.uint32(nodes[np.uint64(place)])
+        node = u32(nodes[u64(place)])
         for child in range(children[node, 0], children[node, 1]):
-            nodes[np.uint64(end)], parents[np.uint64(end)] = child, place
-            end += present[np.uint32(items[np.uint32(child)])]
+            nodes[u64(end)], parents[u64(end)] = child, place
+            end += present[u32(items[u32(child)])]
         place += 1
     for item in row:
         present[item] = 0

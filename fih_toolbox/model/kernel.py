@@ -6,25 +6,22 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import intrinsic
-
-__all__ = [
-    "CORES",
-    "in_parallel",
-    "inline_kernel",
-    "kernel",
-    "on_compile",
-    "popcount",
-    "prefetch",
-    "trailing_zeros",
-]
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
+
+# Casts for kernels. A 64-bit literal spares a second compilation of the kernel that it is passed to, and an
+# unsigned index spares the test for a negative one. To the type checker they are plain numbers.
+i64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+u64: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
+u32: Callable[[Any], int] = np.uint32  # type: ignore[assignment]
+f32: Callable[[Any], float] = np.float32  # type: ignore[assignment]
 
 CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS
 

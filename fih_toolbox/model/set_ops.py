@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fih_toolbox.model.kernel import CORES, in_parallel, inline_kernel, kernel
+from fih_toolbox.model.kernel import CORES, i64, in_parallel, inline_kernel, kernel, u32, u64
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 _INSERTION_SORT_LIMIT = 48
@@ -32,51 +32,51 @@ def sort_range(values: Array, start: int, end: int) -> None:
 
 @inline_kernel
 def _place_by_rank(row: Array, size: int, lanes: int, ranked: Array) -> None:
-    """Put each value at the count of smaller ones. With constant `lanes` this is vectorised and branch-free."""
+    """Put each value at the count of smaller ones. With constant `lanes`, this is vectorised."""
     for k in range(size):
-        value, rank = row[np.uint64(k)], np.int32(0)
+        value, rank = row[u64(k)], np.int32(0)
         for lane in range(lanes):
             rank = np.int32(rank + np.int32(row[lane] < value))
-        ranked[np.uint32(rank)] = value
+        ranked[u32(rank)] = value
 
 
 @kernel
 def _renumber(offsets: Array, items: Array, new_ids: Array, lengths: Array, out: Array) -> int:
     row, ranked = np.full(_LANES + 1, _NOTHING, np.int32), np.full(_LANES, _NOTHING, np.int32)
-    size = np.uint64(0)
+    size = u64(0)
     for index in range(len(lengths)):
-        first, last, start, kept = np.uint64(offsets[index]), np.uint64(offsets[index + 1]), size, 0
+        first, last, start, kept = u64(offsets[index]), u64(offsets[index + 1]), size, 0
         if last - first <= _LANES:
             for k in range(first, last):
-                new = new_ids[np.uint32(items[k])]
-                row[np.uint64(kept)] = new
+                new = new_ids[u32(items[k])]
+                row[u64(kept)] = new
                 kept += new >= 0
             row[kept] = _NOTHING
             if kept <= 16:
                 _place_by_rank(row, kept, 16, ranked)
             else:
                 _place_by_rank(row, kept, _LANES, ranked)
-            for k in range(np.uint64(kept)):  # A repeat has left a gap.
+            for k in range(u64(kept)):  # A repeat has left a gap.
                 out[size] = ranked[k]
-                size += np.uint64(ranked[k] != _NOTHING)
+                size += u64(ranked[k] != _NOTHING)
                 row[k] = ranked[k] = _NOTHING
         else:
             for k in range(first, last):
                 out[size] = new_ids[items[k]]
-                size += np.uint64(out[size] >= 0)
-            sort_range(out, np.int64(start), np.int64(size))
-            end, size = size, min(size, start + np.uint64(1))
-            for k in range(start + np.uint64(1), end):
+                size += u64(out[size] >= 0)
+            sort_range(out, i64(start), i64(size))
+            end, size = size, min(size, start + u64(1))
+            for k in range(start + u64(1), end):
                 out[size] = out[k]
-                size += np.uint64(out[size] != out[size - np.uint64(1)])
+                size += u64(out[size] != out[size - u64(1)])
         lengths[index] = size - start
     return int(size)
 
 
 def renumber(offsets: Array, items: Array, new_ids: Array) -> Sets:
-    """Make proper sets from raw runs: map items through `new_ids`, and drop repeats and those mapped to -1."""
-    offsets, items = np.require(offsets, np.int64, "CW"), np.require(items, np.int32, "CW")
-    new_ids = np.require(new_ids, np.int32, "CW")
+    """Make proper sets from raw runs: map items through `new_ids`, and drop repeats and each -1."""
+    offsets, items = np.require(offsets, np.int64, ["C", "W"]), np.require(items, np.int32, ["C", "W"])
+    new_ids = np.require(new_ids, np.int32, ["C", "W"])
     ends, out = np.zeros(len(offsets), np.int64), np.empty(len(items), np.int32)
     cuts = np.linspace(0, len(offsets) - 1, 1 + (CORES if len(items) > _WORTH_THREADS else 1)).astype(int)
 
@@ -124,17 +124,17 @@ def transpose(sets: Sets, universe: int) -> Sets:
 
 
 @inline_kernel
-def scramble(value: int) -> np.uint64:
+def scramble(value: int) -> int:
     """SplitMix64. A set's hash is the sum of its members' values, so one member is easy to take out."""
-    bits = (np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    bits = (u64(value) + u64(1)) * u64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> u64(30))) * u64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
+    return bits ^ (bits >> u64(31))
 
 
 @inline_kernel
-def _hash(items: Array, start: int, end: int) -> np.uint64:
-    total = np.uint64(0)
+def _hash(items: Array, start: int, end: int) -> int:
+    total = u64(0)
     for k in range(start, end):
         total += scramble(items[k])
     return total
@@ -142,13 +142,13 @@ def _hash(items: Array, start: int, end: int) -> np.uint64:
 
 @inline_kernel
 def _slot(
-    table: Array, offsets: Array, items: Array, key: np.uint64, query: Array, start: int, end: int, skip: int
+    table: Array, offsets: Array, items: Array, key: int, query: Array, start: int, end: int, skip: int
 ) -> int:
     """The slot that holds `query[start:end]` less position `skip`, or the empty one where it would go.
 
     A slot packs the hash's high bits above the set's index, so most misses never touch the sets.
     """
-    slot, tag = np.int64(key & np.uint64(len(table) - 1)), np.int64(key >> np.uint64(33))
+    slot, tag = i64(key & u64(len(table) - 1)), i64(key >> u64(33))
     while table[slot] >= 0:
         if table[slot] >> 32 == tag:
             at = offsets[table[slot] & 0xFFFFFFFF]
@@ -172,7 +172,7 @@ def _insert_all(table: Array, offsets: Array, items: Array, first: Array) -> Non
         key = _hash(items, start, end)
         slot = _slot(table, offsets, items, key, items, start, end, end)
         if table[slot] < 0:
-            table[slot] = np.int64(key >> np.uint64(33)) << 32 | index
+            table[slot] = i64(key >> u64(33)) << 32 | index
         first[index] = table[slot] & 0xFFFFFFFF
 
 

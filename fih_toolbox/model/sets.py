@@ -46,7 +46,7 @@ class Sets:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, index: int) -> Array:
+    def __getitem__(self, index: int | np.integer[Any]) -> Array:
         return self.items[self.offsets[index] : self.offsets[index + 1]]
 
     def __iter__(self) -> Iterator[tuple[int, ...]]:

@@ -13,7 +13,7 @@ from fih_toolbox.files.loading import load
 from fih_toolbox.files.options import ReadOptions, separator_name
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import supports
-from fih_toolbox.mining.search import FREQUENT
+from fih_toolbox.mining.trace_rows import FREQUENT
 from fih_toolbox.mining.tracer import trace
 from fih_toolbox.model.errors import HidingError, InputError, OutputError
 from fih_toolbox.model.itemsets import Itemsets
