@@ -82,7 +82,7 @@ class _Entry(QWidget):
         super().__init__()
         self.box = QCheckBox(literal(choice.name))
         self.box.setToolTip(tip("\n".join(filter(None, (choice.title, choice.source)))))
-        self.box.clicked.connect(partial(tick, choice.name))
+        self.box.clicked.connect(lambda: tick(choice.name, self.box.isChecked()))
         # The switch for the papers' settings sets a rule's `as_published`.
         self._options = [
             one for one in choice.options if not (choice.is_release and one.name == "as_published")

@@ -23,7 +23,7 @@ from fih_toolbox.gui.wording import failure_of, joined
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
 from fih_toolbox.mining.counting import supports
-from fih_toolbox.mining.search import FREQUENT
+from fih_toolbox.mining.trace_rows import FREQUENT
 from fih_toolbox.mining.tracer import trace
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.threshold import Threshold

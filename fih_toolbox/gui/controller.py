@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from fih_toolbox.gui.link import CANCELLED, Call, Link
-from fih_toolbox.gui.messages import Choice, DataFacts, Failure
+from fih_toolbox.gui.messages import Choice, DataFacts, Failure, Patterns
 from fih_toolbox.gui.plan import Items, Plan, Run, Source
 from fih_toolbox.gui.project import Project
 from fih_toolbox.gui.workspace import Workspace
@@ -250,5 +250,7 @@ class Controller(QObject):
         had_job = any(call.is_job for call in calls)
         if had_job:
             self.retry()
+            if isinstance(self.workspace.patterns, Patterns):  # So that the next click does not wait for it.
+                self.link.ask("warming", Call("answers.patterns", (self.workspace.plan,), text="Restarting"))
         if calls and (why is not CANCELLED or not had_job):
             self.tell(why.message, why is not CANCELLED, "" if had_job else "Try again", self.retry)

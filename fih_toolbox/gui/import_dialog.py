@@ -81,7 +81,8 @@ class ImportDialog(QDialog):
         )
         for name in (name for name in FIELD_TITLES if name in {one.name for one in fields(ReadOptions)}):
             self._add_editor(name)
-        self.cells, self.baskets = Table(controller, "The file", ()), Table(controller, "Its baskets", (1,))
+        self.cells = Table(controller, "The file", (), in_dialog=True)
+        self.baskets = Table(controller, "Its baskets", (1,), in_dialog=True)
         self.notes, self.problem, self._answers = paragraph(role="note"), paragraph(role="alert"), row()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = styled(buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole), "primary")

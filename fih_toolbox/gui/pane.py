@@ -37,7 +37,7 @@ class Pane(QWidget):
         self._soon.start()
 
     def showEvent(self, _event: QShowEvent) -> None:
-        self._refresh_in_sight()
+        self.refresh_soon()
 
     def _refresh_in_sight(self) -> None:
         if self.isVisible() and self.workspace.facts:

@@ -45,7 +45,7 @@ class Steps(QFrame):
         super().__init__()
         self._controller, self._workspace, self._command = controller, controller.workspace, command
         self._badges = [label(str(number)) for number in (1, 2, 3, 4)]
-        self._fields: dict[str, QLineEdit] = {}
+        self.fields: dict[str, QLineEdit] = {}
         self.algorithms = AlgorithmPicker(controller)
         steps = column(
             self._data_step(),
@@ -70,7 +70,7 @@ class Steps(QFrame):
 
     def commit(self) -> None:
         """Take whatever has been typed, as leaving its field would."""
-        typed = {name: entry for name, entry in self._fields.items() if entry.isModified()}
+        typed = {name: entry for name, entry in self.fields.items() if entry.isModified()}
         changes: dict[str, object] = {name: entry.text().strip() for name, entry in typed.items()}
         for entry in typed.values():
             entry.setModified(False)
@@ -97,7 +97,7 @@ class Steps(QFrame):
         return column(row(badge, 6, label(title, "heading"), None, *tools, spacing=2), *parts, spacing=5)
 
     def _field(self, name: str, title: str, hint: str) -> QLineEdit:
-        entry = self._fields[name] = field(title, hint)
+        entry = self.fields[name] = field(title, hint)
         entry.setFixedWidth(84)
         entry.editingFinished.connect(self.commit)
         return entry
@@ -182,7 +182,7 @@ class Steps(QFrame):
             return
         self.file_name.setText(Path(plan.source.path).name)
         self.size_text.setText(f"{counted(facts.transactions, 'basket')}, {counted(facts.items, 'item')}")
-        for name, entry in self._fields.items():
+        for name, entry in self.fields.items():
             entry.setEnabled(not (plan.as_published and name in ("margin", "hide_below")))
             if not entry.isModified():
                 entry.setText(str(getattr(plan, name)))

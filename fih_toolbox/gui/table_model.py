@@ -76,10 +76,12 @@ class TableModel(QAbstractTableModel):
 
     def row(self, number: int) -> Row | None:
         """A row that has arrived. One that has not is sent for."""
+        if not 0 <= number < self.total:
+            return None
         start = number - number % PAGE_ROWS
         if start in self._pages:
             return self._pages[start][number - start]
-        if 0 <= number < self.total and not self._fetching and not self._broken:
+        if not self._fetching and not self._broken:
             self._fetch(start)
         return None
 

@@ -46,8 +46,10 @@ class Table(QTableView):
     #: The user has picked a row.
     picked = Signal(object)
 
-    def __init__(self, controller: Controller, name: str, stretch: Sequence[int] = (0,)) -> None:
-        """The columns in `stretch` share the spare width."""
+    def __init__(
+        self, controller: Controller, name: str, stretch: Sequence[int] = (0,), in_dialog: bool = False
+    ) -> None:
+        """The columns in `stretch` share the spare width. A table in a dialog shares no selection."""
         super().__init__()
         self.controller, self.rows = controller, TableModel(controller.link)
         self.placeholder, self._empty, self._stretch = "", "", stretch
@@ -68,10 +70,12 @@ class Table(QTableView):
         header.setSectionsClickable(True)
         header.sectionClicked.connect(self.sort_by)
         self._sort: tuple[int, bool] | None = None
+        self.selectionModel().selectionChanged.connect(self._pick)
         self.rows.modelReset.connect(self._arrange)
         self.rows.refused.connect(self._say)
         self.rows.dataChanged.connect(lambda: self.viewport().update())
-        controller.workspace.watch("selected", self._follow)
+        if not in_dialog:
+            controller.workspace.watch("selected", self._follow)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 2 * self.verticalHeader().defaultSectionSize())
@@ -120,9 +124,9 @@ class Table(QTableView):
             self.setCurrentIndex(self.rows.index(number, max(0, self.currentIndex().column())))
         self._following = False
 
-    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
-        super().selectionChanged(selected, deselected)
-        if not self._following and selected.count() and (row := self.rows.row(selected.at(0).top())):
+    def _pick(self, selected: QItemSelection) -> None:
+        cells = [] if self._following else selected.indexes()
+        if cells and (row := self.rows.row(cells[0].row())):
             self.picked.emit(row)
             if row.items:
                 self.controller.workspace.set(selected=row.items)

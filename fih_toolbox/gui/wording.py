@@ -86,7 +86,7 @@ def need_text(need: Need, hide_below: int) -> str:
     if not need.rows:
         return f"In {counted(need.support, 'basket')}: goes with a shorter secret"
     taken = f"; takes {counted(need.supersets, 'pattern')}" if need.supersets else ""
-    return f"{need.support:,} → {need.support - need.rows:,} baskets{taken}"
+    return f"Baskets: {need.support:,} → {need.support - need.rows:,}{taken}"
 
 
 def status_text(run: Run) -> str:
