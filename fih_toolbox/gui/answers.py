@@ -12,11 +12,22 @@ from fih_toolbox.api.data import info
 from fih_toolbox.api.releasing import Release
 from fih_toolbox.borders.catalog import DEFAULT_METHOD
 from fih_toolbox.borders.task import Task
+from fih_toolbox.evaluation.findings import CROWD
 from fih_toolbox.figures.data_charts import exposure_chart, item_bars
 from fih_toolbox.figures.lattice import lattice_scene
 from fih_toolbox.figures.scene import Scene
 from fih_toolbox.figures.tree import tree_scene
-from fih_toolbox.gui.messages import Choice, DataFacts, Failure, Need, Needs, Patterns, Seen, Sighting
+from fih_toolbox.gui.messages import (
+    Choice,
+    DataFacts,
+    Failure,
+    Leaving,
+    Need,
+    Needs,
+    Patterns,
+    Seen,
+    Sighting,
+)
 from fih_toolbox.gui.plan import Items, Plan, Run, Source
 from fih_toolbox.gui.store import Context
 from fih_toolbox.gui.wording import failure_of, joined
@@ -33,6 +44,7 @@ from fih_toolbox.releases.catalog import RULES
 _SUPPORTS = ("90%", "80%", "60%", "40%", "20%", "10%", "5%", "2%", "1%", "0.5%", "0.2%", "0.1%")
 _SAMPLE_ROWS, _ENOUGH_PATTERNS, _TOO_MANY_PATTERNS = 50_000, 100, 50_000
 _COMPLETIONS = 30
+_WARNINGS = 5
 _PREVIEW_CELLS = 60
 
 
@@ -187,16 +199,19 @@ def exposure(context: Context, run_id: str) -> Seen:
     )
 
 
-def leaving(context: Context, run_id: str, columns: list[str] | str | None) -> tuple[Any, ...]:
-    """The file's columns, those that an export would send, and what they would give away."""
+def leaving(context: Context, run_id: str, columns: list[str] | None) -> Leaving:
     done = context.result(run_id)
     if isinstance(done, Release):
-        return (), (), tuple(done.sentences()[:6])
+        lines = tuple(done.sentences()[1 : 1 + _WARNINGS])
+        return Leaving(warnings=lines) if done.as_published else Leaving(remarks=lines)
     dataset = done.job.dataset
-    sent, _ = files.plan_columns(dataset, columns)
-    context.part((dataset.columns, sent, ()))  # The rest can take a while.
-    return (
-        dataset.columns,
-        sent,
-        tuple((done.exposure_with(columns) if columns else done.exposure).edit_sentences()),
-    )
+    planned = Leaving(dataset.columns, files.plan_columns(dataset, columns)[0])
+    context.part(planned)  # The rest can take a while.
+    found = done.exposure_with(columns) if columns else done.exposure
+    findable = [one for one in found.secrets if one.reappears_at]
+    plainest = min(findable, key=lambda one: CROWD + 1 if one.among is None else one.among, default=None)
+    lead = "The easiest secret to find again: " * (len(found.secrets) > 1)
+    remarks = (lead + plainest.sentence(found.min_count),) if plainest else ()
+    warnings = sorted(found.edit_sentences(), key=lambda line: "NOT hidden" not in line)
+    more = [f"And {len(warnings) - _WARNINGS:,} more."] * (len(warnings) > _WARNINGS)
+    return planned._replace(remarks=remarks, warnings=(*warnings[:_WARNINGS], *more))

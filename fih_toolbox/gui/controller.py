@@ -148,7 +148,11 @@ class Controller(QObject):
             self.tell(str(error), True)
             return
         self.tell("" if runs else "None of the ticked algorithms is installed.", True)
-        self._start_batch(runs)
+        # A result that is in hand is not worked out again, unless that would leave nothing to do.
+        in_hand = [
+            (run.algorithm, run.options) for run in workspace.fresh_runs if run.summary["status"] != "stopped"
+        ]
+        self._start_batch([run for run in runs if (run.algorithm, run.options) not in in_hand] or runs)
 
     def stop(self) -> None:
         self._queue.clear()

@@ -4,28 +4,42 @@ import os
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
 
 from fih_toolbox.files.atomic import check_output
 from fih_toolbox.files.samples import SAMPLES
+from fih_toolbox.files.vocabulary import listed
 from fih_toolbox.gui import prompts
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.link import Call, Feed
-from fih_toolbox.gui.messages import Failure
+from fih_toolbox.gui.messages import Failure, Leaving
 from fih_toolbox.gui.plan import Run
-from fih_toolbox.gui.widgets import button, column, field, label, panel, paragraph, row, say, styled
+from fih_toolbox.gui.widgets import (
+    button,
+    column,
+    field,
+    label,
+    literal,
+    panel,
+    paragraph,
+    row,
+    say,
+    scrolling,
+    styled,
+    tip,
+)
 from fih_toolbox.gui.wording import verdict
 from fih_toolbox.model.errors import OutputError
 
 _YES, _NO = prompts.Button.Yes, prompts.Button.No
+_COLUMNS_NAMED, _BOXES_A_ROW = 20, 3
 _PACKED = (".gz", ".xz", ".bz2")
 _RELEASE_KINDS = "JSON (*.json);;CSV (*.csv);;SPMF text (*.txt)"
 _WHAT_LEAVES = {
     "release": "The patterns and their counts leave, and no rows. End the name in .json, .csv or .txt.",
     "long": "The key and the item leave. Other columns can undo the hiding, so tick only those you must.",
     "baskets": "Every basket leaves in the file's own shape, less the deleted items.",
-    "wide": "Every row leaves in the file's own shape, with all these columns.",
+    "wide": "Every row leaves in the file's own shape, with all its columns.",
 }
 
 
@@ -56,21 +70,12 @@ class ExportDialog(QDialog):
         facts = controller.workspace.facts
         layout = "release" if run.is_release else facts.layout if facts else ""
         self._choosing = layout == "long"
-        self.columns = QListWidget()
-        self.columns.setFlow(QListWidget.Flow.LeftToRight)
-        self.columns.setSpacing(4)
-        self.columns.setAccessibleName("Columns that leave")
-        self.columns.setWrapping(True)
-        self.columns.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.columns.setFixedHeight(84)
-        self.columns.itemChanged.connect(self._look)
-        self._column_card = panel(column(self.columns, margin=3), "card")
-        self._column_card.setVisible(layout not in ("release", "baskets"))
-        self.leaving, self.warnings, self.problem = (
-            paragraph(role="note"),
-            paragraph(),
-            paragraph(role="alert"),
-        )
+        self.boxes: dict[QCheckBox, str] = {}
+        self._grid = QGridLayout()
+        self._columns = scrolling(panel(self._grid))
+        self._columns.hide()
+        self.leaving, self.remarks = paragraph(role="note"), paragraph("Measuring…")
+        self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
         self.path = field("File to write")
         self.path.setText(str(suggested_export(run)))
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -87,8 +92,11 @@ class ExportDialog(QDialog):
                 6,
                 label("What leaves", "heading"),
                 paragraph(_WHAT_LEAVES.get(layout, _WHAT_LEAVES["wide"])),
-                self._column_card,
+                self._columns,
                 self.leaving,
+                6,
+                label("What the recipient can still see", "heading"),
+                self.remarks,
                 self.warnings,
                 6,
                 label("Where to", "heading"),
@@ -110,9 +118,8 @@ class ExportDialog(QDialog):
 
     @property
     def extra_columns(self) -> list[str] | None:
-        items = (self.columns.item(k) for k in range(self.columns.count()))
-        free = [item for item in items if item.flags() & Qt.ItemFlag.ItemIsEnabled and self._choosing]
-        ticked = [item.text() for item in free if item.checkState() == Qt.CheckState.Checked]
+        free = [box for box in self.boxes if box.isEnabledTo(self._columns)]
+        ticked = [self.boxes[box] for box in free if box.isChecked()]
         return ["all"] if ticked and len(ticked) == len(free) else ticked or None
 
     def done(self, result: int) -> None:
@@ -124,26 +131,33 @@ class ExportDialog(QDialog):
     def _look(self) -> None:
         self._feed.want("answers.leaving", self.run.id, self.extra_columns)
 
-    def _show(self, answer: tuple[tuple[str, ...], ...]) -> None:
-        columns, sent, warnings = answer
-        for name in () if self.columns.count() else columns:
-            item = QListWidgetItem(name)
-            if self._choosing:
-                item.setCheckState(Qt.CheckState.Checked if name in sent else Qt.CheckState.Unchecked)
-                item.setFlags(Qt.ItemFlag.NoItemFlags if name in sent else item.flags())
-            self.columns.addItem(item)
-        say(self.leaving, f"The file will have: {', '.join(sent)}." if self._choosing else "")
-        self._grow(
-            self.warnings,
-            "\n".join(warnings),
-            "muted" if self.run.is_release and not self.run.plan.as_published else "alert",
-        )
+    def _show(self, answer: Leaving) -> None:
+        columns, sent, remarks, warnings = answer
+        if self._choosing and not self.boxes:
+            self._offer(columns, sent)
+        say(self.leaving, f"The file will have: {listed(sent, _COLUMNS_NAMED)}." if sent else "")
+        say(self.remarks, "\n".join(remarks))
+        self._grow(self.warnings, "\n".join(warnings))
+
+    def _offer(self, columns: tuple[str, ...], sent: tuple[str, ...]) -> None:
+        for k, name in enumerate(columns):
+            box = QCheckBox(literal(name[:24]))
+            box.setToolTip(tip(name))
+            box.setChecked(name in sent)
+            box.setEnabled(name not in sent)
+            box.clicked.connect(lambda: self._look())
+            self.boxes[box] = name
+            self._grid.addWidget(box, *divmod(k, _BOXES_A_ROW))
+        rows = min(-(-len(columns) // _BOXES_A_ROW), 5)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._columns.setFixedHeight(rows * (self.fontMetrics().height() + 10))
+        self._columns.show()
 
     def _refuse(self, message: str) -> None:
-        self._grow(self.problem, message, "alert")
+        self._grow(self.problem, message)
 
-    def _grow(self, target: Any, text: str, role: str) -> None:
-        say(target, text, role)
+    def _grow(self, target: QLabel, text: str) -> None:
+        say(target, text)
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _browse(self) -> None:
@@ -184,7 +198,7 @@ class ExportDialog(QDialog):
     def _set_writing(self, writing: bool) -> None:
         self._writing = writing
         self.go.setText("Writing and checking…" if writing else "Export and verify")
-        for one in (self.go, self.path, self.columns):
+        for one in (self.go, self.path, self._columns):
             one.setEnabled(not writing)
 
     def _finish(self, written: Any) -> None:

@@ -37,7 +37,7 @@ from fih_toolbox.model.errors import InputError
 _FIXED_CHOICES = {
     "layout": {
         "baskets": "A basket a row",
-        "long": "A line for each item bought",
+        "long": "A line for each purchase",
         "onehot": "A column for each item",
         "table": "A column for each attribute",
     },
@@ -45,7 +45,7 @@ _FIXED_CHOICES = {
     "encoding": {
         name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gbk")
     },
-    "case": {"merge": "Milk and milk are one item", "keep": "Milk and milk differ"},
+    "case": {"merge": "Milk is milk", "keep": "Milk is not milk"},
 }
 _COLUMN_CHOICES = ("key", "item", "label", "quantity")
 _TYPED = {
@@ -90,7 +90,7 @@ class ImportDialog(QDialog):
         buttons.accepted.connect(self._read)
         buttons.rejected.connect(self.reject)
         self._settings = panel(column(self._form, 4, self.notes, None))
-        self._settings.setFixedWidth(self.fontMetrics().averageCharWidth() * 54)
+        self._settings.setFixedWidth(self.fontMetrics().averageCharWidth() * 62)
         views = column(card("The start of the file", self.cells), card("How it will be read", self.baskets))
         self.setLayout(
             column(
@@ -100,7 +100,7 @@ class ImportDialog(QDialog):
                 margin=16,
             )
         )
-        self.resize(1000, 580)
+        self.resize(1040, 580)
         self._feed = Feed(controller.link, self._show, lambda message: self._refuse(Failure(message)))
         self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(self._look)

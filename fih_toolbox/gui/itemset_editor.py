@@ -22,8 +22,9 @@ from fih_toolbox.gui.messages import Failure, Needs
 from fih_toolbox.gui.plan import Items
 from fih_toolbox.gui.table_model import Index
 from fih_toolbox.gui.widgets import column, field, paragraph, say, tip
-from fih_toolbox.gui.wording import joined, need_text, quoted_name
+from fih_toolbox.gui.wording import joined, need_texts, quoted_name
 
+_DETAILS, _ALARMING = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _ROWS_IN_SIGHT = 4
 _REMOVER = 24  # The width of the × at a row's end.
 
@@ -62,7 +63,7 @@ class ItemsetEditor(QWidget):
     def _refresh(self) -> None:
         values, needs = getattr(self._workspace.plan, self._role), self._workspace.needs
         listed = [(item,) for item in values] if self._role == "protect" else list(values)
-        grown, here = len(listed) > len(self._listed), self.list.currentRow()
+        grown, here = len(listed) == len(self._listed) + 1, self.list.currentRow()
         if listed != self._listed:
             self._listed = listed
             self.list.clear()
@@ -147,10 +148,11 @@ def _describe(item: QListWidgetItem, items: Items, needs: Needs | None) -> None:
     need = needs.secrets.get(items) if needs else None
     if needs:
         item.setText(need.label if need else needs.labels.get(items, item.text()))
-    detail = need_text(need, needs.hide_below) if need and needs else ""
-    item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, detail)
-    item.setData(Qt.ItemDataRole.UserRole, bool(need and not need.support))
-    item.setToolTip(tip(f"{item.text()}\n{detail}".strip()))
+    details = need_texts(need, needs.hide_below) if need and needs else [""]
+    item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, details[0])
+    item.setData(_DETAILS, details)
+    item.setData(_ALARMING, bool(need and not need.support))
+    item.setToolTip(tip(f"{item.text()}\n{details[0]}".strip()))
 
 
 class _List(QListWidget):
@@ -200,14 +202,15 @@ class _Rows(QStyledItemDelegate):
         if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(option.rect, QColor(f"#30{theme.accent[1:]}"))
         room = option.rect.adjusted(6, 3, -_REMOVER, 0)
-        detail = index.data(Qt.ItemDataRole.AccessibleDescriptionRole) or ""
-        tone = theme.alert if index.data(Qt.ItemDataRole.UserRole) else theme.muted
-        for text, colour in ((index.data(), theme.ink), (detail, tone)):
+        tone = theme.alert if index.data(_ALARMING) else theme.muted
+        for texts, colour in (([index.data()], theme.ink), (index.data(_DETAILS), tone)):
             painter.setFont(font)
             painter.setPen(QColor(colour))
-            short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+            metrics = painter.fontMetrics()
+            text = next((one for one in texts if metrics.horizontalAdvance(one) <= room.width()), texts[-1])
+            short = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
             painter.drawText(room, Qt.TextFlag.TextSingleLine, short)
-            room.setTop(room.top() + painter.fontMetrics().height())
+            room.setTop(room.top() + metrics.height())
             font.setPointSizeF(font.pointSizeF() * 0.92)
         painter.setFont(self._view.font())
         painter.setPen(QColor(theme.muted))

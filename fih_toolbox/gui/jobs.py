@@ -42,7 +42,7 @@ def run(context: Context, asked: Run) -> Run:
         "secrets": len(problem.secrets),
         "ideal": len(problem.ideal),
         "lost_keeps": [problem.data.describe(itemset) for itemset in done.outcome.lost_keeps],
-        "provable": len(done.provable) if isinstance(done, Release) else 0,
+        "provable": [proof.sentence() for proof in done.provable] if isinstance(done, Release) else [],
     }
     context.store.runs[asked.id] = replace(asked, summary=summary, edits=edits, seconds=done.seconds)
     return context.store.runs[asked.id]

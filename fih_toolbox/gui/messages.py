@@ -96,6 +96,15 @@ class Seen:
     sightings: tuple[Sighting, ...]
 
 
+class Leaving(NamedTuple):
+    """What an export would send, and what that would give away."""
+
+    columns: tuple[str, ...] = ()  #: All of the file's.
+    sent: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class PatternFilter:
     terms: tuple[str, ...] = ()  #: Each must match one of a pattern's items.

@@ -60,7 +60,7 @@ class PatternsPane(Pane):
             self.table.show_text(text or "Mining…")
             self.lattices.say("")
             return
-        terms = tuple(filter(None, map(str.strip, self.search.text().replace(" + ", ",").split(","))))
+        terms = tuple(filter(None, map(str.strip, self.search.text().split(","))))
         wanted = PatternFilter(
             terms, self.shortest.value(), self.longest.value() or None, self.kind.currentData()
         )

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 from functools import partial
+from itertools import product
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -164,22 +165,22 @@ class ResultsPane(Pane):
 
 
 class _RunTable(Table):
-    """A row for each run, with the best of each metric in bold. Delete removes one."""
+    """A row for each run, with the best of each metric in bold. Releases are ranked apart."""
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(controller, "Results", stretch=(1 + len(METRICS),))
+        super().__init__(controller, "Results", stretch=(-1,))
         self._workspace = controller.workspace
-        self._best: dict[int, float] = {}
+        self._best: dict[tuple[bool, int], float] = {}
         self._shown: list[Row] = []
         self.picked.connect(lambda row: self._workspace.set(chosen=self._workspace.find_run(row.run_id)))
         self.rows.modelReset.connect(self._select_chosen)
 
     def refresh(self) -> None:
         workspace, self._best = self._workspace, {}
-        for place, key in enumerate(METRICS, 1):
-            values = [run.summary[key] for run in workspace.fresh_runs if run.summary[key] is not None]
-            if len(set(values)) > 1:
-                self._best[place] = min(values)
+        for is_release, (place, key) in product((False, True), enumerate(METRICS, 1)):
+            values = {run.summary[key] for run in workspace.fresh_runs if run.is_release == is_release}
+            if len(values) > 1:
+                self._best[is_release, place] = min(values)
         rows = [self._row(run) for run in workspace.runs]
         if rows != self._shown:
             self._shown = rows
@@ -194,7 +195,7 @@ class _RunTable(Table):
             if self._workspace.is_stale(run)
             else f"Failed: {run.error}"
             if run.error
-            else status_text(run)
+            else status_text(run.summary)
         )
         values = (run.summary.get(key, "") for key in METRICS)
         return Row((run_name(run, self._workspace.runs), *values, status), run_id=run.id)
@@ -210,7 +211,11 @@ class _RunTable(Table):
             return Look("muted")
         if run.error or (run.summary["provable"] and column == len(row.cells) - 1):
             return Look("alert")
-        return Look("accent", bold=True) if self._best.get(column) == row.cells[column] else Look()
+        return (
+            Look("accent", bold=True)
+            if self._best.get((run.is_release, column)) == row.cells[column]
+            else Look()
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):

@@ -28,7 +28,7 @@ class StartPage(QWidget):
         icon.setPixmap(app_icon().pixmap(52, 52))
         self.open = button("Open a file…", documents.choose, "primary")
         self.open.setMinimumSize(150, 36)
-        kinds = paragraph("or drop one here: CSV, text, Excel, Parquet, ARFF, or a saved project", "muted")
+        kinds = paragraph("or drop one here: CSV, text, Excel, Parquet or a project", "muted")
         self.samples = [
             _tile(one.title, one.description, partial(documents.open_sample, one)) for one in SAMPLES
         ]

@@ -31,6 +31,7 @@ QFrame[role="foot"] {{ border-top: 1px solid {t.rule}; }}
 QFrame[role="notice"] {{ background: {t.wash}; border-bottom: 1px solid {t.accent}; }}
 QFrame[role="problem"] {{ background: {t.paper}; border-bottom: 2px solid {t.alert}; }}
 QScrollArea, QScrollArea > QWidget#qt_scrollarea_viewport {{ background: transparent; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: transparent; }}
 QStatusBar {{ border-top: 1px solid {t.rule}; }}
 QStatusBar::item {{ border: none; }}
@@ -58,10 +59,10 @@ QPushButton[role="tile"] {{ padding: 0; }}
 QLineEdit {{ background: {t.paper}; border: 1px solid {t.rule}; border-radius: 5px; padding: 3px 6px; }}
 QLineEdit:focus {{ border-color: {t.accent}; }}
 QLineEdit:disabled {{ background: {t.window}; }}
-QCheckBox::indicator, QAbstractItemView::indicator {{
+QCheckBox::indicator {{
     width: 13px; height: 13px; background: {t.paper}; border: 1px solid {t.muted}; border-radius: 3px;
 }}
-QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+QCheckBox::indicator:checked {{
     background: {t.accent}; border-color: {t.accent}; image: url("{tick}");
 }}
 QCheckBox::indicator:disabled {{ border-color: {t.rule}; }}
@@ -91,6 +92,7 @@ QHeaderView::section {{
     background: {t.paper}; color: {t.muted};
     border: none; border-bottom: 1px solid {t.rule}; padding: 3px 8px;
 }}
+QAbstractScrollArea::corner {{ border: none; }}
 QScrollBar {{ background: transparent; }}
 QScrollBar:vertical {{ width: 11px; }}
 QScrollBar:horizontal {{ height: 11px; }}

@@ -14,8 +14,8 @@ from fih_toolbox.gui.messages import Column, Needs, Patterns, Row, SweepOrder
 from fih_toolbox.gui.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.results_pane import METRICS, metric_columns
 from fih_toolbox.gui.table_view import Table
-from fih_toolbox.gui.widgets import bare_card, button, column, combo, field, label, paragraph, row, split
-from fih_toolbox.gui.wording import STATUSES, counted
+from fih_toolbox.gui.widgets import bare_card, button, column, combo, field, label, paragraph, row, say, split
+from fih_toolbox.gui.wording import counted, status_text
 
 _REDRAW_MS = 700
 
@@ -45,7 +45,7 @@ class SweepPane(Pane):
         self.note, self.chart, self.table = (
             paragraph(role="note"),
             chart_view(),
-            Table(controller, "Sweep", ()),
+            Table(controller, "Sweep", (-1,)),
         )
         self.chart.set_placeholder(
             "Press Run sweep. A line for each algorithm grows here as the runs finish."
@@ -80,7 +80,12 @@ class SweepPane(Pane):
             text += " Each border method is measured on time and memory."
         else:
             text += f" It runs {', '.join(workspace.ticked) or 'nothing'}, with your margin and seed."
-        self.note.setText(text)
+        is_old = bool(self.runs and self._order and self._order.plan != workspace.plan)
+        say(
+            self.note,
+            "The sweep below is from before your last change. " * is_old + text,
+            "alert" if is_old else "note",
+        )
         self._enable()
 
     def _enable(self) -> None:
@@ -126,6 +131,7 @@ class SweepPane(Pane):
             entrants,
             workspace.options,
         )
+        self.refresh()
         self.controller.tell()
         call = Call(
             "jobs.sweep",
@@ -171,7 +177,7 @@ class SweepPane(Pane):
                 (
                     *(run[key] for key in (name, "min_count", "secret_count", "repeat")),
                     *("" if run["error"] else run[key] for key in keys),
-                    run["error"] or STATUSES.get(run["status"], run["status"]),
+                    run["error"] or status_text(run),
                 )
             )
             for run in self.runs

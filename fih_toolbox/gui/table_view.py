@@ -171,7 +171,7 @@ class Table(QTableView):
         header.setVisible(model.total > 0)
         sample = [row for k in range(min(model.total, _ROWS_MEASURED)) if (row := model.row(k))]
         for k, column in enumerate(model.columns):
-            stretches = k in self._stretch
+            stretches = k in self._stretch or k - len(model.columns) in self._stretch
             header.setSectionHidden(k, self._is_compact and k > 0)
             header.setSectionResizeMode(
                 k, header.ResizeMode.Stretch if stretches else header.ResizeMode.Interactive

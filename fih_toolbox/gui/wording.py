@@ -1,6 +1,8 @@
 """Results, needs and failures, in plain words."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from fih_toolbox.files.vocabulary import counted
 from fih_toolbox.gui.messages import Failure, Need
@@ -10,7 +12,7 @@ from fih_toolbox.model.errors import FihError
 NAMES_SECRETS = "It names the secrets, so keep it from the recipient."
 
 #: A published program's optimum is that program's alone: it says nothing of the side effects.
-STATUSES = {
+_STATUSES = {
     "done": "Done",
     "optimal": "Solved its own program",
     "feasible": "Nearly solved its own program",
@@ -59,7 +61,8 @@ def failure_of(error: BaseException) -> Failure:
 
 
 def joined(labels: Items) -> str:
-    return " + ".join(labels)
+    """An itemset as it would be typed."""
+    return ", ".join(map(quoted_name, labels))
 
 
 def quoted_name(name: str) -> str:
@@ -78,25 +81,34 @@ def run_name(run: Run, runs: tuple[Run, ...]) -> str:
     return f"{run.algorithm} ({', '.join(differing)})" if differing else run.algorithm
 
 
-def need_text(need: Need, hide_below: int) -> str:
+def need_texts(need: Need, hide_below: int) -> list[str]:
+    """What a secret needs: in full, and then in ever fewer words."""
+    baskets = counted(need.support, "basket")
     if not need.support:
-        return "No basket holds it. Is it a slip?"
+        return ["No basket holds it. Is it a slip?"]
     if need.support < hide_below:
-        return f"In {counted(need.support, 'basket')}: already rare enough"
+        return [f"In {baskets}: already rare enough"]
     if not need.rows:
-        return f"In {counted(need.support, 'basket')}: goes with a shorter secret"
-    taken = f"; takes {counted(need.supersets, 'pattern')}" if need.supersets else ""
-    return f"Baskets: {need.support:,} → {need.support - need.rows:,}{taken}"
+        return [f"In {baskets}: goes with a shorter secret"]
+    if not need.supersets:
+        return [f"Must leave {need.rows:,} of {baskets}", f"Cut {need.rows:,} of {need.support:,}"]
+    patterns = counted(need.supersets, "pattern")
+    return [
+        f"Must leave {need.rows:,} of {baskets}, and takes {patterns} with it",
+        f"Cut {need.rows:,} of {baskets}; takes {patterns}",
+        f"Cut {need.rows:,} of {need.support:,}; takes {patterns}",
+        f"Cut {need.rows:,}; takes {patterns}",
+    ]
 
 
-def status_text(run: Run) -> str:
-    summary = run.summary
-    if summary["provable"]:
-        return f"Counts give away {counted(summary['provable'], 'secret')}"
-    if not run.is_release and summary["lower_bound"] == summary["side_effects"]:
+def status_text(summary: Mapping[str, Any]) -> str:
+    """From a run's summary, or a row of a comparison."""
+    if provable := summary.get("provable"):
+        return f"Counts give away {counted(len(provable), 'secret')}"
+    if "side_effects" in summary and summary.get("lower_bound") == summary["side_effects"]:
         return "Fewest side effects, proved"
-    words = STATUSES.get(summary["status"], summary["status"])
-    return words + (f", gap {summary['gap']:.1%}" if summary["gap"] else "")
+    words = _STATUSES.get(summary["status"], summary["status"])
+    return words + (f", gap {summary['gap']:.1%}" if summary.get("gap") else "")
 
 
 def verdict(run: Run) -> str:
@@ -108,7 +120,7 @@ def verdict(run: Run) -> str:
         f"{summary['side_effects']:,} of {counted(summary['ideal'], 'other pattern')} lost.",
     ]
     if summary["provable"]:
-        parts.append(f"The counts give away {counted(summary['provable'], 'secret')}.")
+        parts.append(f"The counts give away {counted(len(summary['provable']), 'secret')}.")
     if summary["lost_keeps"]:
         parts.append(f"Could not keep {', '.join(summary['lost_keeps'])}.")
     elif summary["lower_bound"] and not run.is_release:

@@ -140,7 +140,7 @@ def test_an_ambiguous_file_offers_its_readings(user):
         user.menu("reading")
     user.pick(user.dialog.editors["layout"], "A column for each attribute")
     assert "letter case" in user.dialog.problem.text()
-    user.click(next(one for one in user.dialog.findChildren(QPushButton) if one.text().endswith("differ")))
+    user.click(next(one for one in user.dialog.findChildren(QPushButton) if one.text() == "Milk is not milk"))
     user.click(user.dialog.go)
     assert (user.workspace.facts.layout, user.workspace.facts.items) == ("table", 4)
 

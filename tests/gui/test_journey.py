@@ -47,7 +47,7 @@ def test_from_an_empty_window_to_a_verified_export(user):
     user.press("Ctrl+F")
     user.type(user.bench.patterns.search, "beer, nappies")
     table = user.bench.patterns.table
-    assert user.cells(table)[0] == "beer + nappies"
+    assert user.cells(table)[0] == "beer, nappies"
     user.click_row(table, 0, x=14)
     assert user.workspace.plan.secrets == (("beer", "nappies"),)
     assert not user.steps.export.isEnabled()
@@ -70,19 +70,17 @@ def test_the_pattern_table_sorts_and_filters(user):
     pane = user.bench.patterns
     assert pane.table.rows.total == 13
     user.pick(pane.kind, "Maximal only")
-    assert sorted(user.cells(pane.table)) == ["a + b + c", "a + b + d", "a + c + d"]
+    assert sorted(user.cells(pane.table)) == ["a, b, c", "a, b, d", "a, c, d"]
     user.pick(pane.kind, "Closed only")
-    assert "b" not in user.cells(pane.table) and "a + b" in user.cells(pane.table)
+    assert "b" not in user.cells(pane.table) and "a, b" in user.cells(pane.table)
     user.pick(pane.kind, "All patterns")
     pane.shortest.setValue(2)
     pane.longest.setValue(2)
     header = pane.table.horizontalHeader()
     user.click(header.viewport(), QPoint(30, 8))
-    assert user.cells(pane.table) == ["a + b", "a + c", "a + d", "b + c", "b + d", "c + d"]
+    assert user.cells(pane.table) == ["a, b", "a, c", "a, d", "b, c", "b, d", "c, d"]
     user.click(header.viewport(), QPoint(header.sectionViewportPosition(4) + 30, 8))
-    assert (
-        user.cells(pane.table)[0] == "a + b" and pane.table.rows.data(pane.table.rows.index(0, 4)) == "1.20"
-    )
+    assert user.cells(pane.table)[0] == "a, b" and pane.table.rows.data(pane.table.rows.index(0, 4)) == "1.20"
     assert pane.count.text() == "6 of 13 patterns"
 
 
@@ -98,7 +96,7 @@ def test_secrets_are_typed_marked_and_undone(user):
     user.qtbot.keyClick(editor.entry, Qt.Key.Key_Return)
     user.settle()
     assert user.workspace.plan.secrets == (("salt, fine", "tea"),)
-    assert "2 → 1" in editor.list.item(0).toolTip()
+    assert "Must leave 1 of 2 baskets" in editor.list.item(0).toolTip()
 
     user.press("Ctrl+2")
     lattice = user.bench.patterns.lattices.view
@@ -137,8 +135,8 @@ def test_results_side_by_side(user):
         ("Solved its own", "Fewest")
     )
     borders = {title: sorted(user.cells(table)) for title, table in pane.borders.items()}
-    assert borders["Original"] == ["a + b + c", "a + b + d", "a + c + d"]
-    assert borders["Ideal"] == borders["Achieved"] == ["a + b", "a + d", "b + c", "c + d"]
+    assert borders["Original"] == ["a, b, c", "a, b, d", "a, c, d"]
+    assert borders["Ideal"] == borders["Achieved"] == ["a, b", "a, d", "b, c", "c, d"]
     assert pane.formula.text().endswith("(a ∧ c) ∨ (b ∧ d)")
 
     lattice = pane.lattices.view
@@ -146,10 +144,10 @@ def test_results_side_by_side(user):
     ideal = pane.borders["Ideal"]
     assert ideal.rows.row(ideal.selectionModel().selectedRows()[0].row()).items == ("a", "d")
     user.pick(pane.side, "Negative")
-    assert user.cells(pane.borders["Original"]) == ["b + c + d"]
-    assert sorted(user.cells(ideal)) == ["a + c", "b + d"]
+    assert user.cells(pane.borders["Original"]) == ["b, c, d"]
+    assert sorted(user.cells(ideal)) == ["a, c", "b, d"]
     user.click_row(ideal, 0)
-    assert lattice.selection == ("a", "c") and user.steps.secrets.list.selectedItems()[0].text() == "a + c"
+    assert lattice.selection == ("a", "c") and user.steps.secrets.list.selectedItems()[0].text() == "a, c"
     user.pick(pane.side, "Positive")
 
     user.pick(pane.against, "wba")
@@ -177,12 +175,9 @@ def test_changes_exposure_and_the_columns_of_a_long_file(user):
 
     user.click(user.steps.export)
     dialog = user.dialog
-    assert dialog.leaving.text() == "The file will have: order, item."
-    user.click(
-        dialog.columns.viewport(),
-        dialog.columns.visualItemRect(dialog.columns.item(3)).topLeft() + QPoint(9, 8),
-    )
-    assert "by the column member" in dialog.warnings.text() or dialog.leaving.text().endswith("member.")
+    assert dialog.leaving.text() == "The file will have: 'order', 'item'."
+    user.click(list(dialog.boxes)[3])
+    assert dialog.warnings.text().splitlines() == expected.exposure_with("member").edit_sentences()
     user.type(dialog.path, str(user.folder / "out.csv"))
     assert (user.folder / "out.csv").read_text().splitlines()[0] == "order,item,member"
 
@@ -197,7 +192,7 @@ def test_keep_and_protect_reach_the_algorithm(user):
     user.type(user.steps.keep.entry, "c, d")
     user.run(DEFAULT_ALGORITHM)
     user.press("Ctrl+4")
-    assert "a" not in user.cells(user.bench.changes.products) and "c + d" not in user.cells(
+    assert "a" not in user.cells(user.bench.changes.products) and "c, d" not in user.cells(
         user.bench.changes.lost
     )
     user.click(user.steps.wishes.switch)
@@ -262,7 +257,7 @@ def test_figures_tables_and_the_report_are_saved(user):
         list(csv.DictReader((user.folder / name).read_text().splitlines())) for name in ("c.csv", "d.csv")
     )
     assert runs[0]["Algorithm"] == "wba" and len(patterns) == 13
-    assert {one["Pattern"]: one["Support"] for one in patterns}["a + c"] == "4"
+    assert {one["Pattern"]: one["Support"] for one in patterns}["a, c"] == "4"
 
 
 def test_nothing_overwrites_an_input_or_replaces_a_file_unasked(user):
@@ -312,7 +307,7 @@ def test_a_dropped_file_is_previewed_and_its_reading_can_be_changed(user):
     user.settle()
     dialog = user.dialog
     user.type(dialog.editors["exclude"], "bag", enter=False)
-    user.pick(dialog.editors["case"], "Milk and milk differ")
+    user.pick(dialog.editors["case"], "Milk is not milk")
     assert user.cells(dialog.baskets, 1) == ["Milk, tea", "jam, milk", "milk, tea"]
     user.click(dialog.go)
     assert user.workspace.facts.items == 4

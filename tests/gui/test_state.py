@@ -156,8 +156,8 @@ def test_any_change_to_the_plan_makes_a_result_stale(change):
 
 
 def test_a_published_optimum_is_not_called_the_best_hiding():
-    summary = {"status": "optimal", "side_effects": 9, "lower_bound": None, "gap": 0.0, "provable": 0}
-    assert status_text(Run(Plan(), "ma", summary=summary)) == "Solved its own program"
+    summary = {"status": "optimal", "side_effects": 9, "lower_bound": None, "gap": 0.0}
+    assert status_text(summary) == "Solved its own program"
 
 
 @given(st.lists(names.filter(lambda name: name.strip() == name), max_size=3), st.booleans())
