@@ -3,7 +3,7 @@
     python benchmarks/window.py [TEXT ...]
 
 TEXT picks the cases whose names hold it. A *stall* is the longest that the event loop stood still, from the
-opening of the file to the export. Beside it is the CPU time of the longest, which other programs do not inflate.
+opening of the file to the export. Beside it is the same in CPU time, which other programs do not inflate.
 """
 
 import argparse
@@ -43,7 +43,8 @@ from scale import CASES, DRAW
 name, data, secrets = sys.argv[1:]
 write, threshold, count = CASES[name]
 write(pathlib.Path(data))
-pathlib.Path(secrets).write_bytes(subprocess.check_output([sys.executable, "-c", DRAW, data, threshold, str(count)]))
+drawn = subprocess.check_output([sys.executable, "-c", DRAW, data, threshold, str(count)])
+pathlib.Path(secrets).write_bytes(drawn)
 print(threshold)
 """
 
@@ -89,7 +90,7 @@ def refocus_times(window):
         took = seconds_until(
             lambda items=items: view.scene.focus == items, lambda k=number: table.selectRow(k)
         )
-        yield took + seconds_until(lambda: True, view.repaint)
+        yield took + seconds_until(lambda: True)  # One more turn of the loop paints it.
 
 
 def measure(data, secrets, support, folder):
@@ -156,9 +157,7 @@ def main():
         if not wanted or any(text in name for text in wanted):
             with tempfile.TemporaryDirectory() as folder:
                 rows.append([name, *measure(*files_of(name, Path(folder)), Path(folder))])
-    print(
-        f"From the command to the first paint: {painted:.2f} s, on Qt's {QApplication.platformName()} platform.\n"
-    )
+    print(f"From the command to the first paint: {painted:.2f} s ({QApplication.platformName()}).\n")
     header = [
         "Case",
         "Rows",

@@ -68,7 +68,7 @@ class AlgorithmPicker(QWidget):
         self._workspace.set(options={**options, algorithm: {**options.get(algorithm, {}), option: value}})
 
     def _refresh(self) -> None:
-        ticked = self._workspace.ticked
+        ticked = self._controller.ticked
         for name, entry in self.entries.items():
             entry.show_state(name in ticked, self._workspace.options.get(name, {}))
         others = sum(name != DEFAULT_ALGORITHM for name in ticked)

@@ -9,6 +9,7 @@ import numpy as np
 from fih_toolbox import files
 from fih_toolbox.api.bordering import Borders
 from fih_toolbox.api.data import info
+from fih_toolbox.api.hiding import prepare
 from fih_toolbox.api.releasing import Release
 from fih_toolbox.borders.catalog import DEFAULT_METHOD
 from fih_toolbox.borders.task import Task
@@ -17,6 +18,7 @@ from fih_toolbox.figures.data_charts import exposure_chart, item_bars
 from fih_toolbox.figures.lattice import lattice_scene
 from fih_toolbox.figures.scene import Scene
 from fih_toolbox.figures.tree import tree_scene
+from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.messages import (
     Choice,
     DataFacts,
@@ -66,6 +68,13 @@ def choices(_context: Context, with_plugins: bool) -> tuple[list[Choice], list[s
         for is_release, catalog in ((False, hiding), (True, RULES))
         for one in catalog.values()
     ], broken
+
+
+def warm_up(_context: Context) -> None:
+    """Load the kernels that opening a file needs, or compile them, while the user is still choosing one."""
+    sample = SAMPLES[0]
+    problem = prepare(sample.data, sample.secrets, sample.min_support).problem
+    lattice_scene(problem.data, problem.frequent, problem)
 
 
 def preview(_context: Context, source: Source) -> tuple[files.Preview, Failure | None]:

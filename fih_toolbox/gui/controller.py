@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from fih_toolbox.gui.link import CANCELLED, Call, Link
 from fih_toolbox.gui.messages import Choice, DataFacts, Failure, Patterns
@@ -77,7 +77,8 @@ class Controller(QObject):
     def read(self, source: Source, done: Callable[[Source, DataFacts], None], failed: Any = None) -> None:
         """Nothing in the workspace changes unless the file can be read."""
         if self.link.job:
-            self.link.cancel()
+            with QSignalBlocker(self.link):  # The old data is not worth reading again for a new worker.
+                self.link.cancel()
         self.list_algorithms()
         self.tell()
 
@@ -132,8 +133,13 @@ class Controller(QObject):
         self.link.send(Call("answers.resolve", (plan, path), add, text=f"Reading {Path(path).name}"))
 
     @property
+    def ticked(self) -> tuple[str, ...]:
+        """In the registry's order. A project may name a plugin that is not installed here."""
+        return tuple(name for name in self.choices if name in self.workspace.ticked)
+
+    @property
     def can_run(self) -> bool:
-        return self.workspace.can_run and bool(self.choices) and not self.link.job
+        return self.workspace.can_run and bool(self.ticked) and not self.link.job
 
     def run(self) -> None:
         """Run the ticked algorithms one after another."""
@@ -141,13 +147,11 @@ class Controller(QObject):
         if not self.can_run:
             return
         try:
-            runs = [
-                self._asked(choice) for choice in self.choices.values() if choice.name in workspace.ticked
-            ]
+            runs = [self._asked(self.choices[name]) for name in self.ticked]
         except InputError as error:
             self.tell(str(error), True)
             return
-        self.tell("" if runs else "None of the ticked algorithms is installed.", True)
+        self.tell()
         # A result that is in hand is not worked out again, unless that would leave nothing to do.
         in_hand = [
             (run.algorithm, run.options) for run in workspace.fresh_runs if run.summary["status"] != "stopped"

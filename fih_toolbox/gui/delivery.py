@@ -1,6 +1,7 @@
 """Everything that the window writes, besides the project: exports, reports, figures, tables and secrets."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,13 @@ from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.export_dialog import ExportDialog, suggested_export
 from fih_toolbox.gui.link import Call
 from fih_toolbox.gui.messages import Needs
+from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.table_model import TableModel
 from fih_toolbox.gui.wording import NAMES_SECRETS
 
 ITEMSET_KINDS = "Text (*.txt);;All files (*)"
+# The rest can be written alongside a run.
+_JOBS = ("jobs.report", "jobs.save_figure", "jobs.synthesize")
 _MAY_TELL = "It can show the secrets, so keep it from the recipient."
 
 
@@ -38,13 +42,16 @@ class Delivery:
             self._exports[run.id] = (written, dialog.extra_columns)
             notes = " ".join(getattr(written, "notes", ()))
             text = f"Exported {_path_of(written)}, and verified it by reading it back. {notes}"
-            self._controller.tell(text.strip(), False, "Save a report…", self.report)
+            self._controller.tell(text.strip(), False, "Save a report…", partial(self.report, run))
 
         dialog.accepted.connect(announce)
         dialog.open()
 
-    def report(self) -> None:
-        if run := self._workspace.current:
+    def report(self, run: Run | None = None) -> None:
+        run = run or self._workspace.current
+        if run not in self._workspace.fresh_runs:
+            self._controller.tell("That result is out of date. Press Run.", True)
+        elif run:
             others = [one.id for one in self._workspace.fresh_runs if one is not run]
             written = self._exports.get(run.id, (None, None))[0]
             if path := self.private_path("Save the report", "report.pdf", "PDF (*.pdf)"):
@@ -134,7 +141,7 @@ class Delivery:
         )
 
     def private_path(self, title: str, name: str, kinds: str) -> str:
-        """Ask where to save what is not for the recipient. The folder offered is never an export's."""
+        """Ask where to save what is not for the recipient. It steers away from the exports' folders."""
         source = self._workspace.plan.source
         stem = f"{Path(source.path).name.partition('.')[0]}-" if source and not name.startswith(".") else ""
         shared = {_path_of(written).parent for written, _ in self._exports.values()}
@@ -142,7 +149,7 @@ class Delivery:
         places = [
             Path(str(one)) for one in (self._settings.value("private folder"), documents, Path.home()) if one
         ]
-        folder = next((one for one in places if one.is_dir() and one not in shared), Path.home().parent)
+        folder = next((one for one in places if one.is_dir() and one not in shared), Path.home())
         path = prompts.file_to_save(self._window, title, folder / f"{stem}{name.replace(' ', '-')}", kinds)
         if path:
             self._settings.setValue("private folder", str(Path(path).parent))
@@ -174,7 +181,7 @@ class Delivery:
                 (*arguments, path, guarded),
                 announce,
                 text=text,
-                is_job=True,
+                is_job=name in _JOBS,
                 can_stop=can_stop,
                 output=path,
             )

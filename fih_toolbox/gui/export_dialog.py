@@ -78,7 +78,7 @@ class ExportDialog(QDialog):
         self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
         self.path = field("File to write")
         self.path.setText(str(suggested_export(run)))
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.go = styled(
             self.buttons.addButton("Export and verify", QDialogButtonBox.ButtonRole.AcceptRole), "primary"
         )

@@ -84,7 +84,7 @@ class ImportDialog(QDialog):
         self.cells = Table(controller, "The file", (), in_dialog=True)
         self.baskets = Table(controller, "Its baskets", (1,), in_dialog=True)
         self.notes, self.problem, self._answers = paragraph(role="note"), paragraph(role="alert"), row()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.go = styled(buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole), "primary")
         self.go.setDefault(True)
         buttons.accepted.connect(self._read)

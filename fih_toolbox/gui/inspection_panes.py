@@ -11,7 +11,7 @@ from fih_toolbox.gui.pane import MARGIN, Pane, RunChooser
 from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.table_view import Table
 from fih_toolbox.gui.widgets import Line, bare_card, card, column, label, paragraph, row, split
-from fih_toolbox.gui.wording import counted
+from fih_toolbox.gui.wording import counted, lost_keeps_text
 
 _NO_ROWS = "A release of patterns changes no rows."
 _LIMITS = (
@@ -76,7 +76,8 @@ class ChangesPane(_ResultPane):
             self.changed.show_text(_NO_ROWS)
             return
         self.summary.setText(
-            f"{counted(summary['items_deleted'], 'item')} deleted: {summary['dissimilarity']:.2%} of all."
+            f"{counted(summary['items_deleted'], 'item')} deleted: {summary['dissimilarity']:.2%} of all. "
+            + lost_keeps_text(run)
         )
         self._titles[1].setText(f"{counted(summary['rows_changed'], 'row')} changed")
         self.products.show_query("products", run.id)

@@ -1,4 +1,4 @@
-"""The worker's long jobs, which take turns: running an algorithm, and writing files."""
+"""The worker's long work: running an algorithm, and writing files."""
 
 import re
 from dataclasses import asdict, replace
@@ -7,7 +7,7 @@ from typing import Any
 
 from fih_toolbox import files
 from fih_toolbox.api import synthesizing
-from fih_toolbox.api.comparing import compare, compare_borders
+from fih_toolbox.api.comparing import _load_kernels, compare, compare_borders
 from fih_toolbox.api.releasing import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.comparison import Comparison
@@ -16,6 +16,8 @@ from fih_toolbox.figures.report import report as write_report
 from fih_toolbox.gui.messages import SweepOrder
 from fih_toolbox.gui.plan import Items, Plan, Run
 from fih_toolbox.gui.store import Context, edits_of
+from fih_toolbox.hiding.registry import find_algorithm
+from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.releases.catalog import RULES
 
@@ -30,6 +32,8 @@ def run(context: Context, asked: Run) -> Run:
     problem = context.job(asked.plan).problem
     if not len(problem.targets):
         raise InputError(f"There is nothing to hide: no secret is in {problem.hide_below:,} baskets or more.")
+    if not asked.edits:  # Or the first to run would be charged for loading what all of them use.
+        _load_kernels(find_algorithm(DEFAULT_ALGORITHM if asked.is_release else asked.algorithm))
     context.store.runs[asked.id] = asked
     done = context.result(asked.id)
     context.report("Measuring the result")

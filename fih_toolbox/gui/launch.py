@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.gui.link import Call
 from fih_toolbox.gui.plan import Source
 from fih_toolbox.gui.window import MainWindow
 from fih_toolbox.gui.wording import failure_of
@@ -31,4 +32,6 @@ def launch(
     if path:
         source = Source(os.path.abspath(path), options or ReadOptions())  # noqa: PTH100
         QTimer.singleShot(0, window, lambda: window.documents.open(source, support, secrets, remember))
+    else:
+        window.controller.link.send(Call("answers.warm_up"))
     return application.exec()

@@ -10,9 +10,10 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from fih_toolbox.files.atomic import remove_temporaries
-from fih_toolbox.gui.messages import STOP, Failure, Reply, Request
+from fih_toolbox.gui.messages import Failure, Reply, Request, Stop
 from fih_toolbox.model.child import Child, ChildDied
 
+WORKING = "Working"
 CANCELLED = Failure("Cancelled.", "cancelled")
 DIED = Failure(
     "The background process ended unexpectedly, perhaps for lack of memory. Your work is safe. "
@@ -105,8 +106,11 @@ class Link(QObject):
         return bool(earlier)
 
     def stop(self) -> None:
-        if self._child:
-            self._child.send(STOP)
+        for number, call in self._open.items():
+            if call.can_stop and self._child:
+                self._child.send(Stop(number))
+                call.can_stop, call.subject = False, f"{call.subject} (stopping)".strip()
+        self.activity.emit()
 
     def cancel(self) -> None:
         self._end(CANCELLED)
@@ -197,7 +201,7 @@ class Feed:
     def want(self, name: str, *arguments: Any) -> None:
         if (name, arguments) != self._asked:
             self._asked = (name, arguments)
-            self._link.ask(self, Call(name, arguments, self._show, self._failed, self._show))
+            self._link.ask(self, Call(name, arguments, self._show, self._failed, self._show, WORKING))
 
     def drop(self) -> None:
         self._asked = None

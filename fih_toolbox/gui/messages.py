@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 from fih_toolbox.figures.charts import Bars, Ranges
 from fih_toolbox.gui.plan import Items, Plan
 
-#: The request that asks the running job to end with the best that it has.
-STOP = "stop"
 PAGE_ROWS = 100
 
 
@@ -16,6 +14,12 @@ class Request(NamedTuple):
     name: str  #: A function of the worker, as `module.function` within this package.
     arguments: tuple[Any, ...]
     is_job: bool  #: Jobs take turns. Any other request is answered alongside them.
+
+
+class Stop(NamedTuple):
+    """Asks a job to end with the best that it has."""
+
+    number: int
 
 
 class Reply(NamedTuple):

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from fih_toolbox.files.samples import SAMPLES
@@ -21,6 +22,8 @@ _PITCH = (
 
 
 class StartPage(QWidget):
+    painted = Signal()
+
     def __init__(self, documents: Documents) -> None:
         super().__init__()
         self._documents = documents
@@ -52,6 +55,9 @@ class StartPage(QWidget):
         documents.recent_changed.connect(self._list_recent)
         self._list_recent()
 
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        self.painted.emit()
+
     def _list_recent(self) -> None:
         clear(self._recent)
         recent = self._documents.recent()[:_RECENT_SHOWN]
@@ -68,7 +74,6 @@ def _tile(title: str, detail: str, clicked: Callable[[], Any]) -> QPushButton:
     tile.setAccessibleName(title)
     tile.setAccessibleDescription(detail)
     tile.setCursor(Qt.CursorShape.PointingHandCursor)
-    tile.setAutoDefault(True)  # So that Enter presses it.
     layout = column(Line(title, "heading"), Line(detail, "note"), spacing=0)
     layout.setContentsMargins(12, 7, 12, 7)
     tile.setLayout(layout)

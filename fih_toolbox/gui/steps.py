@@ -255,7 +255,7 @@ class Steps(QFrame):
         self.run.setEnabled(self._controller.can_run)
         self.export.setEnabled(workspace.current is not None and free)
         finished = workspace.current and {run.algorithm for run in workspace.fresh_runs} >= set(
-            workspace.ticked
+            self._controller.ticked
         )
         styled(self.run, "" if finished else "primary")
         styled(self.export, "primary" if finished else "")

@@ -88,10 +88,9 @@ class Context(Progress):
         """Send one piece of the answer ahead."""
 
     def read(self, source: Source) -> files.Dataset:
-        """Read the file as it is now."""
-        self.store.loaded.clear()
-        self.store.tables.clear()
+        """Read the file as it is now. If that fails, the data in hand stays."""
         dataset = files.load(source.path, progress=self, **source.options.as_dict())
+        self.store.tables.clear()
         return self.store.loaded.get(replace(source, sha256=dataset.sha256), lambda: _Loaded(dataset)).dataset
 
     def dataset(self, plan: Plan) -> files.Dataset:

@@ -79,7 +79,7 @@ class SweepPane(Pane):
         if self.what.currentData():
             text += " Each border method is measured on time and memory."
         else:
-            text += f" It runs {', '.join(workspace.ticked) or 'nothing'}, with your margin and seed."
+            text += f" It runs {', '.join(self.controller.ticked) or 'nothing'}, with your margin and seed."
         is_old = bool(self.runs and self._order and self._order.plan != workspace.plan)
         say(
             self.note,
@@ -91,7 +91,7 @@ class SweepPane(Pane):
     def _enable(self) -> None:
         workspace = self.workspace
         has_secrets = workspace.plan.secrets or self.axis.currentData() != "min_count"
-        has_entrants = workspace.ticked or self.what.currentData()
+        has_entrants = self.controller.ticked or self.what.currentData()
         ready = isinstance(workspace.patterns, Patterns) and not self.controller.link.job
         self.go.setEnabled(bool(ready and has_secrets and has_entrants))
 
@@ -119,7 +119,7 @@ class SweepPane(Pane):
     def _start(self) -> None:
         workspace = self.workspace
         importlib.import_module("fih_toolbox.figures.line_plots")  # Slow, so not while the job is running.
-        entrants = tuple(name for name in self.controller.choices if name in workspace.ticked)
+        entrants = self.controller.ticked
         values = self.values.text().strip() or self._usual_values()
         self._clear()
         order = self._order = SweepOrder(

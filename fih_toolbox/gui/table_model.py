@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
-from fih_toolbox.gui.link import Call, Link
+from fih_toolbox.gui.link import WORKING, Call, Link
 from fih_toolbox.gui.messages import PAGE_ROWS, Column, Failure, Page, Row, TableQuery
 from fih_toolbox.gui.widgets import tip
 
@@ -43,6 +43,11 @@ class TableModel(QAbstractTableModel):
         self._pages: dict[int, list[Row]] = {}
         self._showing: TableQuery | None = None  # The old rows stay in sight until the new ones arrive.
         self._fetching = self._broken = False
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the rows in sight answer an earlier query."""
+        return self._showing != self.query
 
     def show_query(self, query: TableQuery) -> None:
         if query != self.query or self._broken:
@@ -113,11 +118,11 @@ class TableModel(QAbstractTableModel):
 
     def _fetch(self, start: int) -> None:
         self._fetching = True
-        self._link.ask(self, Call("tables.page", (self.query, start), self._arrive, self._fail))
+        self._link.ask(self, Call("tables.page", (self.query, start), self._arrive, self._fail, text=WORKING))
 
     def _arrive(self, page: Page) -> None:
         self._fetching = False
-        if self._showing != self.query:
+        if self.is_behind:
             self._reset(page.columns, page.total)
             self._pages = {page.start: page.rows}
             self.endResetModel()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QItemSelection, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelection, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -31,6 +31,7 @@ from fih_toolbox.gui.table_model import Index, TableModel, shown
 
 PADDING = 8
 _ROWS_MEASURED = 30
+_FADE_MS = 250  # Rows that are slow to be replaced fade, so that they are not taken for the answer.
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
@@ -54,6 +55,7 @@ class Table(QTableView):
         self.controller, self.rows = controller, TableModel(controller.link)
         self.placeholder, self._empty, self._stretch = "", "", stretch
         self._following = self._is_compact = False
+        self.theme, self.faded = theme_of(self), False
         self.setAccessibleName(name)
         self.setModel(self.rows)
         self.setItemDelegate(_Cells(self))
@@ -71,6 +73,8 @@ class Table(QTableView):
         header.sectionClicked.connect(self.sort_by)
         self._sort: tuple[int, bool] | None = None
         self.selectionModel().selectionChanged.connect(self._pick)
+        self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)
+        self._fade.timeout.connect(self.viewport().update)
         self.rows.modelReset.connect(self._arrange)
         self.rows.refused.connect(self._say)
         self.rows.dataChanged.connect(lambda: self.viewport().update())
@@ -89,6 +93,7 @@ class Table(QTableView):
     def show_query(self, name: str, *arguments: object, empty: str = "") -> None:
         self._empty = empty
         self.rows.show_query(TableQuery(name, arguments, self._sort))
+        self._fade.start()
 
     def show_rows(self, columns: Sequence[Column], rows: Sequence[Row], empty: str = "") -> None:
         self._empty = empty
@@ -107,6 +112,7 @@ class Table(QTableView):
                 not self._sort[1] if self._sort and again else bool(self.rows.columns[column].form),
             )
             self._apply_sort()
+            self._fade.start()
 
     def look(self, row: Row, column: int) -> Look:
         return Look("muted" if row.cells[column] is None else "ink")
@@ -144,10 +150,11 @@ class Table(QTableView):
         """Qt's own would walk through millions of rows."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self.theme, self.faded = theme_of(self), self.rows.is_behind and not self._fade.isActive()
         super().paintEvent(event)
         if not self.rows.total:
             with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(theme_of(self).muted))
+                painter.setPen(QColor(self.theme.muted))
                 room = self.viewport().rect().adjusted(16, 0, -16, 0)
                 painter.drawText(
                     room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder
@@ -215,8 +222,9 @@ class _Cells(QStyledItemDelegate):
         self._table = table
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        table, theme = self._table, theme_of(self._table)
+        table, theme = self._table, self._table.theme
         painter.save()
+        painter.setOpacity(0.3 if table.faded else 1)
         if option.state & QStyle.StateFlag.State_Selected:
             tint = QColor(theme.accent)
             tint.setAlpha(80 if option.state & QStyle.StateFlag.State_HasFocus else 48)
@@ -246,7 +254,7 @@ class _Cells(QStyledItemDelegate):
         font.setStrikeOut(look.struck)
         metrics, text = QFontMetrics(font), text[:600]
         painter.setFont(font)
-        painter.setPen(QColor(getattr(theme_of(self._table), look.tone)))
+        painter.setPen(QColor(getattr(self._table.theme, look.tone)))
         if right:  # A number is never cut short: it may use the padding on its left.
             painter.drawText(room.adjusted(-PADDING, 0, 0, 0), _MIDDLE | Qt.AlignmentFlag.AlignRight, text)
         else:

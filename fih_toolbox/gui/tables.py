@@ -17,6 +17,7 @@ from fih_toolbox.mining.counting import holders
 from fih_toolbox.mining.families import closed_mask, maximal_mask, outside_border_mask
 from fih_toolbox.mining.miner import negative_border
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.set_ops import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
@@ -129,7 +130,7 @@ def _patterns(context: Context, plan: Plan, wanted: PatternFilter) -> Table:
     if wanted.kind == "closed":
         shown &= context.derived(plan, "closed", closed_mask)
     elif wanted.kind == "maximal":
-        shown &= context.derived(plan, "maximal", lambda found: maximal_mask(found.sets))
+        shown &= _maximal(context, plan)
     for term in wanted.terms:
         shown &= found.sets.sums(_matching(data, term)[found.sets.items]) > 0
     order = context.derived(plan, "order", _commonest_first)
@@ -143,6 +144,10 @@ def _patterns(context: Context, plan: Plan, wanted: PatternFilter) -> Table:
         _LIFT: context.derived(plan, "lifts", lambda _: np.exp(found.log_lifts(data.item_counts))),
     }
     return Table(data, columns, order[shown[order]], found.sets)
+
+
+def _maximal(context: Context, plan: Plan) -> Array:
+    return context.derived(plan, "maximal", lambda found: maximal_mask(found.sets))
 
 
 def _matching(data: Transactions, term: str) -> Array:
@@ -178,6 +183,11 @@ def _lost(context: Context, run_id: str) -> Table:
     }
     if isinstance(done, Result):
         columns[Column("After", COUNT, "Its support in the result")] = done.outcome.ideal_supports[is_lost]
+    if len(wished := done.outcome.lost_keeps):
+        was_wished = SetIndex(wished).find(lost.sets) >= 0
+        columns[Column("Asked to keep", COUNT, "1 for a pattern that you asked to keep")] = was_wished.astype(
+            np.int8
+        )
     return Table(data, columns, _commonest_first(lost), lost.sets)
 
 
@@ -232,8 +242,12 @@ def _border(context: Context, plan: Plan, side: str, positive: bool, title: str)
     data, frequent = context.dataset(plan).transactions, context.itemsets(plan)
     problem = None if side == ORIGINAL else context.job(plan).problem
     present = family_of(context.side(side), frequent, problem).present
-    found = frequent.take(present)
-    if positive:
+    if positive and problem is None:
+        found = frequent.take(_maximal(context, plan))
+    elif positive and problem and np.array_equal(present, problem.is_ideal):
+        found = problem.border
+    elif positive:
+        found = frequent.take(present)
         found = found.take(maximal_mask(found.sets))
     else:  # It is made of what the family lacks, and of the original's negative border.
         outer = context.derived(plan, "negative", lambda _: negative_border(data, frequent, progress=context))
@@ -241,7 +255,7 @@ def _border(context: Context, plan: Plan, side: str, positive: bool, title: str)
         candidates = replace(
             frequent, sets=sets, counts=np.concatenate([frequent.counts[~present], outer.counts])
         )
-        found = candidates.take(outside_border_mask(sets, found.sets))
+        found = candidates.take(outside_border_mask(sets, frequent.sets.take(present)))
     columns: dict[Column, Array | Cells] = {
         Column(f"{title} ({len(found):,})"): _named(data, found.sets),
         Column("Original support", COUNT): found.counts,

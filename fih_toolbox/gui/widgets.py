@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -91,14 +91,22 @@ class Line(QLabel):
 
 def button(text: str, clicked: Callable[[], Any], role: str = "", hint: str = "") -> QPushButton:
     made = styled(QPushButton(text), role)
-    made.setAutoDefault(False)
+    made.setAutoDefault(True)  # Enter presses it when it has the keyboard.
     made.setToolTip(tip(hint))
     made.clicked.connect(lambda: clicked())
     return made
 
 
+class _Field(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """With nothing typed, Undo and Redo are the window's, though the field has the keyboard."""
+        if event.type() == QEvent.Type.ShortcutOverride and not (self.text() and self.isModified()):
+            return False
+        return super().event(event)
+
+
 def field(name: str, placeholder: str = "") -> QLineEdit:
-    made = QLineEdit()
+    made = _Field()
     made.setAccessibleName(name)
     made.setPlaceholderText(placeholder)
     return made

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, QTimer
+from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
 
@@ -47,10 +47,11 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().shrunkBy(QMargins(0, 30, 0, 0)).boundedTo(QSize(1500, 940)))
         self.restoreGeometry(self._remembered("window"))
         self.start.open.setFocus()
+        self.start.painted.connect(lambda: self.bench, Qt.ConnectionType.QueuedConnection)
 
     @cached_property
     def bench(self) -> Workbench:
-        """Made when it is first needed, so that the first paint does not wait for it."""
+        """Made just after the first paint, while the worker is starting."""
         bench = Workbench(self.controller, self.delivery, lambda name: self.menus.actions[name].trigger())
         self._pages.addWidget(bench)
         for splitter in bench.findChildren(QSplitter):

@@ -9,6 +9,7 @@ from fih_toolbox.gui.messages import Failure, Need
 from fih_toolbox.gui.plan import Items, Run
 from fih_toolbox.model.errors import FihError
 
+_KEEPS_NAMED = 8
 NAMES_SECRETS = "It names the secrets, so keep it from the recipient."
 
 #: A published program's optimum is that program's alone: it says nothing of the side effects.
@@ -111,6 +112,12 @@ def status_text(summary: Mapping[str, Any]) -> str:
     return words + (f", gap {summary['gap']:.1%}" if summary.get("gap") else "")
 
 
+def lost_keeps_text(run: Run) -> str:
+    lost = run.summary["lost_keeps"]
+    more = f" and {len(lost) - _KEEPS_NAMED:,} more" if len(lost) > _KEEPS_NAMED else ""
+    return f"Could not keep {', '.join(lost[:_KEEPS_NAMED])}{more}." if lost else ""
+
+
 def verdict(run: Run) -> str:
     summary = run.summary
     secrets = summary["secrets"]
@@ -122,7 +129,7 @@ def verdict(run: Run) -> str:
     if summary["provable"]:
         parts.append(f"The counts give away {counted(len(summary['provable']), 'secret')}.")
     if summary["lost_keeps"]:
-        parts.append(f"Could not keep {', '.join(summary['lost_keeps'])}.")
+        parts.append(lost_keeps_text(run))
     elif summary["lower_bound"] and not run.is_release:
         parts.append(f"No hiding can lose fewer than {summary['lower_bound']:,}.")
     return " ".join(parts)

@@ -3,15 +3,16 @@
 A request names a function of `answers`, `jobs` or `tables`. It is given a `Context`, then the arguments.
 """
 
+import os
 import queue
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, ClassVar
 
 from fih_toolbox.gui import answers, jobs, tables
-from fih_toolbox.gui.messages import STOP, Reply, Request
+from fih_toolbox.gui.messages import Reply, Request, Stop
 from fih_toolbox.gui.store import Context, Store
 from fih_toolbox.gui.wording import failure_of
 from fih_toolbox.model.child import Channel
@@ -21,17 +22,19 @@ _MODULES = {"answers": answers, "jobs": jobs, "tables": tables}
 _COMPILING = "Compiling for this machine. Only the first launch waits for this"
 _REPORT_SECONDS = 0.05
 _QUERY_THREADS = 12
+_JOB_NICENESS = 6
 
 
 class _Reporter(Context):
-    #: The request that each thread is answering.
-    here = threading.local()
+    #: The requests that are not yet answered, by number.
+    open: ClassVar[dict[int, "_Reporter"]] = {}
 
     def __init__(self, store: Store, channel: Channel, number: int) -> None:
         super().__init__(store)
         self.stopping = False
         self._channel, self._number = channel, number
         self._next = 0.0
+        self.open[number] = self
 
     def report(self, text: str, fraction: float | None = None) -> None:
         if fraction is None or time.monotonic() >= self._next:
@@ -48,13 +51,14 @@ class _Reporter(Context):
         self._channel.send(Reply(self._number, kind, value))
 
     def answer(self, request: Request) -> None:
-        self.here.reporter = self
         module, name = request.name.split(".")
         try:
             function = getattr(_MODULES[module], name)
             self.reply("done", function(self, *request.arguments))
         except Exception as error:
             self.reply("failed", failure_of(error))
+        finally:
+            del self.open[self._number]
 
 
 def serve(channel: Channel) -> None:
@@ -64,26 +68,27 @@ def serve(channel: Channel) -> None:
     store, turns = Store(), queue.SimpleQueue[tuple[_Reporter, Request]]()
 
     def dispatch() -> None:
-        pool, running = ThreadPoolExecutor(_QUERY_THREADS), None
+        pool = ThreadPoolExecutor(_QUERY_THREADS)
         greeting = channel.receive()
         _Reporter(store, channel, greeting.number).answer(greeting)  # All else may depend on it.
         while True:
             request = channel.receive()
-            if request == STOP:
-                if running:
+            if isinstance(request, Stop):
+                if running := _Reporter.open.get(request.number):
                     running.stopping = True
             elif request.is_job:
-                running = _Reporter(store, channel, request.number)
-                turns.put((running, request))
+                turns.put((_Reporter(store, channel, request.number), request))
             else:
                 pool.submit(_Reporter(store, channel, request.number).answer, request)
 
     threading.Thread(target=dispatch, daemon=True).start()
+    if sys.platform == "linux":  # There a thread has its own priority, so browsing can go before a job.
+        os.nice(_JOB_NICENESS)
     while True:  # Jobs have the main thread because Qt, which draws the report, insists on it.
         reporter, request = turns.get()
         reporter.answer(request)
 
 
 def _announce_compiling() -> None:
-    if reporter := getattr(_Reporter.here, "reporter", None):
+    for reporter in list(_Reporter.open.values()):
         reporter.report(_COMPILING)
