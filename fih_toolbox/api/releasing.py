@@ -10,7 +10,7 @@ import numpy as np
 
 from fih_toolbox.api.hiding import Job, prepare
 from fih_toolbox.api.result import Result
-from fih_toolbox.evaluation.scores import Metrics
+from fih_toolbox.api.scored import Scored
 from fih_toolbox.files.vocabulary import counted
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
@@ -38,10 +38,11 @@ class Lowered:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Release:
+class Release(Scored):
     """What one rule releases. Only `itemsets` and `save` are for the recipient; the rest names the secrets.
 
-    A *node* is an index into `job.problem.frequent`, which is the tree before the rule.
+    A *node* is an index into `job.problem.frequent`, which is the tree before the rule. The metrics
+    `items_deleted` and `rows_changed` are None, since no rows are shared.
     """
 
     job: Job
@@ -68,10 +69,6 @@ class Release:
         """The witness's, but never `optimal`: the rule proves nothing about its own choice."""
         return DONE if self.witness is None or self.witness.status == OPTIMAL else self.witness.status
 
-    @property
-    def min_count(self) -> int:
-        return self.job.problem.min_count
-
     @cached_property
     def itemsets(self) -> Itemsets:
         """What is released, by count, length and name. The miner's order would tell of the true counts."""
@@ -83,21 +80,6 @@ class Release:
     def outcome(self) -> ReleaseOutcome:
         problem = self.job.problem
         return ReleaseOutcome.of(problem, self.counts, self.tree.index.find(problem.secrets))
-
-    @cached_property
-    def metrics(self) -> Metrics:
-        """`items_deleted` and `rows_changed` are None, since no rows are shared."""
-        return self.outcome.metrics(self.seconds)
-
-    @property
-    def lost(self) -> Itemsets:
-        """The side effects, with their original supports, most frequent first."""
-        return self.job.problem.ideal.take(self.outcome.is_lost).by_support()
-
-    @property
-    def lost_keeps(self) -> list[tuple[str, ...]]:
-        """The itemsets that were asked to be kept, and were lost all the same."""
-        return [self.job.problem.data.named(itemset) for itemset in self.outcome.lost_keeps]
 
     @cached_property
     def provable(self) -> tuple[Proof, ...]:
@@ -184,20 +166,11 @@ class Release:
             return problem.data.named(self.tree.sets[node])
 
         return {
-            **asdict(self.metrics),
-            "algorithm": self.algorithm,
-            "status": self.status,
+            **self._figures(),
             "as_published": self.as_published,
-            "transactions": len(problem.data),
-            "min_count": problem.min_count,
-            "hide_below": problem.hide_below,
             "margin": None if self.as_published else problem.margin,
-            "seed": problem.seed,
-            "frequent": len(problem.frequent),
-            "ideal": len(problem.ideal),
             "released": len(self.itemsets),
             "dropped": self.dropped,
-            "lost_keeps": self.lost_keeps,
             "lowered": asdict(self.lowered),
             "victims": [{"secret": named(walk.secret), "items": named(walk.victim)} for walk in self.walks],
             "provable": [proof.to_json() for proof in self.provable],

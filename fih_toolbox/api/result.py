@@ -1,20 +1,19 @@
 """One algorithm's checked result: its metrics, its exposure, and its export."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
+from fih_toolbox.api.scored import Scored
 from fih_toolbox.evaluation.exposure import measure_exposure
 from fih_toolbox.evaluation.findings import Exposure
 from fih_toolbox.evaluation.metrics import Outcome
-from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.evaluation.verification import prove_hidden
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.solution import Solution
 from fih_toolbox.mining.change import Change
-from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.transactions import Deletions
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Scored):
     job: "Job"
     algorithm: str
     options: Options
@@ -44,27 +43,9 @@ class Result:
     def status(self) -> str:
         return self.solution.status
 
-    @property
-    def min_count(self) -> int:
-        return self.job.problem.min_count
-
     @cached_property
     def outcome(self) -> Outcome:
         return Outcome(self.job.problem, Change.of(self.job.problem.data, self.deletions))
-
-    @cached_property
-    def metrics(self) -> Metrics:
-        return self.outcome.metrics(self.seconds)
-
-    @property
-    def lost(self) -> Itemsets:
-        """The side effects, with their original supports, most frequent first."""
-        return self.job.problem.ideal.take(self.outcome.is_lost).by_support()
-
-    @property
-    def lost_keeps(self) -> list[tuple[str, ...]]:
-        """The itemsets that were asked to be kept, and were lost all the same."""
-        return [self.job.problem.data.named(itemset) for itemset in self.outcome.lost_keeps]
 
     @cached_property
     def exposure(self) -> Exposure:
@@ -106,20 +87,9 @@ class Result:
 
     def to_json(self, exposure: Exposure | None = None) -> dict[str, Any]:
         """What `fih hide --json` prints. It names the secrets."""
-        problem = self.job.problem
         return {
-            **asdict(self.metrics),
-            "algorithm": self.algorithm,
-            "status": self.status,
+            **self._figures(),
             "gap": self.solution.gap,
             "lower_bound": self.solution.lower_bound,
-            "transactions": len(problem.data),
-            "min_count": problem.min_count,
-            "hide_below": problem.hide_below,
-            "margin": problem.margin,
-            "seed": problem.seed,
-            "frequent": len(problem.frequent),
-            "ideal": len(problem.ideal),
-            "lost_keeps": self.lost_keeps,
             "exposure": (exposure or self.exposure).to_json(),
         }

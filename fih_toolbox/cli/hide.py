@@ -13,15 +13,13 @@ from fih_toolbox.cli.arguments import (
 )
 from fih_toolbox.cli.output import counted, say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
+from fih_toolbox.cli.reporting import add_report, check_report, save_report
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
-from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.threshold import Threshold
 
 if TYPE_CHECKING:
     from fih_toolbox.api.result import Result
-    from fih_toolbox.evaluation.findings import Exposure
-    from fih_toolbox.files import Export
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,8 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     add_hiding_settings(parser)
     columns = "other columns of a long file to export as well: A,B or all"
     parser.add_argument("--columns", metavar="C", help=columns)
-    report = "also write a PDF report, which names the secrets and is not for the recipient"
-    parser.add_argument("--report", metavar="PDF", help=report)
+    add_report(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -48,10 +45,7 @@ def run(arguments: Namespace) -> None:
     threshold, progress = Threshold.parse(arguments.min_support), arguments.progress
     inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep)
     check_output(arguments.output, force=arguments.force, inputs=inputs)
-    if arguments.report is not None:
-        from fih_toolbox.figures.saving import check_report_output
-
-        check_report_output(arguments.report, arguments.force, inputs, arguments.output)
+    check_report(arguments, inputs)
     dataset = load_data(arguments.data, arguments)
     # A slip in these should not wait for the run.
     check_format(dataset, arguments.output)
@@ -71,8 +65,7 @@ def run(arguments: Namespace) -> None:
     export = result.save(
         arguments.output, columns=arguments.columns, force=arguments.force, progress=progress
     )
-    if arguments.report is not None:
-        _write_report(result, export, exposure, arguments)
+    reported = save_report(arguments, result, export, exposure)
     if arguments.json:
         written = {
             "output": str(export.path),
@@ -86,21 +79,7 @@ def run(arguments: Namespace) -> None:
     _say_result(result)
     say("What a recipient can still see:", *(f"  {sentence}" for sentence in exposure.sentences()))
     say(*export.notes, f"Wrote {arguments.output}, and verified it by reading it back.")
-    if arguments.report is not None:
-        say(f"Wrote {arguments.report}. It names the secrets, so do not share it.")
-
-
-def _write_report(result: "Result", export: "Export", exposure: "Exposure", arguments: Namespace) -> None:
-    from fih_toolbox.figures.report import build_report
-    from fih_toolbox.figures.saving import write_report
-
-    report = build_report(result, export, exposure=exposure, progress=arguments.progress)
-    try:
-        write_report(report, arguments.report, arguments.force)
-    except OutputError as error:
-        raise OutputError(
-            f"{arguments.output} was written and verified, but not the report. {error}"
-        ) from None
+    say(*reported)
 
 
 def _say_result(result: "Result") -> None:

@@ -27,12 +27,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from fih_toolbox.api.data import mine
-    from fih_toolbox.files import check_output
-    from fih_toolbox.files.listing import json_chunks, write_listing
+    from fih_toolbox.files.listing import check_listing_output, json_chunks, write_listing
 
     threshold, inputs = Threshold.parse(arguments.min_support), [Path(arguments.data)]
     if arguments.output:
-        check_output(arguments.output, force=arguments.force, inputs=inputs)
+        check_listing_output(arguments.output, force=arguments.force, inputs=inputs)
     dataset = load_data(arguments.data, arguments)
     found = mine(
         dataset, threshold, arguments.kind, max_itemsets=arguments.max_itemsets, progress=arguments.progress

@@ -12,6 +12,7 @@ from fih_toolbox.cli.arguments import (
 )
 from fih_toolbox.cli.output import counted, say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
+from fih_toolbox.cli.reporting import add_report, check_report, save_report
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.releases.catalog import DEFAULT_RULE, RULES
 
@@ -26,6 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     unsafe = "release the true counts, although they can prove a secret frequent, and list such proofs"
     parser.add_argument("--as-published", action="store_true", help=unsafe)
     add_hiding_settings(parser)
+    add_report(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -36,6 +38,7 @@ def run(arguments: Namespace) -> None:
     threshold = Threshold.parse(arguments.min_support)
     inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep)
     check_listing_output(arguments.output, arguments.force, inputs)
+    check_report(arguments, inputs)
     dataset = load_data(arguments.data, arguments)
     release = patterns(
         dataset,
@@ -46,6 +49,7 @@ def run(arguments: Namespace) -> None:
         **hiding_settings(arguments),
     )
     release.save(arguments.output, force=arguments.force, progress=arguments.progress)
+    reported = save_report(arguments, release, arguments.output)
     if arguments.json:
         say_json({**release.to_json(), "output": arguments.output, "notes": list(dataset.notes)})
         return
@@ -57,4 +61,4 @@ def run(arguments: Namespace) -> None:
     say(*release.sentences())
     say(*(f"Could not keep {data.describe(itemset)}." for itemset in release.outcome.lost_keeps))
     say_metrics(release.metrics)
-    say(f"Wrote {arguments.output}, and verified it by reading it back.")
+    say(f"Wrote {arguments.output}, and verified it by reading it back.", *reported)

@@ -30,7 +30,7 @@ class Weather(NamedTuple):
     softness: float  #: A price moves by a factor of e for this share of its secret's need.
     give: float  #: ... plus this many rows.
     toll: float  #: The cost of a deletion in itself.
-    strict: bool  #: Never unmeet a need, and pay nothing past it.
+    strict: bool  #: Pay nothing past a need, and restore only from `give` rows past it.
 
 
 class Visit(NamedTuple):
@@ -53,7 +53,7 @@ def _next(luck: int) -> int:
 def _set_offers(offers: Array, secret: int, price: float, unmet: int, need: int, weather: Weather) -> None:
     """What the secret pays for one more broken row, and charges for one fewer."""
     if weather.strict:
-        offers[secret, 0], offers[secret, 1] = price * (unmet > 0), _UNPAYABLE * (unmet >= 0)
+        offers[secret, 0], offers[secret, 1] = price * (unmet > 0), _UNPAYABLE * (unmet > -weather.give)
     else:
         stiffness = 1 / (weather.softness * need + weather.give)
         offers[secret, 0] = price * np.exp(min(20.0, max(-20.0, stiffness * (unmet - 0.5))))

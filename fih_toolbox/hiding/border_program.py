@@ -9,7 +9,7 @@ from fih_toolbox.borders.task import Task
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.border_rows import holders_within
 from fih_toolbox.hiding.cleaning import clean_rows
-from fih_toolbox.hiding.cover import greedy_cover, ranks_within
+from fih_toolbox.hiding.cover import greedy_cover
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import Solution
 from fih_toolbox.hiding.solver import solve, warm_up
@@ -19,7 +19,7 @@ from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.program import Constraints, Program
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_ops import SetIndex, group_equal, transpose
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ranks_within
 
 _START_ROUNDS = 20
 _MOST_HOLDINGS = 20_000_000

@@ -10,6 +10,7 @@ from fih_toolbox.model.sets import Array
 
 # Secrets are examined, the neediest first, until this many (itemset, 64 rows) pairs have been counted.
 _MOST_WORK = 30_000_000
+_MOST_ITEMS = 5_000_000  # In a larger family, even finding the itemsets concerned is not cheap.
 
 
 def least_side_effects(problem: Problem, ideal: Itemsets) -> int:
@@ -19,6 +20,8 @@ def least_side_effects(problem: Problem, ideal: Itemsets) -> int:
     it. So each itemset can bear only so many deletions of each item, and a secret's need must be shared out
     among its items. Each itemset is counted for one secret at most, so the secrets' bounds add up.
     """
+    if len(ideal.sets.items) > _MOST_ITEMS:
+        return 0
     slack = ideal.counts - problem.min_count
     exposed = np.flatnonzero(slack < problem.needs.max())
     sets, slack = ideal.sets.take(exposed), slack[exposed]

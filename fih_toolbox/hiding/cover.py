@@ -8,7 +8,7 @@ from fih_toolbox.hiding.solver import Answer, solve
 from fih_toolbox.model.program import Constraints, Program
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_ops import group_equal, transpose
-from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.sets import Array, Sets, ranks_within
 
 
 def cheapest_rows(
@@ -35,12 +35,6 @@ def cheapest_rows(
         needs = Constraints.at_least(transpose(held, len(problem.targets)), problem.needs)
         answer = solve(Program(prices, sizes, needs), start, time_limit, progress)
     return order[ranks_within(sizes) < np.repeat(answer.values, sizes)], answer
-
-
-def ranks_within(sizes: Array) -> Array:
-    """0, 1, 2, ... within each of consecutive runs of these sizes."""
-    offsets = offsets_of(sizes)
-    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], sizes)
 
 
 def greedy_cover(held: Sets, sizes: Array, costs: Array, needs: Array) -> Array:

@@ -13,10 +13,6 @@ from fih_toolbox.model.sets import Array, Sets
 MOST_PAIRS = 400_000
 
 
-def count_pairs(problem: Problem, stakes: Stakes) -> int:
-    return int(problem.groups.sizes[stakes.groups.items].sum()) + len(problem.holders.items)
-
-
 def state_program(
     problem: Problem, stakes: Stakes, landscape: Landscape, start: Position, scale: int
 ) -> tuple[Program, Array]:

@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 from fih_toolbox.hiding.algorithm import Options
-from fih_toolbox.hiding.deletion_program import MOST_PAIRS, count_pairs, state_program
+from fih_toolbox.hiding.deletion_program import MOST_PAIRS, state_program
 from fih_toolbox.hiding.least_loss import Search
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import OPTIMAL, TOO_LARGE, Solution
@@ -47,7 +47,7 @@ def _fewest_lost(problem: Problem, ideal: Itemsets, time_limit: float, progress:
     scale = int(problem.needs.sum()) + 1  # One itemset outweighs all the deletions of a minimal hiding.
     bound, status = float(least_lost * scale + search.least_deleted), search.interruption
     if status is None and not search.is_optimal(best):
-        if not search.stakes.complete or count_pairs(problem, search.stakes) > MOST_PAIRS:
+        if not search.stakes.complete or search.stakes.pairs + len(problem.holders.items) > MOST_PAIRS:
             status = TOO_LARGE
         else:
             program, start = state_program(problem, search.stakes, search.landscape, best, scale)

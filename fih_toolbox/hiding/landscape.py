@@ -7,17 +7,20 @@ import numpy as np
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.stakes import Stakes
 from fih_toolbox.model.kernel import kernel, u64
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.set_ops import renumber, transpose
+from fih_toolbox.model.sets import Array, Sets, ranks_within
 
 # How much more an itemset to keep pulls on the search. Results are ranked by the exact `worth`.
 _KEEP_PULL = 200
+# A sweep over this many (row, stake) pairs takes about a tenth of a second.
+_MOST_PAIRS = 60_000_000
 
 
 class Landscape(NamedTuple):
     """The touched rows. A *slot* is a (row, item) that may be deleted; only victims have item numbers."""
 
-    rows: Array  #: The touched row that each one is.
+    rows: Array  #: The first touched row of each one's bundle.
+    sizes: Array  #: The rows in each bundle, which all lose the same items.
     ids: Array  #: The data's id of each item.
     slot_offsets: Array
     slot_rows: Array
@@ -54,9 +57,23 @@ class Position(NamedTuple):
         return tuple(self.score.tolist())
 
 
-def build_landscape(problem: Problem, stakes: Stakes) -> Landscape:
-    """Rows come in an order drawn from the seed, so that ties do not follow the file, which is often time."""
-    rows, ids = problem.rng().permutation(len(problem.touched)), np.unique(problem.victims.items)
+def bundle_rows(problem: Problem, stakes: Stakes) -> Sets:
+    """The touched rows, singly or, if there are too many to sweep, in bundles of equal rows.
+
+    They come in an order drawn from the seed, so that ties do not follow the file, which is often time.
+    """
+    groups, rng = problem.groups, problem.rng()
+    order, grain = rng.permutation(len(problem.touched)), 1 + stakes.pairs // _MOST_PAIRS
+    if grain == 1:
+        return Sets.singletons(order)
+    order = order[np.argsort(groups.of[order], kind="stable")]
+    starts = np.flatnonzero(ranks_within(groups.sizes) % grain == 0)
+    bundles = renumber(np.append(starts, len(order)), order, np.arange(len(order)))
+    return bundles.take(rng.permutation(len(bundles)))
+
+
+def build_landscape(problem: Problem, stakes: Stakes, bundles: Sets) -> Landscape:
+    rows, ids = bundles.items[bundles.offsets[:-1]].astype(np.int64), np.unique(problem.victims.items)
     numbers = np.zeros(len(problem.data.names), np.int32)
     numbers[ids] = np.arange(len(ids))
     group_of, held, owners = problem.groups.of[rows], problem.held.take(rows), stakes.items.owners
@@ -67,6 +84,7 @@ def build_landscape(problem: Problem, stakes: Stakes) -> Landscape:
     word_offsets, word_places, word_bits = _as_words(transpose(stakes.groups, len(stakes.choices)))
     return Landscape(
         rows=rows,
+        sizes=bundles.lengths.astype(np.int32),
         ids=ids,
         slot_offsets=slots.offsets,
         slot_rows=slots.owners,

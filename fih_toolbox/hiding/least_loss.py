@@ -8,7 +8,7 @@ import numpy as np
 
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.bounds import least_deletions, least_side_effects
-from fih_toolbox.hiding.landscape import Position, build_landscape, untouched
+from fih_toolbox.hiding.landscape import Position, build_landscape, bundle_rows, untouched
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, STOPPED, TIME_LIMIT, Solution
 from fih_toolbox.hiding.stakes import find_stakes
@@ -50,7 +50,8 @@ class Search:
         self._problem, self._progress = problem, progress
         progress.report("Finding the patterns at risk")
         self.stakes = find_stakes(problem, ideal)
-        self.landscape = build_landscape(problem, self.stakes)
+        self._bundles = bundle_rows(problem, self.stakes)
+        self.landscape = build_landscape(problem, self.stakes, self._bundles)
         self.least_lost, self.least_deleted = least_side_effects(problem, ideal), least_deletions(problem)
         self.interruption: str | None = None
         self._chains = [
@@ -73,8 +74,11 @@ class Search:
 
     def deletions(self, position: Position) -> Deletions:
         landscape, slots = self.landscape, np.flatnonzero(position.deleted)
-        rows, items = landscape.rows[landscape.slot_rows[slots]], landscape.ids[landscape.slot_items[slots]]
-        return self._problem.deletions(rows, items)
+        rows, items = (
+            self._bundles.take(landscape.slot_rows[slots]),
+            landscape.ids[landscape.slot_items[slots]],
+        )
+        return self._problem.deletions(rows.items, items[rows.owners])
 
     def _run(self, moves: float, patience: float) -> Position:
         start, pairs = untouched(self.landscape), list(zip(self._chains, OPENINGS, strict=True))

@@ -83,6 +83,7 @@ def flip(
     for slot in range(first, last):
         gone[items[slot]] = position.deleted[slot] and slot != restored
         others += gone[items[slot]]
+    size = landscape.sizes[row]
     back, away = items[restored] if restored >= 0 else -1, items[deleted] if deleted >= 0 else -1
     for k in range(landscape.word_spans[row, 0], landscape.word_spans[row, 1]):
         place = landscape.word_places[k]
@@ -96,30 +97,30 @@ def flip(
         base, worse, better = u64(place) * u64(64), bits & hit, bits & ~hit
         while worse:
             stake = base + trailing_zeros(worse)
-            room[stake] -= 1
-            lost += worth[stake] * (room[stake] == -1)
+            room[stake] -= size
+            lost += worth[stake] * ((room[stake] < 0) & (room[stake] >= -size))
             down[stake], up[stake] = up[stake], _slope(shape, stake, room[stake])
             worse &= worse - _ONE
         while better:
             stake = base + trailing_zeros(better)
-            room[stake] += 1
-            lost -= worth[stake] * (room[stake] == 0)
-            up[stake], down[stake] = down[stake], _slope(shape, stake, room[stake] + 1)
+            room[stake] += size
+            lost -= worth[stake] * ((room[stake] >= 0) & (room[stake] < size))
+            up[stake], down[stake] = down[stake], _slope(shape, stake, room[stake] + size)
             better &= better - _ONE
     for k in range(landscape.held_offsets[row], landscape.held_offsets[row + 1]):
         secret, before, after = landscape.held[k], False, False
         for j in range(landscape.victim_offsets[secret], landscape.victim_offsets[secret + 1]):
             item = landscape.victims[j]
             before, after = before | gone[item] | (item == back), after | gone[item] | (item == away)
-        position.broken[secret] += i64(after) - i64(before)
+        position.broken[secret] += size * (i64(after) - i64(before))
     if restored >= 0:
         position.deleted[restored] = False
     if deleted >= 0:
         position.deleted[deleted] = True
     old, new = others + (restored >= 0), others + (deleted >= 0)
     position.score[0] += lost
-    position.score[1] += new - old
-    position.score[2] += i64(new > landscape.spare[row]) - i64(old > landscape.spare[row])
+    position.score[1] += size * (new - old)
+    position.score[2] += size * (i64(new > landscape.spare[row]) - i64(old > landscape.spare[row]))
     return work + 150
 
 

@@ -9,7 +9,7 @@ from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import RowIndex
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.set_ops import SetIndex, group_equal, renumber
+from fih_toolbox.model.set_ops import SetIndex, group_equal, renumber, tally
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 # Past this many (itemset, group of rows) pairs, the itemsets are sampled. It bounds memory at about 0.5 GiB.
@@ -30,6 +30,7 @@ class Stakes:
     slack: Array
     sizes: Array  #: How many itemsets each stake stands for.
     keeps: Array  #: How many of those were asked to be kept.
+    pairs: int  #: The number of (row, stake) pairs.
     #: False if there were too many, so that these are a sample whose sizes stand for the rest.
     complete: bool
 
@@ -78,13 +79,15 @@ def find_stakes(problem: Problem, ideal: Itemsets) -> Stakes:
     same = group_equal(fates)
     leaders = at_risk[same.first]
     starts = np.stack([fates.offsets[same.first], fates.offsets[same.first] + group_counts[leaders]], axis=1)
+    groups = Sets(starts.ravel(), fates.items).take(2 * np.arange(len(leaders)))
     return Stakes(
         choices=choices,
-        groups=Sets(starts.ravel(), fates.items).take(2 * np.arange(len(leaders))),
+        groups=groups,
         items=items.take(leaders),
         slack=slack[candidates[leaders]],
         sizes=np.bincount(same.of, scale[at_risk], len(leaders)).astype(np.int64),
         keeps=np.bincount(same.of, (scale * keeps[picked])[at_risk], len(leaders)).astype(np.int64),
+        pairs=int(tally(groups.items, len(choices)) @ problem.groups.sizes),
         complete=len(picked) == len(entries),
     )
 

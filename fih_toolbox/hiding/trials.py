@@ -16,6 +16,8 @@ _STAGES = 12
 _BIASED_STAGES = 4
 _CALL_WORK = 50_000  # What a call into a kernel costs, in moves.
 _TOLL = 1e-4
+_GIVE = (3.0, 1.0)
+_STAGE_VISITS = 400_000  # With more rows than this allows for, a stage has fewer sweeps.
 
 Span = tuple[float, float]
 
@@ -50,6 +52,7 @@ class Chain:
         self._landscape, self._rng, self._halted = landscape, rng, halted
         stakes = len(landscape.slack)
         self._slopes = Slopes(*(np.zeros(shape, np.float32) for shape in (stakes, stakes, (stakes, 3))))
+        self._grain = float(landscape.sizes.max())
         self._visit = new_visit(landscape)
         self._victims = Sets(landscape.victim_offsets, landscape.victims)
         self._holders = transpose(Sets(landscape.held_offsets, landscape.held), len(landscape.needs))
@@ -85,7 +88,7 @@ class Chain:
             np.ones(len(victims)) if thin else np.sqrt(victims.sums(self._blame(best)[victims.items])) + 0.1
         )
         secret = int(rng.choice(len(victims), p=blame / blame.sum()))
-        if rng.random() < (0.3 if thin else 0.1):
+        if rng.random() < (0.3 if thin else 0.1) and len(self._all_rows) < _STAGE_VISITS // 4:
             return secret, self._all_rows
         related = victims.sums(np.isin(victims.items, victims[secret])) + rng.random(len(victims)) * 1.2
         related[secret] = np.inf
@@ -123,31 +126,25 @@ class Chain:
         return bias
 
     def _anneal(self, position: Position, rows: Array, schedule: Schedule, bias: Array) -> Position:
+        spans = (schedule.relative, schedule.absolute, schedule.heat, schedule.softness, _GIVE)
+        sweeps = max(1, min(schedule.sweeps, _STAGE_VISITS // len(rows)))
         for stage in range(_STAGES):
             relative, absolute, heat, softness, give = (
-                first * (last / first) ** (stage / (_STAGES - 1))
-                for first, last in (
-                    schedule.relative,
-                    schedule.absolute,
-                    schedule.heat,
-                    schedule.softness,
-                    (3, 1),
-                )
+                a * (b / a) ** (stage / (_STAGES - 1)) for a, b in spans
             )
+            absolute, give = absolute * self._grain, give * self._grain
             smooth(self._landscape, position.room, self._slopes, relative, absolute, schedule.lost_side)
             self.work += 3 * len(position.room)
             if self._halted():
                 break
             weather = Weather(heat, softness, give, schedule.toll, False)
-            self._sweep(
-                position, rows, bias if stage < _BIASED_STAGES else self._unbiased, weather, schedule.sweeps
-            )
+            self._sweep(position, rows, bias if stage < _BIASED_STAGES else self._unbiased, weather, sweeps)
         self._settle(position, rows, schedule.toll)
         return position
 
     def _settle(self, position: Position, rows: Array, toll: float) -> None:
         """Raise the prices until every need is met, then undo deletions for as long as any is spare."""
-        prices, weather = position.prices.copy(), Weather(0.0, 0.0, 1.0, toll, True)
+        prices, weather = position.prices.copy(), Weather(0.0, 0.0, self._grain, toll, True)
         while (position.broken < self._landscape.needs).any():
             self._sweep(position, rows, self._unbiased, weather, 1)
         deletions = math.inf

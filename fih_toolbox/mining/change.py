@@ -5,8 +5,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.kernel import kernel
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Deletions, Transactions
+
+
+@kernel
+def _compare(old_offsets: Array, old: Array, new_offsets: Array, new: Array, differs: Array) -> int:
+    """Mark the rows that differ, and count the items that are in both versions of their row."""
+    total = 0
+    for row in range(len(differs)):
+        i, j, shared = old_offsets[row], new_offsets[row], 0
+        while i < old_offsets[row + 1] and j < new_offsets[row + 1]:
+            shared += old[i] == new[j]
+            i, j = i + (old[i] <= new[j]), j + (new[j] <= old[i])
+        longer = max(old_offsets[row + 1] - old_offsets[row], new_offsets[row + 1] - new_offsets[row])
+        differs[row] = shared < longer
+        total += shared
+    return total
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +46,10 @@ class Change:
     @staticmethod
     def between(old: Sets, new: Sets) -> "Change":
         """Compare row by row. Both have the same number of rows and the same item ids."""
-        alike = old.lengths == new.lengths
-        old_alike, new_alike = old.take(alike), new.take(alike)
-        alike[alike] = old_alike.keep(old_alike.items != new_alike.items).lengths == 0
-        rows = np.flatnonzero(~alike)
-        before, after = old.take(rows), new.take(rows)
-        pairs = [sets.owners.astype(np.int64) << 32 | sets.items for sets in (before, after)]
-        stayed = len(np.intersect1d(pairs[0], pairs[1], assume_unique=True))
-        return Change(rows, before, after, len(before.items) - stayed, len(after.items) - stayed)
+        differs = np.empty(len(old), np.bool_)
+        stayed = _compare(old.offsets, old.items, new.offsets, new.items, differs)
+        rows = np.flatnonzero(differs)
+        return Change(rows, old.take(rows), new.take(rows), len(old.items) - stayed, len(new.items) - stayed)
 
     def supports_after(self, sets: Sets, supports_before: Array) -> Array:
         return supports_before - supports(self.before, sets) + supports(self.after, sets)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fih_toolbox.mining.counting import holders
+from fih_toolbox.mining.counting import RowIndex, holders
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.set_ops import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 
 _BLOCK = 1 << 17
+_SECRETS_AT_ONCE = 16
 
 
 def _subsets_in(family: Sets, queries: Sets) -> Iterator[tuple[int, Sets, Array]]:
@@ -51,7 +52,9 @@ def outside_border_mask(candidates: Sets, family: Sets) -> Array:
 def superset_mask(family: Sets, secrets: Sets) -> Array:
     """The members that hold at least one of the secrets."""
     holds = np.zeros(len(family), np.bool_)
-    holds[holders(family, secrets).items] = True
+    index = RowIndex(family, secrets.items)
+    for start in range(0, len(secrets), _SECRETS_AT_ONCE):  # All their supersets at once could fill memory.
+        holds[index.holders(secrets.between(start, start + _SECRETS_AT_ONCE)).items] = True
     return holds
 
 

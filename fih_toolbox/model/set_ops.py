@@ -5,11 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from fih_toolbox.model.kernel import CORES, i64, in_parallel, inline_kernel, kernel, u32, u64
+from fih_toolbox.model.kernel import CORES, i64, in_parallel, inline_kernel, kernel, prefetch, u32, u64
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 _INSERTION_SORT_LIMIT = 48
 _LANES = 64
+_LOOK_AHEAD = 8
 _NOTHING = np.int32(2**31 - 1)
 _WORTH_THREADS = 100_000
 
@@ -168,6 +169,9 @@ def _slot(
 @kernel
 def _insert_all(table: Array, offsets: Array, items: Array, first: Array) -> None:
     for index in range(len(offsets) - 1):
+        if index + _LOOK_AHEAD < len(first):
+            ahead = _hash(items, offsets[index + _LOOK_AHEAD], offsets[index + _LOOK_AHEAD + 1])
+            prefetch(table, i64(ahead & u64(len(table) - 1)))
         start, end = offsets[index], offsets[index + 1]
         key = _hash(items, start, end)
         slot = _slot(table, offsets, items, key, items, start, end, end)
@@ -183,6 +187,8 @@ def _find_all(
     for index in range(len(query_offsets) - 1):
         start, end = query_offsets[index], query_offsets[index + 1]
         key = _hash(query, start, end)
+        for skip in range(start, end if subsets else start):
+            prefetch(table, i64((key - scramble(query[skip])) & u64(len(table) - 1)))
         for skip in range(start if subsets else end, end if subsets else end + 1):
             wanted = key - scramble(query[skip]) if subsets else key
             entry = table[_slot(table, offsets, items, wanted, query, start, end, skip)]

@@ -18,6 +18,12 @@ def offsets_of(lengths: Array) -> Array:
     return offsets
 
 
+def ranks_within(sizes: Array) -> Array:
+    """0, 1, 2, ... within each of consecutive runs of these sizes."""
+    offsets = offsets_of(sizes)
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], sizes)
+
+
 @dataclass(frozen=True, eq=False)
 class Sets:
     """Set `k` is `items[offsets[k]:offsets[k + 1]]`, ascending and without repeats.

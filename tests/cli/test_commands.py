@@ -55,6 +55,12 @@ def test_hide_then_verify(fih):
     assert "NOT HIDDEN: {a, c} is in 4" in fih("verify", "data.txt", *JOB, status=1)
 
 
+@pytest.mark.parametrize(("command", "output"), [("hide", "out.txt"), ("patterns", "out.json")])
+def test_a_report_is_written_on_request(qapp, fih, folder, command, output):
+    assert "names the secrets" in fih(command, *JOB, "-o", output, "--report", "report.pdf")
+    assert (folder / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
 def test_keep_and_protect(fih, folder):
     (folder / "keep.txt").write_text("a b\n")
     assert "Could not keep" not in fih(

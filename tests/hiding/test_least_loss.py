@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
-from fih_toolbox.hiding import exact, stakes
+from fih_toolbox.hiding import exact, landscape, stakes
 
 
 def all_hidings(rows, secrets, min_count):
@@ -129,6 +129,15 @@ def test_a_problem_too_large_to_prove_gives_its_gap(monkeypatch):
     result = fih.hide(shop(3), [["a", "b"], ["c", "d"]], 20, "exact")
     assert result.status == "too large to prove"
     assert result.solution.gap > 0 and result.metrics.hiding_failures == 0
+
+
+def test_bundles_of_equal_rows_hide_nearly_as_well(monkeypatch):
+    job = fih.prepare(shop(4, 60) * 50, [["a", "b"], ["c", "d"]], 500, margin=0)
+    pairs = stakes.find_stakes(job.problem, job.problem.ideal).pairs
+    monkeypatch.setattr(landscape, "_MOST_PAIRS", pairs // 6)
+    result = job.run(options={"effort": 0.1})
+    assert all(499 - 14 < found.reappears_at < 500 for found in result.exposure.secrets)
+    assert result.metrics.side_effects <= job.run("hcba").metrics.side_effects
 
 
 @settings(max_examples=20)
