@@ -13,7 +13,6 @@ from fih_toolbox.borders.catalog import METHODS, find_method
 from fih_toolbox.borders.measuring import measure
 from fih_toolbox.borders.task import Task
 from fih_toolbox.evaluation.comparison import COMPARED, Comparison, Run
-from fih_toolbox.evaluation.findings import Exposure
 from fih_toolbox.evaluation.scores import TITLES
 from fih_toolbox.hiding.algorithm import Algorithm, Options
 from fih_toolbox.hiding.builtin import Deferred
@@ -77,11 +76,7 @@ def compare(
             return given.to_json()
         _load_kernels(entrant)
         result = job().run(entrant, options=chosen, progress=steps)
-        if exposure:
-            return {**result.to_json(), "options": chosen}
-        found = result.to_json(Exposure(result.min_count, (), 0))
-        del found["exposure"]
-        return {**found, "options": chosen}
+        return {**(result.to_json() if exposure else result.figures()), "options": chosen}
 
     def runs() -> Iterator[Run]:
         for threshold in plan.thresholds:

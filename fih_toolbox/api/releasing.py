@@ -166,7 +166,7 @@ class Release(Scored):
             return problem.data.named(self.tree.sets[node])
 
         return {
-            **self._figures(),
+            **self.figures(),
             "as_published": self.as_published,
             "margin": None if self.as_published else problem.margin,
             "released": len(self.itemsets),

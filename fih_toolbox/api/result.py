@@ -85,11 +85,9 @@ class Result(Scored):
             progress=progress,
         )
 
+    def figures(self) -> dict[str, Any]:
+        return {**super().figures(), "gap": self.solution.gap, "lower_bound": self.solution.lower_bound}
+
     def to_json(self, exposure: Exposure | None = None) -> dict[str, Any]:
         """What `fih hide --json` prints. It names the secrets."""
-        return {
-            **self._figures(),
-            "gap": self.solution.gap,
-            "lower_bound": self.solution.lower_bound,
-            "exposure": (exposure or self.exposure).to_json(),
-        }
+        return {**self.figures(), "exposure": (exposure or self.exposure).to_json()}

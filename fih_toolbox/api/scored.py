@@ -44,7 +44,8 @@ class Scored(ABC):
         """The itemsets that were asked to be kept, and were lost all the same."""
         return [self.job.problem.data.named(itemset) for itemset in self.outcome.lost_keeps]
 
-    def _figures(self) -> dict[str, Any]:
+    def figures(self) -> dict[str, Any]:
+        """The metrics and the settings that they were measured under."""
         problem = self.job.problem
         return {
             **asdict(self.metrics),

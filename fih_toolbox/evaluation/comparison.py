@@ -14,8 +14,8 @@ from fih_toolbox.evaluation.scores import TITLES, show_metric
 Run = dict[str, Any]
 
 FORMAT_VERSION = 1
-#: The algorithms that run when none is named. Each is quick.
-COMPARED = ("ma", "cbma", "hcba", "mm1", "mm2", "wba")
+#: The algorithms that run when none is named. Each takes seconds at most.
+COMPARED = ("least-loss", "ma", "cbma", "hcba", "mm1", "mm2", "wba")
 DRAW_REPEATS = 5
 #: The status of a run that gave no result. Its `error` says why.
 FAILED = "failed"

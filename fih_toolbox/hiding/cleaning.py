@@ -55,13 +55,15 @@ def _clean(
     plain = counted[trie.order].astype(np.float64)
     endangered = plain + improved * (math.log2(len(data)) + 1 - counts / len(data))
     prices = np.stack([plain, endangered], axis=1)
+    bars = np.zeros(len(data.names), np.int64)  # Each item's best-supported secret, in this row or not.
+    np.maximum.at(bars, problem.targets.items, problem.supports[problem.targets.owners])
     ties = problem.rng().integers(1 << 62, size=len(rows))
     chosen, costs = np.full(len(held.items), -1, np.int32), np.zeros(len(rows))
 
     def clean_block(start: int) -> None:
         _clean_block(
             start, min(start + _BLOCK, len(rows)), items.offsets, items.items, held.offsets, held.items,
-            problem.victims.offsets, problem.victims.items, problem.supports, data.item_counts,
+            problem.victims.offsets, problem.victims.items, bars, data.item_counts,
             trie, counts, prices, improved, ties, chosen, costs,
         )  # fmt: skip
 
@@ -113,7 +115,7 @@ def _clean_block(
     held: Array,
     victim_offsets: Array,
     victims: Array,
-    supports: Array,
+    bars: Array,
     item_counts: Array,
     trie: Trie,
     counts: Array,
@@ -151,7 +153,7 @@ def _clean_block(
                 break
             for k in range(held_offsets[index], held_offsets[index + 1]):
                 for j in range(victim_offsets[held[k]], victim_offsets[held[k] + 1]):
-                    if victims[j] == victim:
-                        bar = max(bar, supports[held[k]])
-                        chosen[k] = victim if chosen[k] < 0 else chosen[k]
+                    if victims[j] == victim and chosen[k] < 0:
+                        chosen[k] = victim
+            bar = max(bar, bars[victim])
             costs[index] += _price(trie, nodes, parents, end, scratch, victim, counts, bar, prices)

@@ -21,7 +21,6 @@ from fih_toolbox.model.kernel import inline_kernel, kernel
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_ops import group_equal, transpose
 from fih_toolbox.model.sets import Array, Sets
-from fih_toolbox.model.transactions import Deletions
 
 _KEY_BITS = 62
 _MOST_HOLDINGS = 100_000_000
@@ -36,11 +35,6 @@ class _Tree(NamedTuple):
     own: Array  #: The weight of a node's shared terms, less those of its parent.
     weighed: Array  #: The deletion at which `own` was last worked out; entry 0 counts the deletions.
     bounds: Array  #: At most `own` plus the lesser of the children's bounds.
-
-
-def wba(problem: Problem, options: Options, progress: Progress) -> Deletions:
-    """The deletions of `weighted_border`, for a search to start from."""
-    return weighted_border(problem, options, progress).deletions
 
 
 def weighted_border(problem: Problem, options: Options, progress: Progress) -> Solution:
