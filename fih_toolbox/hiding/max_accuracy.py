@@ -22,7 +22,7 @@ def ma(problem: Problem, options: Options, progress: Progress) -> Solution:
 
 
 def cbma(problem: Problem, options: Options, progress: Progress) -> Solution:
-    """Leloglu and others' coefficient-based Max-Accuracy.
+    """Leloglu, Ayav and Ergenc, "Coefficient-Based Exact Approach for Frequent Itemset Hiding".
 
     Guarantee: the least total count of frequent itemsets that the chosen rows' victims are in.
     Cost: a pass over the frequent itemsets inside each distinct touched row, then the integer program.
