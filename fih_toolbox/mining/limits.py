@@ -49,4 +49,5 @@ def _huge_baskets(data: Transactions, min_count: int, mode: int, limit: int, tri
     total = int((lengths >= shortest).sum())
     named = ", ".join(f"number {row + 1:,} ({lengths[row]:,} items)" for row in huge[:_NAMED_BASKETS])
     more = f" and {total - _NAMED_BASKETS:,} more" if total > _NAMED_BASKETS else ""
-    return f"The cause is the baskets of {shortest:,} items or more: {named}{more}. Exclude them if you can. "
+    remedy = f"--max-basket {shortest - 1} leaves them out."
+    return f"The cause is the baskets of {shortest:,} items or more: {named}{more}. {remedy} "
