@@ -25,6 +25,8 @@ assert "site-packages" in fih.__file__, fih.__file__
 assert all(callable(point.load()) for point in entry_points(group="gui_scripts", name="fih-toolbox"))
 assert list(files("fih_toolbox.resources").joinpath("icons").iterdir())
 assert all(fih.info(sample.data).transactions for sample in SAMPLES)
+worked = SAMPLES[-1]
+assert fih.hide(worked.data, worked.secrets, 2, "ma").status == "optimal", "the solver does not run"
 jobs = [[s.data, "--sensitive", s.secrets, "--min-support", s.min_support] for s in SAMPLES]
 print(json.dumps(jobs, default=str))
 """

@@ -11,11 +11,11 @@ import numpy as np
 from fih_toolbox.api.hiding import Job, prepare
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.scored import Scored
-from fih_toolbox.files.vocabulary import counted
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.threshold import ThresholdLike

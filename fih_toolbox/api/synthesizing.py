@@ -16,11 +16,11 @@ from fih_toolbox.api.data import paths_among
 from fih_toolbox.api.releasing import Release
 from fih_toolbox.files.listing import refuse_non_text
 from fih_toolbox.files.listing_json import parse_listing, read_json_listing
-from fih_toolbox.files.vocabulary import counted
 from fih_toolbox.hiding.algorithm import Option, time_limit_option
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.model.errors import InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions

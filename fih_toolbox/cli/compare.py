@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from fih_toolbox.borders.catalog import METHODS
 from fih_toolbox.cli.arguments import add_data, add_output, add_run_settings, add_secrets, add_support
-from fih_toolbox.cli.output import complain, counted, say, say_json
+from fih_toolbox.cli.output import complain, say, say_json
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.evaluation.comparison import COMPARED, DRAW_REPEATS, Comparison, Interrupted
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
 from fih_toolbox.model.errors import HidingError, InputError, OutputError
+from fih_toolbox.model.phrases import counted
 
 if TYPE_CHECKING:
     from fih_toolbox.files import Dataset

@@ -11,11 +11,12 @@ from fih_toolbox.cli.arguments import (
     add_support,
     hiding_settings,
 )
-from fih_toolbox.cli.output import counted, say, say_json, say_metrics
+from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.cli.reporting import add_report, check_report, save_report
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.threshold import Threshold
 
 if TYPE_CHECKING:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fih_toolbox.cli.arguments import add_data, add_output, add_support
-from fih_toolbox.cli.output import clear_progress, counted, say
+from fih_toolbox.cli.output import clear_progress, say
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.model.defaults import KINDS
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.threshold import Threshold
 
 if TYPE_CHECKING:

@@ -85,7 +85,3 @@ def say_metrics(metrics: Metrics, skip: Sequence[str] = ()) -> None:
     say_table(
         (TITLES[key], show_metric(key, value)) for key, value in asdict(metrics).items() if key not in skip
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

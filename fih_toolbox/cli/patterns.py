@@ -10,9 +10,10 @@ from fih_toolbox.cli.arguments import (
     add_support,
     hiding_settings,
 )
-from fih_toolbox.cli.output import counted, say, say_json, say_metrics
+from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.cli.reporting import add_report, check_report, save_report
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.releases.catalog import DEFAULT_RULE, RULES
 

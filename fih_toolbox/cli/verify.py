@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from fih_toolbox.cli.arguments import add_data, add_secrets, add_support
-from fih_toolbox.cli.output import counted, say, say_json, say_metrics
+from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
+from fih_toolbox.model.phrases import counted
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from fih_toolbox import files
 from fih_toolbox.evaluation.scores import TITLES, show_metric
+from fih_toolbox.model.phrases import counted
 
 Run = dict[str, Any]
 
@@ -176,7 +177,7 @@ def _figures(entrants: Iterable[list[Run]], metric: str, repeats: int) -> list[F
 
 
 def _secrets_of(scenario: int | None, count: int) -> str:
-    secrets = f"{count:,} secret{'s' * (count != 1)}"
+    secrets = counted(count, "secret")
     return secrets if scenario is None else f"scenario {scenario} ({secrets})"
 
 

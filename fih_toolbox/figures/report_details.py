@@ -15,8 +15,8 @@ from fih_toolbox.figures.lattice import lattice_scene
 from fih_toolbox.figures.report_summary import commonest_first
 from fih_toolbox.figures.run_charts import Run, metric_bars
 from fih_toolbox.figures.tree import tree_scene
-from fih_toolbox.files.vocabulary import counted, listed
 from fih_toolbox.hiding.registry import algorithms
+from fih_toolbox.model.phrases import counted, listed
 from fih_toolbox.model.version import VERSION
 from fih_toolbox.releases.catalog import find_rule
 

@@ -10,7 +10,7 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.findings import Exposure
 from fih_toolbox.figures.data_charts import most_exposed_first
 from fih_toolbox.figures.document import Block, Heading, Paragraph, Table, Tiles
-from fih_toolbox.files.vocabulary import counted, listed
+from fih_toolbox.model.phrases import counted, listed
 from fih_toolbox.model.sets import Array
 
 _MOST_SECRETS, _LONGEST_NAME = 6, 70

@@ -9,8 +9,9 @@ import numpy as np
 from fih_toolbox.files.decoding import Decoded
 from fih_toolbox.files.delimited import TextSource
 from fih_toolbox.files.splitting import LINE_END, Dialect, split
-from fih_toolbox.files.vocabulary import quoted, tidy
+from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.sets import Array
 
 _DATA = re.compile(rb"(?i)[\r\n][ \t]*@data\b[^\r\n]*\r?\n?")

@@ -16,8 +16,9 @@ from fih_toolbox.files.headings import has_role
 from fih_toolbox.files.layout import Removal, Runs, find_column
 from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.source import Source
-from fih_toolbox.files.vocabulary import counted, listed, quoted, tidy
+from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.sets import Array, Sets
 
 _OTHER_SEPARATOR = re.compile(r" *[,;\t] *")

@@ -12,8 +12,9 @@ from fih_toolbox.files import arrow
 from fih_toolbox.files.edits import NUMBERS, Arranged, Edits, arrange
 from fih_toolbox.files.grid import Grid, spell_all, unify
 from fih_toolbox.files.source import Source
-from fih_toolbox.files.vocabulary import listed, tidy
+from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.phrases import listed
 from fih_toolbox.model.sets import Array, offsets_of
 
 

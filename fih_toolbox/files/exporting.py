@@ -18,9 +18,9 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.packing import packed
 from fih_toolbox.files.pairing import paired_by_key
 from fih_toolbox.files.rereading import in_terms_of
-from fih_toolbox.files.vocabulary import listed
 from fih_toolbox.files.writing import choose_format, choose_separator, write, write_grid
 from fih_toolbox.model.errors import InputError, OutputError
+from fih_toolbox.model.phrases import listed
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Deletions, Transactions

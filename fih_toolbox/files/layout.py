@@ -12,8 +12,9 @@ from fih_toolbox.files.detection import Shape
 from fih_toolbox.files.edits import NUMBERS, Edits, no_indices
 from fih_toolbox.files.options import NO_KEY
 from fih_toolbox.files.source import Source
-from fih_toolbox.files.vocabulary import counted, listed, quoted, tidy
+from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.sets import Array, Sets
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from fih_toolbox.files.atomic import PathLike
 from fih_toolbox.files.decoding import read_text
 from fih_toolbox.files.listing import FORMAT_VERSION
-from fih_toolbox.files.vocabulary import quoted, tidy
+from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import offsets_of
 

@@ -15,8 +15,8 @@ from fih_toolbox.files.layout import Body, Removal, Runs
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.roles import Roles, find_roles
 from fih_toolbox.files.source import Source
-from fih_toolbox.files.vocabulary import counted, quoted
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import counted, quoted
 from fih_toolbox.model.set_ops import tally, transpose
 from fih_toolbox.model.sets import Array, Sets
 

@@ -12,8 +12,8 @@ from fih_toolbox.files.headings import OPPOSITES, to_amount
 from fih_toolbox.files.layout import Body, Removal, Runs
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.source import Source
-from fih_toolbox.files.vocabulary import quoted
 from fih_toolbox.files.wide import WideRuns, code_matrix, common_fields, split_columns
+from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array
 

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from fih_toolbox.files import arrow
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.rereading import read_like
-from fih_toolbox.files.vocabulary import listed
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.kernel import kernel
+from fih_toolbox.model.overlap import overlaps
+from fih_toolbox.model.phrases import listed
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 from fih_toolbox.model.transactions import Transactions
@@ -99,7 +99,7 @@ def _paired_by_line(original: Dataset, other: Dataset, rows: Sets) -> Sets:
     best: tuple[int, Sets] | None = None
     for places in (row_at[theirs], theirs, np.arange(len(rows))):
         placed = _placed(rows, np.where(places < count, places, -1), count)
-        added = _count_added(before.offsets, before.items, placed.offsets, placed.items)
+        added = len(placed.items) - int(overlaps(before, placed).sum())
         if best is None or added < best[0]:
             best = added, placed
         if not added:
@@ -114,15 +114,3 @@ def _lines(dataset: Dataset) -> Array:
         return np.arange(len(dataset))
     records, skipped = dataset.reading.records, dataset.reading.runs.remarks
     return records - (dataset.options.header or 0) - np.searchsorted(skipped, records)
-
-
-@kernel
-def _count_added(offsets: Array, items: Array, new_offsets: Array, new_items: Array) -> int:
-    added = len(new_items)
-    for row in range(len(offsets) - 1):
-        at = offsets[row]
-        for k in range(new_offsets[row], new_offsets[row + 1]):
-            while at < offsets[row + 1] and items[at] < new_items[k]:
-                at += 1
-            added -= at < offsets[row + 1] and items[at] == new_items[k]
-    return added

@@ -10,9 +10,10 @@ from fih_toolbox.files import arrow
 from fih_toolbox.files.edits import no_indices
 from fih_toolbox.files.layout import Removal, Runs
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.files.vocabulary import Vocabulary, counted, fold_all, listed, quoted
+from fih_toolbox.files.vocabulary import Vocabulary, fold_all
 from fih_toolbox.model.errors import AmbiguityError, InputError
 from fih_toolbox.model.kernel import in_parallel
+from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.set_ops import renumber, tally
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Deletions, Transactions

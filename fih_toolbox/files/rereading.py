@@ -13,8 +13,9 @@ from fih_toolbox.files.long import LongRuns
 from fih_toolbox.files.opening import open_source
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.source import Source
-from fih_toolbox.files.vocabulary import fold, listed, quoted
+from fih_toolbox.files.vocabulary import fold
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import listed, quoted
 from fih_toolbox.model.progress import SILENT
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.transactions import Transactions

@@ -6,8 +6,8 @@ from typing import Any
 from fih_toolbox.files.headings import to_number, with_role
 from fih_toolbox.files.layout import Body
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.files.vocabulary import listed, quoted
 from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.phrases import listed, quoted
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,9 @@ from fih_toolbox.files.decoding import read_text
 from fih_toolbox.files.grid import spell
 from fih_toolbox.files.options import separator_name
 from fih_toolbox.files.packing import packed
-from fih_toolbox.files.vocabulary import Vocabulary, listed, quoted, tidy
+from fih_toolbox.files.vocabulary import Vocabulary, tidy
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import listed, quoted
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 

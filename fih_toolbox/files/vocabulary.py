@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import listed, quoted
 
 #: Unicode's white space, and the invisible marks that pasted text brings along.
 SPACES = " \t\n\r\v\f\x1a\x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
@@ -26,21 +27,6 @@ def fold(text: str) -> str:
 
 def fold_all(texts: list[str]) -> list[str]:
     return list(map(str.lower if "".join(texts).isascii() else fold, texts))
-
-
-def listed(names: Iterable[str], most: int = 6) -> str:
-    """Some names for a message."""
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(quoted(name) for name in names[:most]) + more
-
-
-def quoted(text: str) -> str:
-    return repr(text if len(text) <= 80 else text[:77] + "...")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 class Vocabulary:

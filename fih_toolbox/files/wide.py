@@ -9,7 +9,7 @@ import numpy as np
 from fih_toolbox.files.edits import Edits
 from fih_toolbox.files.layout import Body, Removal, Runs
 from fih_toolbox.files.options import NO_KEY, ReadOptions
-from fih_toolbox.files.vocabulary import listed
+from fih_toolbox.model.phrases import listed
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 

@@ -15,8 +15,8 @@ from fih_toolbox.files.grid import Grid
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.packing import check_unpacked, unpack_limit
 from fih_toolbox.files.source import Source, edited_values
-from fih_toolbox.files.vocabulary import listed, quoted
 from fih_toolbox.model.errors import AmbiguityError, InputError, OutputError
+from fih_toolbox.model.phrases import listed, quoted
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
 _DATE_FORMATS = {

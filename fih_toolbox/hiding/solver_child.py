@@ -1,6 +1,11 @@
-"""The solver's own process: it states each program in PuLP, runs HiGHS, and streams answers back."""
+"""The solver's own process: it states each program in PuLP, runs HiGHS, and streams answers back.
 
-from itertools import pairwise
+Python 3.11 gets PuLP 3 and later ones get PuLP 4, so this keeps to what both have.
+"""
+
+from collections.abc import Iterable
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Any
 
 import highspy
@@ -13,42 +18,56 @@ from fih_toolbox.model.sets import Array
 
 
 def serve(channel: Channel) -> None:
+    """Send (values, bound, None) while searching, and (values or None, bound, HiGHS's status) at the end."""
     while True:
-        _solve(channel, *channel.receive())
+        program, start, options = channel.receive()
+        solver = _StreamingHighs(channel, start, options)
+        _state(program).solve(solver)
+        channel.send(solver.last_message)
 
 
-def _solve(channel: Channel, program: Program, start: Array, options: dict[str, Any]) -> None:
-    """Send (values or None, bound, None) while searching, and HiGHS's status in the last place at the end."""
-    model, variables = _state(program)
-    interface = pulp.HiGHS(msg=False, **options)
-    interface.createAndConfigureSolver(model)
-    interface.buildSolverModel(model)
-    # PuLP's own solve() takes no start, and calls a time limit "Optimal", so HiGHS is driven from here on.
-    highs, columns = model.solverModel, np.array([variable.index for variable in variables], np.int32)
-    highs.setSolution(len(columns), columns, start.astype(np.float64))
+class _StreamingHighs(pulp.HiGHS):
+    """PuLP 3 passes no start and calls a time limit "Optimal", so the run itself is driven from here."""
 
-    def improved(event: Any) -> None:
-        channel.send((np.array(event.data_out.mip_solution)[columns], event.data_out.mip_dual_bound, None))
+    def __init__(self, channel: Channel, start: Array, options: dict[str, Any]) -> None:
+        super().__init__(msg=False, **options)
+        self._channel, self._start = channel, start
 
-    highs.cbMipImprovingSolution.subscribe(improved)
-    highs.run()
-    info = highs.getInfo()
-    found = info.primal_solution_status == highspy.SolutionStatus.kSolutionStatusFeasible
-    values = np.array(highs.getSolution().col_value)[columns] if found else None
-    channel.send((values, info.mip_dual_bound, highs.getModelStatus().name))
+    def callSolver(self, model: Any, **_: Any) -> None:
+        highs, numbers = model.solverModel, [int(variable.name[1:]) for variable in model.variables()]
+
+        def values(columns: Any) -> Array:
+            found = np.zeros(len(self._start))  # PuLP may leave out a variable that nothing uses.
+            found[numbers] = columns
+            return found
+
+        def improved(event: Any) -> None:
+            self._channel.send((values(event.data_out.mip_solution), event.data_out.mip_dual_bound, None))
+
+        highs.setSolution(len(numbers), np.arange(len(numbers), dtype=np.int32), 1.0 * self._start[numbers])
+        highs.cbMipImprovingSolution.subscribe(improved)
+        highs.run()
+        info = highs.getInfo()
+        feasible = info.primal_solution_status == highspy.SolutionStatus.kSolutionStatusFeasible
+        best = values(highs.getSolution().col_value) if feasible else None
+        self.last_message = (best, info.mip_dual_bound, highs.getModelStatus().name)
 
 
-def _state(program: Program) -> tuple[Any, list[Any]]:
+def _state(program: Program) -> Any:
     model = pulp.LpProblem("hiding", pulp.LpMinimize)
-    variables = [
-        model.add_variable(f"x{k:09}", 0, upper, pulp.LpInteger)
-        for k, upper in enumerate(program.upper.tolist())
-    ]
-    model += pulp.LpAffineExpression(list(zip(variables, program.costs.tolist(), strict=True)))
+    uppers = program.upper.tolist()
+    variables = [model.add_variable(f"x{k:09}", 0, upper, pulp.LpInteger) for k, upper in enumerate(uppers)]
+    model += _weighted_sum(zip(program.costs.tolist(), variables, strict=True))
     constraints = program.constraints
     members = [variables[k] for k in constraints.variables.items.tolist()]
-    terms = list(zip(members, constraints.coefficients.tolist(), strict=True))
+    terms = list(zip(constraints.coefficients.tolist(), members, strict=True))
     spans = pairwise(constraints.variables.offsets.tolist())
     for (first, end), bound in zip(spans, constraints.bounds.tolist(), strict=True):
-        model += pulp.LpAffineExpression(terms[first:end]) >= bound
-    return model, variables
+        model += _weighted_sum(terms[first:end]) >= bound
+    return model
+
+
+def _weighted_sum(terms: Iterable[tuple[float, Any]]) -> Any:
+    """A product is slow in PuLP, so each run of equal coefficients is multiplied once."""
+    runs = groupby(terms, key=itemgetter(0))
+    return pulp.lpSum([weight * pulp.lpSum([variable for _, variable in run]) for weight, run in runs])
