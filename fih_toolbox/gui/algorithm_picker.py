@@ -90,10 +90,11 @@ class _Entry(QWidget):
         self.editors = {
             one.name: _editor(one, partial(set_option, choice.name, one.name)) for one in self._options
         }
-        form = column(spacing=2)
+        form = column(spacing=6)
         for option in self._options:
-            meaning = paragraph(option.help, "note")
-            form.addLayout(row(meaning, self.editors[option.name], grow=meaning))
+            name = Line(option.name.replace("_", " ").capitalize())
+            line = row(name, self.editors[option.name], grow=name)
+            form.addLayout(column(line, paragraph(option.help, "note"), spacing=1))
         self.form = panel(form)
         self.form.hide()
         self.opener = button("Options", lambda: self.form.setVisible(self.form.isHidden()), "link")
@@ -126,6 +127,5 @@ def _editor(option: Any, changed: Callable[[Any], None]) -> QCheckBox | QLineEdi
     default = f"{option.default:g}" if isinstance(option.default, float) else str(option.default)
     entry = field(option.help, "none" if option.default is None else default)
     entry.setFixedWidth(76)
-    entry.setToolTip(tip(option.name.replace("_", " ")))
     entry.textEdited.connect(lambda text: changed(text.strip() or None))
     return entry

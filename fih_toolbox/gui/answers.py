@@ -215,7 +215,7 @@ def leaving(context: Context, run_id: str, columns: list[str] | None) -> Leaving
         return Leaving(warnings=lines) if done.as_published else Leaving(remarks=lines)
     dataset = done.job.dataset
     planned = Leaving(dataset.columns, files.plan_columns(dataset, columns)[0])
-    context.part(planned)  # The rest can take a while.
+    context.part(planned._replace(remarks=("Measuring…",), is_whole=False))
     found = done.exposure_with(columns) if columns else done.exposure
     findable = [one for one in found.secrets if one.reappears_at]
     plainest = min(findable, key=lambda one: CROWD + 1 if one.among is None else one.among, default=None)

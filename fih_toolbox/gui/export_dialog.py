@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout,
 
 from fih_toolbox.files.atomic import check_output
 from fih_toolbox.files.samples import SAMPLES
-from fih_toolbox.files.vocabulary import listed
+from fih_toolbox.model.phrases import listed
 from fih_toolbox.gui import prompts
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.link import Call, Feed
@@ -20,6 +20,7 @@ from fih_toolbox.gui.widgets import (
     field,
     label,
     literal,
+    order_tabs,
     panel,
     paragraph,
     row,
@@ -78,6 +79,7 @@ class ExportDialog(QDialog):
         self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
         self.path = field("File to write")
         self.path.setText(str(suggested_export(run)))
+        self.browse = button("Browse…", self._browse)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.go = styled(
             self.buttons.addButton("Export and verify", QDialogButtonBox.ButtonRole.AcceptRole), "primary"
@@ -86,28 +88,27 @@ class ExportDialog(QDialog):
         self.buttons.accepted.connect(self._export)
         self.buttons.rejected.connect(self.reject)
         check = "The file gets this name only once it has been read back and checked."
-        self.setLayout(
-            column(
-                paragraph(verdict(run)),
-                6,
-                label("What leaves", "heading"),
-                paragraph(_WHAT_LEAVES.get(layout, _WHAT_LEAVES["wide"])),
-                self._columns,
-                self.leaving,
-                6,
-                label("What the recipient can still see", "heading"),
-                self.remarks,
-                self.warnings,
-                6,
-                label("Where to", "heading"),
-                row(self.path, button("Browse…", self._browse)),
-                paragraph(check, "note"),
-                self.problem,
-                None,
-                self.buttons,
-                margin=18,
-            )
+        self._layout = column(
+            paragraph(verdict(run)),
+            6,
+            label("What leaves", "heading"),
+            paragraph(_WHAT_LEAVES.get(layout, _WHAT_LEAVES["wide"])),
+            self._columns,
+            self.leaving,
+            6,
+            label("What the recipient can still see", "heading"),
+            self.remarks,
+            self.warnings,
+            6,
+            label("Where to", "heading"),
+            row(self.path, self.browse),
+            paragraph(check, "note"),
+            self.problem,
+            None,
+            self.buttons,
+            margin=18,
         )
+        self.setLayout(self._layout)
         self.setMinimumWidth(620)
         for one in (self.leaving, self.warnings, self.problem):
             one.hide()
@@ -129,10 +130,13 @@ class ExportDialog(QDialog):
         super().done(result)
 
     def _look(self) -> None:
+        self.go.setEnabled(not self.extra_columns)  # What another column gives away must be seen first.
         self._feed.want("answers.leaving", self.run.id, self.extra_columns)
 
     def _show(self, answer: Leaving) -> None:
-        columns, sent, remarks, warnings = answer
+        columns, sent, remarks, warnings, is_whole = answer
+        if is_whole and not self._writing:
+            self.go.setEnabled(True)
         if self._choosing and not self.boxes:
             self._offer(columns, sent)
         say(self.leaving, f"The file will have: {listed(sent, _COLUMNS_NAMED)}." if sent else "")
@@ -152,8 +156,10 @@ class ExportDialog(QDialog):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._columns.setFixedHeight(rows * (self.fontMetrics().height() + 10))
         self._columns.show()
+        order_tabs(self._layout)
 
     def _refuse(self, message: str) -> None:
+        self.go.setEnabled(not self._writing)
         self._grow(self.problem, message)
 
     def _grow(self, target: QLabel, text: str) -> None:

@@ -186,7 +186,11 @@ class ImportDialog(QDialog):
         number = Column("", "{:,}", sortable=False, widest="100")
         self.cells.show_rows([number, *(Column(str(k + 1), sortable=False) for k in range(width))], rows)
         baskets = [Row((k, Basket(items))) for k, items in enumerate(seen.transactions, 1)]
-        self.baskets.show_rows([number, Column("Items of each basket", sortable=False)], baskets)
+        self.baskets.show_rows(
+            [number, Column("Items of each basket", sortable=False)],
+            baskets,
+            "The message below says what is needed first.",
+        )
         say(self.notes, for_window(" ".join(seen.notes)))
         self._show_options(seen.options, seen.columns, seen.sheets)
         self._refuse(failure or self._failure)
@@ -231,6 +235,8 @@ class ImportDialog(QDialog):
         say(self.problem, failure.message if failure else "")
         self.go.setEnabled(not self._reading and (failure is None or failure is self._failure))
         clear(self._answers)
+        if self.go.isEnabled() and not self._settings.isAncestorOf(self.focusWidget()):
+            self.go.setFocus()  # While it was disabled, Qt gave the keyboard to Cancel.
         for choice in failure.choices[:_MOST_CHOICES] if failure else ():
             assert failure
             text = _FIXED_CHOICES.get(failure.option, {}).get(choice, choice)

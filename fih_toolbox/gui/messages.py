@@ -107,6 +107,7 @@ class Leaving(NamedTuple):
     sent: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    is_whole: bool = True
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,7 @@ class Lattices:
         self.view.refocus_requested.connect(self._refocus)
         self.view.secret_toggled.connect(lambda items: self._workspace.toggle("secrets", items))
         self._workspace.watch("selected", self._follow)
+        self._workspace.watch("plan", lambda: None if self.view.isVisible() else self.say(""))
 
     def show(self, name: str, *arguments: Any) -> None:
         if self.view.scene is None:

@@ -11,7 +11,7 @@ from typing import Any
 from fih_toolbox.files.atomic import Inputs, atomic_output
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.plan import Edits, Items, Plan, Run, Source
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import InputError, OutputError
 
 SUFFIX = ".fih"
 FORMAT, VERSION = "fih-toolbox project", 1
@@ -29,12 +29,14 @@ class Project:
 
 
 def is_project(path: str) -> bool:
-    return Path(path).suffix.lower() == SUFFIX
+    return Path(path).suffix.lower() in (SUFFIX, ".json")
 
 
 def write_project(project: Project, path: str, inputs: Inputs = ()) -> None:
     plan = project.plan
     assert plan.source
+    if not is_project(path):
+        raise OutputError(f"Cannot write {path}: a project's name must end in {SUFFIX} or .json.")
     data = {"path": plan.source.path, "sha256": plan.source.sha256, "reading": plan.source.options.as_dict()}
     with contextlib.suppress(ValueError):  # On Windows, no relative path leads to another drive.
         data["relative_path"] = Path(

@@ -74,6 +74,7 @@ class ResultsPane(Pane):
         lattice = card(sides, self.lattices.view, self.synthesize, self.saver(self.lattices.view, "lattices"))
 
         self.chart, self.table = chart_view(), _RunTable(controller)
+        self.chart.set_placeholder("Each result gets its bars here.")
         self.chart.selected.connect(self._choose_by_name)
         charts = bare_card(self.chart, self.saver(self.chart, "metrics"))
         beside = split("results-beside", True, (self._borders(), 9), (charts, 11))
@@ -93,7 +94,7 @@ class ResultsPane(Pane):
         for table in self.borders.values():
             table.compact()
         self.formula, self._whole_formula = Line(role="note"), ""
-        self.formula.setContentsMargins(8, 2, 8, 2)
+        self.formula.setContentsMargins(8, 6, 8, 3)
         self._formula = Feed(self.controller.link, self._show_formula, self.formula.setText)
         saver = button("Save…", self._offer_borders, "link")
         self._border_menu = QMenu(saver)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QWidget
 
@@ -19,6 +19,7 @@ from fih_toolbox.gui.widgets import (
     column,
     field,
     label,
+    order_tabs,
     panel,
     paragraph,
     row,
@@ -57,6 +58,10 @@ class Steps(QFrame):
             spacing=14,
         )
         self.scroller = scrolling(panel(steps))
+        for fold in (self.wishes, self.algorithms.others, self.settings):
+            fold.switch.clicked.connect(
+                lambda _=False, fold=fold: QTimer.singleShot(30, self, lambda: self._scroll_to(fold))
+            )
         self.run = button("Run", lambda: command("run"))
         self.export = button("Export…", lambda: command("export"))
         for one in (self.run, self.export):
@@ -65,6 +70,7 @@ class Steps(QFrame):
         styled(self, "side").setLayout(column(self.scroller, foot, spacing=0))
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 50)
         self._workspace.watch("plan facts patterns needs runs chosen ticked", self._refresh)
+        controller.listed.connect(lambda: order_tabs(steps))
         controller.link.activity.connect(self._refresh_buttons)
         self._refresh()
 
@@ -89,6 +95,13 @@ class Steps(QFrame):
             self.wishes.switch.setChecked(True)
         self.scroller.ensureWidgetVisible(editor)
         editor.entry.setFocus()
+
+    def _scroll_to(self, fold: Fold) -> None:
+        """Bring as much of an opened fold into sight as leaves its title there."""
+        bar, top = self.scroller.verticalScrollBar(), fold.mapTo(self.scroller.viewport(), QPoint()).y()
+        bar.setValue(
+            bar.value() + max(0, min(top - 8, top + fold.height() + 8 - self.scroller.viewport().height()))
+        )
 
     def _step(self, number: int, title: str, tools: list[QWidget], *parts: QWidget | QLayout) -> QLayout:
         badge = self._badges[number - 1]

@@ -27,6 +27,7 @@ from fih_toolbox.figures.palette import theme_of
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.link import Call
 from fih_toolbox.gui.messages import Basket, Column, Row, TableQuery
+from fih_toolbox.gui.plan import Plan
 from fih_toolbox.gui.table_model import Index, TableModel, shown
 
 PADDING = 8
@@ -71,6 +72,7 @@ class Table(QTableView):
         header.setHighlightSections(False)
         header.setSectionsClickable(True)
         header.sectionClicked.connect(self.sort_by)
+        self._plan = Plan()
         self._sort: tuple[int, bool] | None = None
         self.selectionModel().selectionChanged.connect(self._pick)
         self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)
@@ -80,6 +82,7 @@ class Table(QTableView):
         self.rows.dataChanged.connect(lambda: self.viewport().update())
         if not in_dialog:
             controller.workspace.watch("selected", self._follow)
+            controller.workspace.watch("plan", self._drop_if_old)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 2 * self.verticalHeader().defaultSectionSize())
@@ -91,7 +94,9 @@ class Table(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
 
     def show_query(self, name: str, *arguments: object, empty: str = "") -> None:
+        """A query is about the plan that is its first argument, or else about the plan as it stands."""
         self._empty = empty
+        self._plan = arguments[0] if isinstance(arguments[0], Plan) else self.controller.workspace.plan
         self.rows.show_query(TableQuery(name, arguments, self._sort))
         self._fade.start()
 
@@ -159,6 +164,12 @@ class Table(QTableView):
                 painter.drawText(
                     room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder
                 )
+
+    def _drop_if_old(self) -> None:
+        """Scrolling the old rows would have the worker go back to data or secrets that it has let go."""
+        plan = self.controller.workspace.plan
+        if self.rows.query and self._plan not in (plan, plan.mining, plan.reading):
+            self.show_text("")
 
     def _say(self, text: str) -> None:
         self.placeholder = text
@@ -240,8 +251,12 @@ class _Cells(QStyledItemDelegate):
         painter.restore()
 
     def _draw_basket(self, painter: QPainter, room: QRect, basket: Basket) -> None:
-        for k, name in enumerate(basket.labels):
-            room.setLeft(room.left() + (self._draw(painter, room, ", ", Look()) if k else 0))
+        """A long basket is shown from just before its first deletion."""
+        first, width = basket.deleted[0], self._table.fontMetrics().horizontalAdvance
+        start = first if width(", ".join(basket.labels[: first + 1])[:600]) > room.width() * 0.85 else 0
+        for k, name in enumerate(basket.labels[start:], start):
+            lead = "" if not k else "… " if k == start else ", "
+            room.setLeft(room.left() + self._draw(painter, room, lead, Look()))
             look = Look("alert", bold=True, struck=True) if k in basket.deleted else Look()
             room.setLeft(room.left() + self._draw(painter, room, name, look))
             if room.width() <= 0:

@@ -1,7 +1,8 @@
 """Small widgets and layouts. Whatever text they are given shows as it is, never as markup."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
@@ -202,6 +203,23 @@ def scrolling(content: QWidget) -> QScrollArea:
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return made
+
+
+def order_tabs(layout: QLayout) -> None:
+    """Have Tab follow the layout. Left alone, Qt puts the widgets that were added late at the end."""
+
+    def focusable(inside: QLayout | None) -> Iterator[QWidget]:
+        for item in filter(None, map(inside.itemAt, range(inside.count()))) if inside else ():
+            widget = item.widget()
+            if isinstance(widget, QScrollArea):
+                widget = widget.widget()
+            if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                yield widget
+            else:
+                yield from focusable(widget.layout() if widget else item.layout())
+
+    for first, second in pairwise(focusable(layout)):
+        QWidget.setTabOrder(first, second)
 
 
 def clear(layout: QLayout) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from fih_toolbox.files.vocabulary import counted
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.gui.messages import Failure, Need
 from fih_toolbox.gui.plan import Items, Run
 from fih_toolbox.model.errors import FihError

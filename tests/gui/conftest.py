@@ -13,7 +13,7 @@ from fih_toolbox.gui.plan import Source
 from fih_toolbox.gui.window import MainWindow
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 
-PATIENCE_MS = 30_000  # A first run compiles kernels.
+PATIENCE_MS = 180_000  # A first run compiles kernels.
 
 PLUGINS = '''
 import os, time
@@ -35,6 +35,11 @@ def patient(problem, options, progress):
         progress.report("Best so far: 7 side effects", 0.5)
         time.sleep(0.02)
     return fih.Solution(_blunt(problem), "stopped")
+
+
+def slow_disk(problem, options, progress):
+    os.fsync = lambda descriptor: time.sleep(999)
+    return _blunt(problem)
 
 
 def hungry(problem, options, progress):
@@ -187,7 +192,7 @@ def new_window(folder):
 def shared_window(qapp, tmp_path_factory):
     """One for a module's tests, since a worker takes a second to start."""
     folder = tmp_path_factory.mktemp("window")
-    install_plugins(folder, "window_plugins", PLUGINS, ["patient", "hungry", "fatal", "missing"])
+    install_plugins(folder, "window_plugins", PLUGINS, ["patient", "slow_disk", "hungry", "fatal", "missing"])
     sys.path.append(str(folder))
     window = new_window(folder)
     yield window

@@ -7,6 +7,7 @@ import sys
 
 import psutil
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QSplitter
 
 import fih_toolbox as fih
@@ -83,6 +84,23 @@ def test_a_worker_killed_in_a_run_is_reported(user):
     assert user.workspace.current.summary["hiding_failures"] == 0
 
 
+def test_a_worker_killed_in_an_export_leaves_the_old_file_and_no_other(user):
+    user.open_example()
+    user.run("slow_disk")
+    (folder := user.folder / "out").mkdir()
+    (folder / "shared.txt").write_text("old")
+    user.answer = prompts.Button.Yes
+    user.click(user.steps.export)
+    user.type(user.dialog.path, str(folder / "shared.txt"), enter=False)
+    user.click(user.dialog.go, wait=False)
+    user.until(lambda: len(list(folder.iterdir())) == 2)
+    kill_the_worker(user)
+    user.until(lambda: len(list(folder.iterdir())) == 1)
+    assert (folder / "shared.txt").read_text() == "old" and "ended unexpectedly" in user.dialog.problem.text()
+    user.click(user.dialog.go)
+    assert "verified" in user.notice and (folder / "shared.txt").read_text() != "old"
+
+
 def test_a_stale_result_cannot_be_exported(user):
     user.open_example()
     user.run("wba")
@@ -95,6 +113,17 @@ def test_a_stale_result_cannot_be_exported(user):
     user.type(user.steps.support, "1", enter=False)
     user.press("Ctrl+E")
     assert not user.dialog and user.workspace.current is None
+
+
+def test_a_tab_out_of_sight_does_not_send_the_worker_back_to_the_old_data(user):
+    data, _ = user.open_example()
+    user.run("wba")
+    user.open_text("other.txt", "x y\nx y\n", "1")
+    data.write_text("changed\n")
+    user.press("Ctrl+2")
+    user.click_row(user.bench.patterns.table, 0)
+    user.press("Ctrl+3")
+    assert not user.notice and not user.bench.results.borders["Ideal"].rows.total
 
 
 def test_a_file_that_changed_on_disk_is_noticed_by_a_new_worker(user):
@@ -141,7 +170,8 @@ def test_an_ambiguous_file_offers_its_readings(user):
     user.pick(user.dialog.editors["layout"], "A column for each attribute")
     assert "letter case" in user.dialog.problem.text()
     user.click(next(one for one in user.dialog.findChildren(QPushButton) if one.text() == "Milk is not milk"))
-    user.click(user.dialog.go)
+    user.qtbot.keyClick(user.dialog.focusWidget(), Qt.Key.Key_Return)
+    user.settle()
     assert (user.workspace.facts.layout, user.workspace.facts.items) == ("table", 4)
 
 

@@ -104,6 +104,7 @@ def test_secrets_are_typed_marked_and_undone(user):
     user.qtbot.keyClick(lattice, Qt.Key.Key_Space)
     user.settle()
     assert lattice.scene.sides[0].marks[lattice.scene.find(("jam", "tea"))].state is State.SECRET
+    editor.entry.setFocus()
     user.press("Ctrl+Z")
     assert user.workspace.plan.secrets == (("salt, fine", "tea"),)
     user.menu("redo")
@@ -154,6 +155,24 @@ def test_results_side_by_side(user):
     user.click_row(pane.table, user.cells(pane.table).index("ma"))
     assert [side.title for side in lattice.scene.sides] == ["wba", "ma"]
     user.pick(pane.against, "Original")
+
+
+def test_options_are_checked_and_results_in_hand_are_not_run_again(user):
+    user.open_example()
+    user.run("wba")
+    first, entry = user.workspace.current, user.steps.algorithms.entries[DEFAULT_ALGORITHM]
+    user.tick_only("wba", DEFAULT_ALGORITHM)
+    user.click(entry.opener)
+    user.type(entry.editors["time_limit"], "soon")
+    user.click(user.steps.run)
+    assert "'soon'" in user.notice and user.workspace.runs == (first,)
+    for seconds in ("0.1", "0.2"):
+        user.type(entry.editors["time_limit"], seconds)
+        user.click(user.steps.run)
+    assert user.workspace.runs[0] is first
+    assert user.cells(user.bench.results.table)[1:] == [
+        f"{DEFAULT_ALGORITHM} (time limit {one})" for one in (0.1, 0.2)
+    ]
 
 
 def test_changes_exposure_and_the_columns_of_a_long_file(user):
@@ -276,7 +295,7 @@ def test_nothing_overwrites_an_input_or_replaces_a_file_unasked(user):
     user.dialog.reject()
     for command in ("save", "save secrets", "report"):
         user.menu(command, data)
-        assert "is an input" in user.notice
+        assert "is an input" in user.notice or "must end in .fih" in user.notice
     assert [path.read_bytes() for path in (data, secrets, other)] == before
 
 
