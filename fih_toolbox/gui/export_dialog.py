@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout,
 
 from fih_toolbox.files.atomic import check_output
 from fih_toolbox.files.samples import SAMPLES
-from fih_toolbox.model.phrases import listed
 from fih_toolbox.gui import prompts
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.link import Call, Feed
@@ -31,6 +30,7 @@ from fih_toolbox.gui.widgets import (
 )
 from fih_toolbox.gui.wording import verdict
 from fih_toolbox.model.errors import OutputError
+from fih_toolbox.model.phrases import listed
 
 _YES, _NO = prompts.Button.Yes, prompts.Button.No
 _COLUMNS_NAMED, _BOXES_A_ROW = 20, 3

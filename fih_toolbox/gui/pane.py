@@ -129,11 +129,14 @@ class Lattices:
 
     def _follow(self) -> None:
         """A click in the lattice leaves it still. A pick from elsewhere moves its focus."""
-        items = self._workspace.selected
-        if (items or None) != self.view.selection or not items:
-            found = self.view.select(items or None)
-            if not (found and self.view.scene and self.view.scene.whole):
-                self._refocus(items)
+        items, scene = self._workspace.selected, self.view.scene
+        if items and items == self.view.selection:
+            return
+        if scene and (items == self._focus or (items and scene.whole and scene.find(items) is not None)):
+            self.view.select(items or None)
+        else:  # The old scene is not worth drawing again. The new one takes up the selection.
+            self.view.selection = items or None
+            self._refocus(items)
 
     def _refocus(self, items: Items) -> None:
         self._focus = items

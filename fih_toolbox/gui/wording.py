@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from fih_toolbox.model.phrases import counted
 from fih_toolbox.gui.messages import Failure, Need
 from fih_toolbox.gui.plan import Items, Run
 from fih_toolbox.model.errors import FihError
+from fih_toolbox.model.phrases import counted
 
 _KEEPS_NAMED = 8
 NAMES_SECRETS = "It names the secrets, so keep it from the recipient."

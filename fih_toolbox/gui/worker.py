@@ -22,7 +22,7 @@ _MODULES = {"answers": answers, "jobs": jobs, "tables": tables}
 _COMPILING = "Compiling for this machine. Only the first launch waits for this"
 _REPORT_SECONDS = 0.05
 _QUERY_THREADS = 12
-_JOB_NICENESS = 6
+_JOB_NICENESS = 8
 
 
 class _Reporter(Context):

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from fih_toolbox.files.samples import SAMPLES
@@ -188,16 +188,30 @@ def new_window(folder):
     return window
 
 
+def discard(window):
+    window.controller.link.close()
+    window.deleteLater()
+    QApplication.sendPostedEvents(window, QEvent.Type.DeferredDelete)
+
+
 @pytest.fixture(scope="module")
-def shared_window(qapp, tmp_path_factory):
+def own_look(qapp):
+    """The window's theme must not reach the tests of other areas."""
+    palette = qapp.palette()
+    yield
+    qapp.setStyleSheet("")
+    qapp.setPalette(palette)
+
+
+@pytest.fixture(scope="module")
+def shared_window(own_look, tmp_path_factory):
     """One for a module's tests, since a worker takes a second to start."""
     folder = tmp_path_factory.mktemp("window")
     install_plugins(folder, "window_plugins", PLUGINS, ["patient", "slow_disk", "hungry", "fatal", "missing"])
     sys.path.append(str(folder))
     window = new_window(folder)
     yield window
-    window.controller.link.close()
-    window.hide()
+    discard(window)
     sys.path.remove(str(folder))
 
 
@@ -213,7 +227,7 @@ def user(shared_window, qtbot, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def newcomer(qtbot, monkeypatch, tmp_path):
+def newcomer(own_look, qtbot, monkeypatch, tmp_path):
     """Starts a window of its own each time that it is called. They share their settings."""
     windows = []
 
@@ -226,5 +240,4 @@ def newcomer(qtbot, monkeypatch, tmp_path):
 
     yield start
     for window in windows:
-        window.controller.link.close()
-        window.hide()
+        discard(window)
