@@ -51,7 +51,7 @@ REAL = {
     "retail × 50": (repeated("retail", 50), "0.1%", 20),
     "BMS2 × 50": (repeated("BMS2", 50), "0.05%", 20),
     "mushroom × 100": (repeated("mushroom", 100), "20%", 20),
-    "5M itemsets (mushroom)": (repeated("mushroom", 1), "325", 20),
+    "5M itemsets (mushroom)": (repeated("mushroom", 1), "300", 20),
 }
 CASES = {
     "5M rows": (generated(FIVE_MILLION), "0.1%", 20),

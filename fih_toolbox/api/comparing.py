@@ -74,7 +74,7 @@ def compare(
                 job(), entrant.name, as_published=as_published, time_limit=time_limit, progress=steps
             )
             return given.to_json()
-        _load_kernels(entrant)
+        load_kernels(entrant)
         result = job().run(entrant, options=chosen, progress=steps)
         return {**(result.to_json() if exposure else result.figures()), "options": chosen}
 
@@ -165,7 +165,7 @@ def _entrants(
 _loaded: set[Deferred] = set()
 
 
-def _load_kernels(algorithm: Algorithm) -> None:
+def load_kernels(algorithm: Algorithm) -> None:
     """Run a built-in once on a few rows, or the first to need a kernel or the solver would pay for all."""
     if isinstance(algorithm.function, Deferred) and algorithm.function not in _loaded:
         rows = [list(row) for row in ("abcd", "abc", "abd", "acd", "cd", "ac", "bd")]

@@ -7,7 +7,7 @@ from typing import Any
 
 from fih_toolbox import files
 from fih_toolbox.api import synthesizing
-from fih_toolbox.api.comparing import _load_kernels, compare, compare_borders
+from fih_toolbox.api.comparing import load_kernels, compare, compare_borders
 from fih_toolbox.api.releasing import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.comparison import Comparison
@@ -33,7 +33,7 @@ def run(context: Context, asked: Run) -> Run:
     if not len(problem.targets):
         raise InputError(f"There is nothing to hide: no secret is in {problem.hide_below:,} baskets or more.")
     if not asked.edits:  # Or the first to run would be charged for loading what all of them use.
-        _load_kernels(find_algorithm(DEFAULT_ALGORITHM if asked.is_release else asked.algorithm))
+        load_kernels(find_algorithm(DEFAULT_ALGORITHM if asked.is_release else asked.algorithm))
     context.store.runs[asked.id] = asked
     done = context.result(asked.id)
     context.report("Measuring the result")

@@ -90,10 +90,8 @@ class Search:
         while best.rank[0] > self.least_lost and self._work() < moves and not self._halted():
             if rounds - improved_at >= max(_PATIENCE_ROUNDS * patience, improved_at):
                 break
-            self._report(
-                best,
-                max(self._work() / moves, (time.monotonic() - self._began) / (self._deadline - self._began)),
-            )
+            time_used = (time.monotonic() - self._began) / (self._deadline - self._began)
+            self._report(best, max(self._work() / moves, time_used))
             lost, best, rounds = best.rank[0], self._round(best, thin=False), rounds + 1
             improved_at = rounds if best.rank[0] < lost else improved_at
         for _ in range(_THINNING_ROUNDS):
@@ -106,7 +104,7 @@ class Search:
     def _round(self, start: Position, thin: bool) -> Position:
         found = in_parallel(partial(self._trials, start, thin), self._chains)
         first, second = sorted(found, key=lambda position: position.rank)
-        if second.rank >= start.rank:
+        if second.rank >= start.rank or self._halted():
             return first
         # Both gained, perhaps in different places: take the second's rows wherever the first changed nothing.
         rows = self.landscape.slot_rows

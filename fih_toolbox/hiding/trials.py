@@ -60,17 +60,25 @@ class Chain:
         self._unbiased = np.ones(len(landscape.ids))
 
     def open(self, start: Position, schedule: Schedule) -> Position:
-        return self._anneal(start.copy(), self._all_rows, schedule, self._unbiased)
+        position = start.copy()
+        self._anneal(position, self._all_rows, schedule, self._unbiased)
+        self._settle(position, self._all_rows, schedule.toll)
+        return position
 
     def improve(self, best: Position, thin: bool) -> Position:
         """Try once for fewer side effects or, if `thin`, for fewer deletions."""
         position, (secret, rows) = best.copy(), self._neighbourhood(best, thin)
         if thin:
             position.prices[:] = _THINNING.toll
-            self._anneal(position, rows, _THINNING, self._unbiased)
+        schedule, bias = (
+            (_THINNING, self._unbiased) if thin else (self._random_schedule(), self._random_bias(secret))
+        )
+        self._anneal(position, rows, schedule, bias)
+        if self._halted():  # Repairing a trial that was cut short would only delay the stop.
+            return best
+        self._settle(position, rows, schedule.toll)
+        if thin:
             position.prices[:] = best.prices
-        else:
-            self._anneal(position, rows, self._random_schedule(), self._random_bias(secret))
         return position if position.rank <= best.rank else best
 
     def adopt(self, start: Position, deleted: Array) -> Position:
@@ -125,7 +133,7 @@ class Chain:
             bias[self._rng.choice(items)] = self._rng.choice([0.05, 20.0])
         return bias
 
-    def _anneal(self, position: Position, rows: Array, schedule: Schedule, bias: Array) -> Position:
+    def _anneal(self, position: Position, rows: Array, schedule: Schedule, bias: Array) -> None:
         spans = (schedule.relative, schedule.absolute, schedule.heat, schedule.softness, _GIVE)
         sweeps = max(1, min(schedule.sweeps, _STAGE_VISITS // len(rows)))
         for stage in range(_STAGES):
@@ -139,8 +147,6 @@ class Chain:
                 break
             weather = Weather(heat, softness, give, schedule.toll, False)
             self._sweep(position, rows, bias if stage < _BIASED_STAGES else self._unbiased, weather, sweeps)
-        self._settle(position, rows, schedule.toll)
-        return position
 
     def _settle(self, position: Position, rows: Array, toll: float) -> None:
         """Raise the prices until every need is met, then undo deletions for as long as any is spare."""
