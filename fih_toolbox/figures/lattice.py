@@ -5,22 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from fih_toolbox.figures.choosing import Ids, default_focus, neighbourhood, whole_lattice
 from fih_toolbox.figures.ordering import dictionary_order, link, untangled_order
 from fih_toolbox.figures.scene import Level, Mark, Node, Scene, State
-from fih_toolbox.figures.sides import ORIGINAL, family_of, lookup_of
+from fih_toolbox.figures.sides import ORIGINAL, family_of, lookup_of, rows_of
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.mining.counting import RowIndex
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
-
-_INDEXES: WeakKeyDictionary[Transactions, RowIndex] = WeakKeyDictionary()
 
 
 def lattice_scene(
@@ -91,17 +87,10 @@ def item_ids(data: Transactions, names: Iterable[str]) -> Ids:
     return tuple(sorted(ids))
 
 
-def _index_of(data: Transactions) -> RowIndex:
-    """Kept as long as the data is, or each move of the focus would read all the rows."""
-    if data not in _INDEXES:
-        _INDEXES[data] = RowIndex(data.rows, np.arange(len(data.names), dtype=np.int32))
-    return _INDEXES[data]
-
-
 def _supports(data: Transactions, frequent: Itemsets, sets: Sets) -> Array:
     places = lookup_of(frequent).index.find(sets)
     found, counts = places >= 0, np.zeros(len(sets), np.int64)
     counts[found] = frequent.counts[places[found]]
     if not found.all():
-        counts[~found] = _index_of(data).supports(sets.take(~found))
+        counts[~found] = rows_of(data).supports(sets.take(~found))
     return counts

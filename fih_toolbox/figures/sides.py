@@ -11,11 +11,13 @@ import numpy as np
 from fih_toolbox.api.result import Result
 from fih_toolbox.figures.scene import Border, Mark, Side, State
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.mining.counting import RowIndex
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_ops import SetIndex, renumber, transpose
 from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.transactions import Transactions
 
 ORIGINAL, IDEAL = "original", "ideal"
 
@@ -47,14 +49,21 @@ class Lookup:
         return Sets(tried.offsets, places).keep((places >= 0) & (larger.lengths > bases.lengths))
 
 
-# Kept for as long as the itemsets live, so that moving the focus does not repeat the work.
+# Kept for as long as the itemsets and the data live, so that moving the focus does not repeat the work.
 _LOOKUPS: WeakKeyDictionary[Itemsets, Lookup] = WeakKeyDictionary()
+_INDEXES: WeakKeyDictionary[Transactions, RowIndex] = WeakKeyDictionary()
 
 
 def lookup_of(frequent: Itemsets) -> Lookup:
     if frequent not in _LOOKUPS:
         _LOOKUPS[frequent] = Lookup(frequent)
     return _LOOKUPS[frequent]
+
+
+def rows_of(data: Transactions) -> RowIndex:
+    if data not in _INDEXES:
+        _INDEXES[data] = RowIndex(data.rows, np.arange(len(data.names), dtype=np.int32))
+    return _INDEXES[data]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import Any
 
 from fih_toolbox import files
 from fih_toolbox.api import synthesizing
-from fih_toolbox.api.comparing import load_kernels, compare, compare_borders
+from fih_toolbox.api.comparing import compare, compare_borders, load_kernels
 from fih_toolbox.api.releasing import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.comparison import Comparison
