@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from fih_toolbox.mining.counting import holders
+from fih_toolbox.figures.sides import rows_of
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets
@@ -86,7 +86,7 @@ def neighbourhood(
 
 def _near_misses(data: Transactions, frequent: Itemsets, focus: Ids, siblings: Sets) -> list[Ids]:
     """The best-supported members of the negative border that are one item above the focus."""
-    rows = data.rows.take(holders(data.rows, Sets.of([focus])).items)
+    rows = data.rows.take(rows_of(data).holders(Sets.of([focus])).items)
     if len(rows) < frequent.min_count:
         return []
     counts = tally(rows.items, len(data.names))
