@@ -3,6 +3,7 @@
 A request names a function of `answers`, `jobs` or `tables`. It is given a `Context`, then the arguments.
 """
 
+import gc
 import os
 import queue
 import sys
@@ -17,6 +18,7 @@ from fih_toolbox.gui.store import Context, Store
 from fih_toolbox.gui.wording import failure_of
 from fih_toolbox.model.child import Channel
 from fih_toolbox.model.kernel import on_compile
+from fih_toolbox.model.transactions import Transactions
 
 _MODULES = {"answers": answers, "jobs": jobs, "tables": tables}
 _COMPILING = "Compiling for this machine. Only the first launch waits for this"
@@ -64,6 +66,9 @@ class _Reporter(Context):
 def serve(channel: Channel) -> None:
     # A query gives up the GIL at each array operation, and must not wait long to get it back from a job.
     sys.setswitchinterval(0.0002)
+    # Collecting garbage among numba's own objects takes 60 ms, so they are loaded and then exempted.
+    _ = Transactions.of([["item"]]).item_counts
+    gc.freeze()
     on_compile(_announce_compiling)
     store, turns = Store(), queue.SimpleQueue[tuple[_Reporter, Request]]()
 
