@@ -39,6 +39,9 @@ class SecretExposure:
         text = f"{self.label} {moved}. Mining at {self.reappears_at:,} finds it again, with {among} {others}."
         if self.lift_rank is not None and self.lift_peers != 1:
             text += f" By lift, lowest first, it ranks {self.lift_rank:,} of {self.lift_peers:,} look-alikes."
+            text += (
+                " So low a lift makes it stand out." if self.lift_rank * 10 <= (self.lift_peers or 0) else ""
+            )
         return text
 
 
