@@ -10,6 +10,9 @@ from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_ops import group_equal, transpose
 from fih_toolbox.model.sets import Array, Sets, ranks_within
 
+# Up to this many secrets in need, the greedy start ranks the rows anew after each that it serves.
+_FEW_SECRETS = 50
+
 
 def cheapest_rows(
     problem: Problem, costs: Array, time_limit: float, progress: Progress
@@ -40,15 +43,16 @@ def cheapest_rows(
 def greedy_cover(held: Sets, sizes: Array, costs: Array, needs: Array) -> Array:
     """How many rows of each group to take: always those that cost least for each secret still in need."""
     taken, needs = np.zeros(len(sizes), np.int64), needs.copy()
-    while (needs > 0).any():
+    while in_need := np.count_nonzero(needs > 0):
         serves = held.sums((needs > 0)[held.items])
         candidates = np.flatnonzero((serves > 0) & (taken < sizes))
+        to_serve = -(-in_need // _FEW_SECRETS)
         for group in candidates[np.argsort(costs[candidates] / serves[candidates], kind="stable")]:
-            waiting = needs[held[group]]
-            least = waiting[waiting > 0].min()
-            count = min(least, sizes[group] - taken[group])
-            taken[group] += count
-            needs[held[group]] -= count
-            if count == least:  # A secret is served, which changes what the rows are worth.
-                break
+            if waiting := [need for need in needs[held[group]].tolist() if need > 0]:
+                count = min(*waiting, sizes[group] - taken[group])
+                taken[group] += count
+                needs[held[group]] -= count
+                to_serve -= count == min(waiting)
+                if not to_serve:
+                    break
     return taken

@@ -1,5 +1,6 @@
 """`least-loss`: search directly for the fewest side effects, then the fewest deletions."""
 
+import contextlib
 import math
 import time
 from functools import partial
@@ -13,9 +14,13 @@ from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, STOPPED, TIME_LIMIT, Solution
 from fih_toolbox.hiding.stakes import find_stakes
 from fih_toolbox.hiding.trials import OPENINGS, Chain
+from fih_toolbox.hiding.weighted_border import weighted_border
+from fih_toolbox.mining.change import Change
+from fih_toolbox.model.errors import LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.set_ops import SetIndex
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Deletions
 
@@ -38,7 +43,20 @@ def least_loss(problem: Problem, options: Options, progress: Progress) -> Soluti
     effort = options["effort"] or (_TIMED_EFFORT if options["time_limit"] else 1.0)
     best = search.run(effort, options["time_limit"])
     status = OPTIMAL if search.is_optimal(best) else search.interruption or DONE
-    return Solution(search.deletions(best), status, lower_bound=search.least_lost)
+    deletions = search.deletions(best)
+    # With very many rows the search gets few sweeps, and `wba`, which is quick there, may do better.
+    if status == DONE and best.rank[0] > search.least_lost and search.is_row_by_row:
+        with contextlib.suppress(LimitError):
+            rival = weighted_border(problem, {}, progress)
+            deletions = min(deletions, rival.deletions, key=partial(_cost, problem))
+    return Solution(deletions, status, lower_bound=search.least_lost)
+
+
+def _cost(problem: Problem, deletions: Deletions) -> tuple[int, int, int]:
+    """Itemsets to keep that are lost, side effects, and deletions."""
+    ideal, change = problem.ideal, Change.of(problem.data, deletions)
+    lost = ideal.sets.take(change.supports_after(ideal.sets, ideal.counts) < problem.min_count)
+    return int(np.count_nonzero(SetIndex(problem.keep).find(lost) >= 0)), len(lost), len(deletions)
 
 
 class Search:
@@ -57,6 +75,11 @@ class Search:
         self._chains = [
             Chain(self.landscape, rng, self._halted) for rng in problem.rng().spawn(len(OPENINGS))
         ]
+
+    @property
+    def is_row_by_row(self) -> bool:
+        """Whether the problem was small enough to need neither a sample nor bundles."""
+        return self.stakes.complete and len(self._bundles) == len(self._problem.touched)
 
     def run(self, effort: float, time_limit: float | None = None) -> Position:
         self._deadline = self._began + (time_limit or math.inf)

@@ -7,7 +7,9 @@ from hypothesis import given
 
 import fih_toolbox as fih
 from fih_toolbox.hiding.cleaning import cbma_costs, hcba_costs
+from fih_toolbox.hiding.cover import greedy_cover
 from fih_toolbox.model.progress import SILENT
+from fih_toolbox.model.sets import Sets
 
 
 def cleanings(case, costs):
@@ -59,3 +61,12 @@ def test_hcba_repeats_the_reference_figures(shared, case, lost):
     name, min_count, _ = case.split("-")
     data, secrets = shared / f"data/benchmark/{name}.dat.xz", shared / f"cases/{case}.txt"
     assert fih.hide(data, secrets, min_count, "hcba", margin=0).metrics.side_effects == lost
+
+
+def test_the_greedy_start_meets_hundreds_of_needs():
+    rng = np.random.default_rng(0)
+    held, sizes = Sets.of(rng.choice(300, 3) for _ in range(2000)), rng.integers(1, 5, 2000)
+    needs = np.bincount(held.items, sizes[held.owners], 300).astype(int) // 2
+    taken = greedy_cover(held, sizes, rng.random(2000), needs)
+    assert (taken <= sizes).all() and taken.sum() < 0.7 * sizes.sum()
+    assert (np.bincount(held.items, taken[held.owners], 300) >= needs).all()

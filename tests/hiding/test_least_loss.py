@@ -80,6 +80,18 @@ def test_it_loses_no_more_than_hcba_or_wba(seed):
     assert ours.metrics.side_effects <= min(job.run(name).metrics.side_effects for name in ("hcba", "wba"))
 
 
+def test_a_poor_search_falls_back_on_wba(monkeypatch):
+    job = fih.prepare(shop(0), [["a", "b", "c"], ["b", "d"], ["e", "f"]], 30, margin=0)
+
+    def delete_everything(search, *_):
+        position = search.adopt(search.landscape.slot_items >= 0)
+        position.deleted[:], position.score[0] = True, len(job.problem.ideal)
+        return position
+
+    monkeypatch.setattr(exact.Search, "run", delete_everything)
+    assert job.run().sanitized() == job.run("wba").sanitized()
+
+
 def test_an_itemset_to_keep_comes_before_all_others():
     rows, secrets = shop(1), [["a", "b"]]
     lost = fih.hide(rows, secrets, 30, options={"effort": 0.1}).lost
