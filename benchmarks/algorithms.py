@@ -8,7 +8,7 @@ from typing import Any
 from cases import Case, add_case_options, find_cases, markdown_table, write_section
 
 import fih_toolbox as fih
-from fih_toolbox.evaluation.comparison import show_figure
+from fih_toolbox.experiments.results import show_figure
 
 PUBLISHED = "ma,cbma,hcba,ilp,mm1,mm2,wba"
 

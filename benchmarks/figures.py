@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 import fih_toolbox as fih
-from fih_toolbox.figures.lattice import lattice_scene
-from fih_toolbox.figures.run_charts import SWEPT, comparison_chart
+from fih_toolbox.figures.charts.run_charts import SWEPT, comparison_chart
+from fih_toolbox.figures.lattice.build import lattice_scene
 
 CASES = ("mushroom-1625-10", "retail-44-50", "BMS2-39-50")
 FOCUSES = 9
@@ -72,9 +72,9 @@ def main():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     from PySide6.QtWidgets import QApplication
 
-    import fih_toolbox.figures.line_plots  # noqa: F401  # The window loads it ahead; window.py times that.
-    from fih_toolbox.figures.chart_view import ChartView
-    from fih_toolbox.figures.lattice_view import LatticeView
+    import fih_toolbox.figures.charts.line_plots  # noqa: F401  # The window loads it ahead; window.py times that.
+    from fih_toolbox.figures.charts.view import ChartView
+    from fih_toolbox.figures.lattice.view import LatticeView
 
     folder = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).resolve().parents[2] / "shared")
     application, view, charts = QApplication([]), LatticeView(), ChartView()

@@ -23,10 +23,11 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from fih_toolbox import files
-from fih_toolbox.files.workbook import workbook_bytes
+from fih_toolbox.files.sources.workbook import workbook_bytes
+from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import offsets_of
-from fih_toolbox.model.transactions import Deletions, Transactions
+from fih_toolbox.model.transactions import Transactions
 
 ITEMS = 1_468
 CASES = [
@@ -108,9 +109,9 @@ def measure(path):
     loading = time.perf_counter() - start
     rows = dataset.transactions.rows
     gone = np.arange(0, len(rows.items), 100)
-    deletions = Deletions.of(np.searchsorted(rows.offsets, gone, "right") - 1, rows.items[gone])
+    deletions = Edits(Deletions.of(np.searchsorted(rows.offsets, gone, "right") - 1, rows.items[gone]))
     start = time.perf_counter()
-    out = files.export(dataset, deletions, path.with_name(f"out-{path.name}"), lambda _: None).path
+    out = files.write_export(dataset, deletions, path.with_name(f"out-{path.name}"), lambda _: None).path
     exporting, start = time.perf_counter() - start, time.perf_counter()
     files.load_pair(dataset, out)
     return loading, exporting, time.perf_counter() - start

@@ -223,7 +223,9 @@ class Tour:
         self.tab("Results")
         self.time("Release by rss, and draw its tree", self.controller.run)
         pane = self.tab("Sweep")
-        self.time("Load its plotting", lambda: None, lambda: "fih_toolbox.figures.line_plots" in sys.modules)
+        self.time(
+            "Load its plotting", lambda: None, lambda: "fih_toolbox.figures.charts.line_plots" in sys.modules
+        )
         self.time("Sweep rss at five supports", pane.go.click)
         assert pane.runs
 

@@ -1,23 +1,23 @@
-from .api.bordering import Borders as Borders
-from .api.bordering import border as border
-from .api.comparing import compare as compare
-from .api.comparing import compare_borders as compare_borders
+from .api.border import Borders as Borders
+from .api.border import border as border
+from .api.compare import compare as compare
+from .api.compare import compare_borders as compare_borders
 from .api.data import info as info
 from .api.data import mine as mine
-from .api.hiding import Job as Job
-from .api.hiding import hide as hide
-from .api.hiding import prepare as prepare
+from .api.hide import Job as Job
+from .api.hide import hide as hide
+from .api.hide import prepare as prepare
+from .api.release import patterns as patterns
+from .api.release import release as release
 from .api.released import Release as Release
-from .api.releasing import patterns as patterns
-from .api.releasing import release as release
 from .api.result import Result as Result
-from .api.synthesizing import synthesize as synthesize
+from .api.synthesize import synthesize as synthesize
 from .api.synthetic import Synthesis as Synthesis
-from .api.verifying import verify as verify
-from .evaluation.comparison import Comparison as Comparison
+from .api.verify import verify as verify
 from .evaluation.findings import Exposure as Exposure
 from .evaluation.scores import Metrics as Metrics
-from .figures.report import report as report
+from .experiments.results import Comparison as Comparison
+from .figures.report.build import report as report
 from .figures.saving import save_comparison_chart as save_comparison_chart
 from .files.loading import load as load
 from .hiding.algorithm import Algorithm as Algorithm
@@ -25,6 +25,7 @@ from .hiding.algorithm import Option as Option
 from .hiding.problem import Problem as Problem
 from .hiding.registry import algorithms as algorithms
 from .hiding.solution import Solution as Solution
+from .model.edits import Deletions as Deletions
 from .model.errors import AmbiguityError as AmbiguityError
 from .model.errors import FihError as FihError
 from .model.errors import HidingError as HidingError
@@ -33,6 +34,5 @@ from .model.errors import LimitError as LimitError
 from .model.errors import OutputError as OutputError
 from .model.itemsets import Itemsets as Itemsets
 from .model.progress import Progress as Progress
-from .model.transactions import Deletions as Deletions
 
 __version__: str

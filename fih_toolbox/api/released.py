@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fih_toolbox.api.hiding import Job
+from fih_toolbox.api.hide import Job
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.scored import Scored
 from fih_toolbox.hiding.algorithm import Options
@@ -172,7 +172,7 @@ class Release(Scored):
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False, progress: Progress = SILENT) -> None:
         """Write `.json`, `.csv` or SPMF text. The file takes its name once it is read back and checked."""
-        from fih_toolbox.files.listing import write_listing
+        from fih_toolbox.files.listings.itemsets import write_listing
         from fih_toolbox.releases.checking import check_listing
 
         check = partial(check_listing, self.job.problem, self.itemsets, progress)

@@ -14,11 +14,11 @@ from fih_toolbox.evaluation.verification import prove_hidden
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.solution import Solution
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.transactions import Deletions
 
 if TYPE_CHECKING:
-    from fih_toolbox.api.hiding import Job
+    from fih_toolbox.api.hide import Job
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +40,10 @@ class Result(Scored):
         return self.solution.deletions
 
     @property
+    def edits(self) -> Edits:
+        return Edits(self.deletions)
+
+    @property
     def status(self) -> str:
         return self.solution.status
 
@@ -55,13 +59,13 @@ class Result(Scored):
     def exposure_with(self, columns: Any, progress: Progress = SILENT) -> Exposure:
         """What a recipient can still learn if these columns of the file leave too."""
         problem = self.job.problem
-        traces = files.traces(self.job.dataset, self.deletions, problem.secrets, columns)
-        exposure = measure_exposure(self.outcome, problem.data.without(self.deletions), progress)
+        traces = files.traces(self.job.dataset, self.edits, problem.secrets, columns)
+        exposure = measure_exposure(self.outcome, problem.data.edited(self.edits), progress)
         return exposure.with_traces(traces)
 
     def sanitized(self, columns: Any = None) -> Any:
         """The sanitized data, as the lists or the DataFrame that it came in."""
-        return files.sanitized(self.job.dataset, self.deletions, columns)
+        return files.sanitized(self.job.dataset, self.edits, columns)
 
     def save(
         self,
@@ -74,9 +78,9 @@ class Result(Scored):
         """Export in the input's own shape. The file gets its name only once it is proved to be safe."""
         job = self.job
         check = partial(prove_hidden, job.problem, job.hide_below)
-        return files.export(
+        return files.write_export(
             job.dataset,
-            self.deletions,
+            self.edits,
             path,
             check,
             columns=columns,

@@ -10,7 +10,7 @@ from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.model.itemsets import Itemsets
 
 if TYPE_CHECKING:
-    from fih_toolbox.api.hiding import Job
+    from fih_toolbox.api.hide import Job
 
 
 class Scored(ABC):

@@ -8,9 +8,9 @@ from typing import Any
 
 from fih_toolbox import files
 from fih_toolbox.api.data import as_dataset, paths_among
-from fih_toolbox.api.hiding import as_itemsets
-from fih_toolbox.evaluation.comparison import DRAW_REPEATS, FAILED, Comparison, Interrupted, Run
-from fih_toolbox.evaluation.experiment import Trial, draw_trials, read_counts, read_thresholds
+from fih_toolbox.api.hide import as_itemsets
+from fih_toolbox.experiments.plan import Trial, draw_trials, read_counts, read_thresholds
+from fih_toolbox.experiments.results import DRAW_REPEATS, FAILED, Comparison, Interrupted, Run
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.itemsets import Itemsets

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from fih_toolbox import files
-from fih_toolbox.files.formulas import is_formula
-from fih_toolbox.files.listing import refuse_non_text
+from fih_toolbox.files.io.formulas import is_formula
+from fih_toolbox.files.listings.itemsets import refuse_non_text
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted, listed
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions
-from fih_toolbox.releases.ghosts import check_synthetic
+from fih_toolbox.releases.synthesis.ghosts import check_synthetic
 from fih_toolbox.releases.wording import braced
 
 _WORST = 5

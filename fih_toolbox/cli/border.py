@@ -32,8 +32,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from fih_toolbox.api.bordering import border
-    from fih_toolbox.evaluation.comparison import show_figure
+    from fih_toolbox.api.border import border
+    from fih_toolbox.experiments.results import show_figure
 
     threshold = Threshold.parse(arguments.min_support)
     dataset = load_data(arguments.data, arguments)

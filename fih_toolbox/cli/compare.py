@@ -11,7 +11,7 @@ from fih_toolbox.borders.catalog import METHODS
 from fih_toolbox.cli.arguments import add_data, add_output, add_run_settings, add_secrets, add_support
 from fih_toolbox.cli.output import complain, say, say_json
 from fih_toolbox.cli.reading import load_data
-from fih_toolbox.evaluation.comparison import COMPARED, DRAW_REPEATS, Comparison, Interrupted
+from fih_toolbox.experiments.results import COMPARED, DRAW_REPEATS, Comparison, Interrupted
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
 from fih_toolbox.model.errors import HidingError, InputError, OutputError
 from fih_toolbox.model.phrases import counted
@@ -46,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from fih_toolbox.api.data import paths_among
-    from fih_toolbox.evaluation.experiment import read_thresholds
+    from fih_toolbox.experiments.plan import read_thresholds
     from fih_toolbox.files import check_output
 
     read_thresholds(arguments.min_support)
@@ -74,7 +74,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _compare(dataset: "Dataset", arguments: Namespace) -> Comparison:
-    from fih_toolbox.api.comparing import compare, compare_borders
+    from fih_toolbox.api.compare import compare, compare_borders
     from fih_toolbox.releases.catalog import RULES
 
     shared = "sensitive min_support scenarios draw repeats seed max_itemsets progress"

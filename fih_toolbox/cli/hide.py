@@ -40,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from fih_toolbox.api.data import paths_among
-    from fih_toolbox.api.hiding import hide
+    from fih_toolbox.api.hide import hide
     from fih_toolbox.files import check_format, check_output, plan_columns
 
     threshold, progress = Threshold.parse(arguments.min_support), arguments.progress

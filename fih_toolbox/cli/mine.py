@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from fih_toolbox.api.data import mine
-    from fih_toolbox.files.listing import check_listing_output, json_chunks, write_listing
+    from fih_toolbox.files.listings.itemsets import check_listing_output, json_chunks, write_listing
 
     threshold, inputs = Threshold.parse(arguments.min_support), [Path(arguments.data)]
     if arguments.output:

@@ -33,8 +33,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from fih_toolbox.api.data import paths_among
-    from fih_toolbox.api.releasing import patterns
-    from fih_toolbox.files.listing import check_listing_output
+    from fih_toolbox.api.release import patterns
+    from fih_toolbox.files.listings.itemsets import check_listing_output
 
     threshold = Threshold.parse(arguments.min_support)
     inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep)

@@ -24,7 +24,7 @@ def save_report(arguments: Namespace, result: Any, export: Any, exposure: Any = 
     """Write the report if one was asked for, and give what to say of it."""
     if arguments.report is None:
         return []
-    from fih_toolbox.figures.report import build_report
+    from fih_toolbox.figures.report.build import build_report
     from fih_toolbox.figures.saving import write_report
 
     report = build_report(result, export, exposure=exposure, progress=arguments.progress)

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from fih_toolbox.api.data import paths_among
-    from fih_toolbox.api.synthesizing import synthesize
+    from fih_toolbox.api.synthesize import synthesize
     from fih_toolbox.api.synthetic import check_baskets_output
 
     check_baskets_output(arguments.output, arguments.force, paths_among(arguments.release))

@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from fih_toolbox.api.verifying import verify
+    from fih_toolbox.api.verify import verify
 
     dataset = load_data(arguments.data, arguments)
     verdict = verify(

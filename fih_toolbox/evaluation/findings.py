@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fih_toolbox.files.dataset import Traces
+    from fih_toolbox.files.dataset import Giveaways
 
 #: Past this many other patterns, they are not counted.
 CROWD = 1000
@@ -55,7 +55,7 @@ class Exposure:
     layout: Mapping[str, Any] = field(default_factory=dict)
     layout_sentences: tuple[str, ...] = ()
 
-    def with_traces(self, traces: "Traces") -> "Exposure":
+    def with_traces(self, traces: "Giveaways") -> "Exposure":
         said = [
             f"The column {name} had no blanks, and now has {count:,}." for name, count in traces.new_blanks
         ]

@@ -8,10 +8,10 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 
 from fih_toolbox.figures.canvas import Canvas
-from fih_toolbox.figures.chart_drawing import RowsDrawing
-from fih_toolbox.figures.charts import Bars, Chart, Lines
-from fih_toolbox.figures.lattice_drawing import LatticeDrawing
-from fih_toolbox.figures.scene import Scene
+from fih_toolbox.figures.charts.drawing import RowsDrawing
+from fih_toolbox.figures.charts.values import Bars, Chart, Lines
+from fih_toolbox.figures.lattice.drawing import LatticeDrawing
+from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.theme import Theme
 from fih_toolbox.model.version import VERSION
 
@@ -35,7 +35,7 @@ def height_at(figure: Scene | Chart, width: float) -> float:
         rows = max((len(level.nodes) for level in figure.levels), default=0)
         return max(400, 130 + 20 * min(rows, 26))
     if isinstance(figure, Lines):
-        from fih_toolbox.figures.line_plots import columns_for, header_height
+        from fih_toolbox.figures.charts.line_plots import columns_for, header_height
 
         columns = columns_for(figure, width)
         return header_height(figure, width) + math.ceil(len(figure.plots) / columns) * width / columns * 0.75
@@ -48,7 +48,7 @@ def draw_figure(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
     if isinstance(figure, Scene):
         LatticeDrawing(figure, QRectF(0, 0, box.width(), box.height()), can_pan=False).draw(canvas)
     elif isinstance(figure, Lines):
-        from fih_toolbox.figures.line_plots import draw_lines
+        from fih_toolbox.figures.charts.line_plots import draw_lines
 
         draw_lines(canvas, figure, box.width(), box.height())
     else:

@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fih_toolbox.figures.charts import Chart
-from fih_toolbox.figures.run_charts import Run, comparison_chart
-from fih_toolbox.figures.scene import Scene
+from fih_toolbox.figures.charts.run_charts import Run, comparison_chart
+from fih_toolbox.figures.charts.values import Chart
+from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.theme import LIGHT, Theme
-from fih_toolbox.files.atomic import Inputs, PathLike, atomic_output, check_output
+from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, check_output
 from fih_toolbox.model.errors import OutputError
 
 if TYPE_CHECKING:
-    from fih_toolbox.figures.document import Report
+    from fih_toolbox.figures.report.document import Report
 
 _PACKAGES = "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 fonts-dejavu-core"
 _ADVICE = f"On Debian or Ubuntu: sudo apt install {_PACKAGES}"
@@ -68,7 +68,7 @@ def write_report(report: "Report", path: PathLike, force: bool = False, inputs: 
     """The report never replaces the files that it speaks of, nor any of `inputs`."""
     inputs = (*inputs, *report.files)
     check_report_output(path, force, inputs)
-    from fih_toolbox.figures.typesetting import report_pdf
+    from fih_toolbox.figures.report.typesetting import report_pdf
 
     content = report_pdf(report)
     with atomic_output(path, force, inputs) as temporary:

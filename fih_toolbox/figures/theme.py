@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fih_toolbox.figures.scene import State
+from fih_toolbox.figures.lattice.scene import State
 
 # A name's place picks its colour and its marker. The most compared have the most distinct colours.
 _SERIES = (

@@ -1,7 +1,7 @@
 """Reading users' files, and writing them back in their own shape.
 
 A *source* (text, ARFF, workbook, Parquet, DataFrame, lists) gives a `Grid` of cells. A *layout* reads
-transactions from the grid and turns deletions into `Edits`, which the source writes back.
+transactions from the grid and turns deletions into `GridEdits`, which the source writes back.
 
 The names are listed in `__init__.pyi`. Each is imported on first use, so that options and atomic output cost
 neither numba nor pyarrow.

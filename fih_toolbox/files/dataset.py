@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.sets import Array
-from fih_toolbox.model.transactions import Deletions, Transactions
+from fih_toolbox.model.transactions import Transactions
 
 if TYPE_CHECKING:
-    from fih_toolbox.files.reading import Reading
-    from fih_toolbox.files.source import Source
+    from fih_toolbox.files.layouts.reading import Reading
+    from fih_toolbox.files.sources.source import Source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,10 +56,10 @@ class Dataset:
         ]
         return list(map(", ".join, zip(*parts, strict=True)))
 
-    def units_lost(self, deletions: Deletions) -> Array | None:
-        """For each item, the quantity that the deletions take out. None if the source has no quantities."""
+    def units_lost(self, edits: Edits) -> Array | None:
+        """For each item, the quantity that the edits take out. None if the source has no quantities."""
         reading = self.reading
-        entries = reading.deleted_entries(deletions)
+        entries = reading.deleted_entries(edits.deletions)
         amounts = reading.runs.amounts(entries)
         if amounts is None:
             return None
@@ -100,7 +101,7 @@ class Recount:
 
 
 @dataclass(frozen=True)
-class Traces:
+class Giveaways:
     """What the layout of an export gives away."""
 
     #: Each column that had no blanks, and how many it has now.

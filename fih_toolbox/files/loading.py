@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fih_toolbox.files import baskets, long, onehot, table
-from fih_toolbox.files.atomic import PathLike
-from fih_toolbox.files.blocks import Report, part, step, unreported
 from fih_toolbox.files.dataset import Dataset, Preview
-from fih_toolbox.files.detection import Shape, detect
-from fih_toolbox.files.opening import open_source, open_start
+from fih_toolbox.files.detect.shape import Shape, detect
+from fih_toolbox.files.io.atomic import PathLike
+from fih_toolbox.files.io.blocks import OnFraction, part, step, unreported
+from fih_toolbox.files.layouts import baskets, long, onehot, table
+from fih_toolbox.files.layouts.reading import gather
 from fih_toolbox.files.options import ReadOptions, separator_name
-from fih_toolbox.files.reading import gather
-from fih_toolbox.files.source import Source
+from fih_toolbox.files.sources.opening import open_source, open_start
+from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.errors import FihError, InputError, LimitError
 from fih_toolbox.model.progress import SILENT, Progress
 
@@ -40,7 +40,7 @@ def load(source: Any, progress: Progress = SILENT, **options: Any) -> Dataset:
     return replace(dataset, path=Path(source).expanduser().absolute(), sha256=sha256)
 
 
-def read(given: Any, options: ReadOptions, report: Report) -> tuple[Dataset, str]:
+def read(given: Any, options: ReadOptions, report: OnFraction) -> tuple[Dataset, str]:
     """The data, which may be empty, and the SHA-256 of its bytes if it is a file."""
     source, sha256 = open_source(given, options, part(report, 0, OPENING_SHARE))
     return interpret(source, options, part(report, OPENING_SHARE, 1)), sha256
@@ -50,7 +50,7 @@ def title(source: Any) -> str:
     return Path(source).name if isinstance(source, str | os.PathLike) else "the data"
 
 
-def interpret(source: Source, options: ReadOptions, report: Report = unreported) -> Dataset:
+def interpret(source: Source, options: ReadOptions, report: OnFraction = unreported) -> Dataset:
     """The transactions in an open source. There may be none."""
     shape = detect(source, options)
     if shape.layout in ("baskets", "table") and (options.positive_only or options.quantity):

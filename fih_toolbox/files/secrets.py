@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fih_toolbox.files.atomic import Inputs, PathLike, atomic_output
 from fih_toolbox.files.dataset import Dataset
-from fih_toolbox.files.decoding import read_text
-from fih_toolbox.files.grid import spell
+from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output
+from fih_toolbox.files.io.compression import packed
+from fih_toolbox.files.io.decoding import read_text
 from fih_toolbox.files.options import separator_name
-from fih_toolbox.files.packing import packed
+from fih_toolbox.files.sources.grid import spell
 from fih_toolbox.files.vocabulary import Vocabulary, tidy
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from fih_toolbox import files
-from fih_toolbox.api.bordering import Borders
+from fih_toolbox.api.border import Borders
 from fih_toolbox.api.data import info
-from fih_toolbox.api.hiding import prepare
-from fih_toolbox.api.releasing import Release
+from fih_toolbox.api.hide import prepare
+from fih_toolbox.api.release import Release
 from fih_toolbox.borders.catalog import DEFAULT_METHOD
 from fih_toolbox.borders.task import Task
 from fih_toolbox.evaluation.findings import CROWD
-from fih_toolbox.figures.data_charts import exposure_chart, item_bars, most_exposed_first
-from fih_toolbox.figures.lattice import lattice_scene
-from fih_toolbox.figures.scene import Scene
-from fih_toolbox.figures.tree import tree_scene
+from fih_toolbox.figures.charts.data_charts import exposure_chart, item_bars, most_exposed_first
+from fih_toolbox.figures.lattice.build import lattice_scene
+from fih_toolbox.figures.lattice.scene import Scene
+from fih_toolbox.figures.lattice.tree import tree_scene
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.messages import (
     Choice,

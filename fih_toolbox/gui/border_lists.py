@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from fih_toolbox.api.result import Result
-from fih_toolbox.figures.lookup import lookup_of
-from fih_toolbox.figures.sides import IDEAL, ORIGINAL, family_of
+from fih_toolbox.figures.lattice.lookup import lookup_of
+from fih_toolbox.figures.lattice.sides import IDEAL, ORIGINAL, family_of
 from fih_toolbox.gui.plan import Plan
 from fih_toolbox.gui.store import Context
 from fih_toolbox.mining.families import closed_mask, maximal_mask
 from fih_toolbox.mining.miner import mine, negative_border
+from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.sets import Array, Sets
@@ -44,7 +45,7 @@ def positive(context: Context, plan: Plan, side: str) -> Itemsets:
         return problem.border
     context.report("Finding the achieved border")
     if isinstance(done, Result) and _outweighs(frequent, problem.data):
-        found = mine(problem.data.without(done.deletions), frequent.min_count, "maximal")
+        found = mine(problem.data.edited(Edits(done.deletions)), frequent.min_count, "maximal")
         return frequent.take(lookup_of(frequent).places(found.sets))
     kept = frequent.take(family_of(done, frequent, problem).present)
     return kept.take(maximal_mask(kept.sets))

@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
 
-from fih_toolbox.files.atomic import check_output
-from fih_toolbox.files.packing import inner_suffix
+from fih_toolbox.files.io.atomic import check_output
+from fih_toolbox.files.io.compression import inner_suffix
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui import prompts
 from fih_toolbox.gui.controller import Controller

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from fih_toolbox import files
-from fih_toolbox.api import synthesizing
-from fih_toolbox.api.comparing import compare, compare_borders, load_kernels
-from fih_toolbox.api.releasing import Release
+from fih_toolbox.api import synthesize as synthesizing
+from fih_toolbox.api.compare import compare, compare_borders, load_kernels
+from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.synthetic import check_baskets_output
-from fih_toolbox.evaluation.comparison import Comparison
+from fih_toolbox.experiments.results import Comparison
 from fih_toolbox.figures import saving
-from fih_toolbox.figures.report import build_report
+from fih_toolbox.figures.report.build import build_report
 from fih_toolbox.gui.messages import SweepOrder
 from fih_toolbox.gui.plan import Items, Plan, Run
 from fih_toolbox.gui.store import Context, edits_of

@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from fih_toolbox.files.atomic import remove_temporaries
+from fih_toolbox.files.io.atomic import remove_temporaries
 from fih_toolbox.gui.messages import Abandon, Failure, Reply, Request, Stop
 from fih_toolbox.model.child import Child, ChildDied
 

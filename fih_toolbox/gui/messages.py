@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fih_toolbox.figures.charts import Bars, Ranges
+from fih_toolbox.figures.charts.values import Bars, Ranges
 from fih_toolbox.gui.plan import Items, Plan
 
 PAGE_ROWS = 100

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from fih_toolbox.figures.chart_view import ChartView
-from fih_toolbox.figures.lattice_view import LatticeView
+from fih_toolbox.figures.charts.view import ChartView
+from fih_toolbox.figures.lattice.view import LatticeView
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.link import Feed

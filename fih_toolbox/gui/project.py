@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fih_toolbox.files.atomic import Inputs, atomic_output
+from fih_toolbox.files.io.atomic import Inputs, atomic_output
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.plan import Edits, Items, Plan, Run, Source
 from fih_toolbox.model.errors import InputError, OutputError

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from fih_toolbox.files import arrow
-from fih_toolbox.files.atomic import Inputs, atomic_output
-from fih_toolbox.files.blocks import step, streamed
-from fih_toolbox.files.formulas import guarded_column
-from fih_toolbox.files.listing import refuse_non_text
-from fih_toolbox.files.packing import inner_suffix, packed
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.atomic import Inputs, atomic_output
+from fih_toolbox.files.io.blocks import step, streamed
+from fih_toolbox.files.io.compression import inner_suffix, packed
+from fih_toolbox.files.io.formulas import guarded_column
+from fih_toolbox.files.listings.itemsets import refuse_non_text
 from fih_toolbox.gui.records import Cells, Listed, Records
 from fih_toolbox.gui.wording import quoted_name
 from fih_toolbox.model.progress import Progress

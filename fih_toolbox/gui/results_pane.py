@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 
-from fih_toolbox.figures.run_charts import metric_bars
+from fih_toolbox.figures.charts.run_charts import metric_bars
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.link import Feed

@@ -10,19 +10,19 @@ import numpy as np
 
 from fih_toolbox import files
 from fih_toolbox.api.data import mine
-from fih_toolbox.api.hiding import Job, prepare
-from fih_toolbox.api.releasing import Release, release
+from fih_toolbox.api.hide import Job, prepare
+from fih_toolbox.api.release import Release, release
 from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.findings import Exposure
 from fih_toolbox.gui.plan import Edits, Plan, Run, Source
 from fih_toolbox.hiding.algorithm import Algorithm
 from fih_toolbox.hiding.solution import Solution
+from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.threshold import Threshold
-from fih_toolbox.model.transactions import Deletions
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSpinBox
 
-from fih_toolbox.figures.run_charts import comparison_chart
+from fih_toolbox.figures.charts.run_charts import comparison_chart
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.link import Call
@@ -45,7 +45,7 @@ def _load_plotting() -> Iterator[Any]:
         yield None
     for module in (QtCore, QtGui, QtWidgets):
         yield from (getattr(module, name) for name in dir(module))
-    yield from map(importlib.import_module, ("pyqtgraph", "fih_toolbox.figures.line_plots"))
+    yield from map(importlib.import_module, ("pyqtgraph", "fih_toolbox.figures.charts.line_plots"))
 
 
 class SweepPane(Pane):

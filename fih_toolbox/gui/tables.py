@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from fih_toolbox.api.result import Result
-from fih_toolbox.figures.lattice import item_ids
-from fih_toolbox.figures.lookup import rows_of
+from fih_toolbox.figures.lattice.build import item_ids
+from fih_toolbox.figures.lattice.lookup import rows_of
 from fih_toolbox.gui import border_lists
 from fih_toolbox.gui.messages import PAGE_ROWS, Column, Page, PatternFilter, TableQuery
 from fih_toolbox.gui.plan import Items, Plan
@@ -158,7 +158,7 @@ def _products(context: Context, run_id: str) -> Records:
         Column("Of", COUNT, "The baskets that held it"): before.take,
         Column("Share", "{:.1%}"): (lost / before).take,
     }
-    if (units := done.job.dataset.units_lost(done.deletions)) is not None:
+    if (units := done.job.dataset.units_lost(done.edits)) is not None:
         columns[Column("Units lost", "{:,.10g}")] = units[items].take
     return Records(data, columns, ordered(np.arange(len(items)), -lost))
 

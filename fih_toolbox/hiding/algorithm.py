@@ -10,8 +10,8 @@ from fih_toolbox.model.errors import InputError
 if TYPE_CHECKING:
     from fih_toolbox.hiding.problem import Problem
     from fih_toolbox.hiding.solution import Solution
+    from fih_toolbox.model.edits import Deletions
     from fih_toolbox.model.progress import Progress
-    from fih_toolbox.model.transactions import Deletions
 
 Options = Mapping[str, Any]
 AlgorithmFunction = Callable[["Problem", Options, "Progress"], "Deletions | Solution"]

@@ -27,7 +27,7 @@ class Deferred:
 BUILTIN = (
     Algorithm(
         "least-loss",
-        Deferred("least_loss", "least_loss"),
+        Deferred("least_loss.search", "least_loss"),
         "Least loss",
         "Searches for the deletions that lose the fewest other patterns. The best choice for most work.",
         "This project",
@@ -44,7 +44,7 @@ BUILTIN = (
     ),
     Algorithm(
         "ma",
-        Deferred("max_accuracy", "ma"),
+        Deferred("published.max_accuracy", "ma"),
         "Max-Accuracy",
         "Changes as few rows as possible, whatever patterns that costs.",
         "Menon, Sarkar and Mukherjee 2005",
@@ -52,7 +52,7 @@ BUILTIN = (
     ),
     Algorithm(
         "cbma",
-        Deferred("max_accuracy", "cbma"),
+        Deferred("published.max_accuracy", "cbma"),
         "Coefficient-based Max-Accuracy",
         "Prefers rows where a deletion touches few other patterns.",
         "Leloglu and others",
@@ -60,7 +60,7 @@ BUILTIN = (
     ),
     Algorithm(
         "hcba",
-        Deferred("max_accuracy", "hcba"),
+        Deferred("published.max_accuracy", "hcba"),
         "Heuristic coefficient-based",
         "Prefers rows and items that few endangered patterns depend on.",
         "Kagklis and others 2014",
@@ -68,7 +68,7 @@ BUILTIN = (
     ),
     Algorithm(
         "ilp",
-        Deferred("border_program", "ilp"),
+        Deferred("published.border_program", "ilp"),
         "Positive-border ILP",
         "Picks rows that the border patterns can spare. Finds the border level-wise.",
         "Stavropoulos, Verykios and Kagklis 2016",
@@ -76,7 +76,7 @@ BUILTIN = (
     ),
     Algorithm(
         "transversal",
-        Deferred("border_program", "transversal"),
+        Deferred("published.border_program", "transversal"),
         "Transversal hypergraph",
         "The positive-border ILP, with the border from minimal hitting sets.",
         "Stavropoulos, Verykios and Kagklis 2016",
@@ -84,7 +84,7 @@ BUILTIN = (
     ),
     Algorithm(
         "constraint",
-        Deferred("border_program", "constraint"),
+        Deferred("published.border_program", "constraint"),
         "Constraint-based",
         "The positive-border ILP, with the border from constraint-based mining.",
         "Verykios and others 2019",
@@ -92,21 +92,21 @@ BUILTIN = (
     ),
     Algorithm(
         "mm1",
-        Deferred("max_min", "mm1"),
+        Deferred("published.max_min", "mm1"),
         "Max-Min 1",
         "Deletes the item whose weakest border pattern has the most support.",
         "Moustakides and Verykios",
     ),
     Algorithm(
         "mm2",
-        Deferred("max_min", "mm2"),
+        Deferred("published.max_min", "mm2"),
         "Max-Min 2",
         "As Max-Min 1, but prefers rows that do not hold that weakest pattern.",
         "Moustakides and Verykios",
     ),
     Algorithm(
         "wba",
-        Deferred("weighted_border", "weighted_border"),
+        Deferred("published.weighted_border", "weighted_border"),
         "Weighted border",
         "Makes each deletion where the border patterns can best afford it.",
         "Sun and Yu",
@@ -114,7 +114,7 @@ BUILTIN = (
     ),
     Algorithm(
         "inline",
-        Deferred("exact", "inline"),
+        Deferred("solver.exact", "inline"),
         "Inline",
         "Keeps as many of the largest patterns as it can, with the fewest deletions.",
         "Gkoulalas-Divanis and Verykios 2006",
@@ -122,7 +122,7 @@ BUILTIN = (
     ),
     Algorithm(
         "exact",
-        Deferred("exact", "exact"),
+        Deferred("solver.exact", "exact"),
         "Exact",
         "Proves the fewest lost patterns, then the fewest deletions. For small problems.",
         "This project",

@@ -8,6 +8,7 @@ import numpy as np
 from fih_toolbox.hiding.margin import band_width, draw_ceilings
 from fih_toolbox.mining.counting import RowIndex, holders, supports
 from fih_toolbox.mining.families import maximal_mask, minimal_mask, superset_mask
+from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
@@ -15,7 +16,7 @@ from fih_toolbox.model.set_index import Groups, SetIndex, distinct, group_equal
 from fih_toolbox.model.set_ops import renumber, transpose
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.threshold import Threshold
-from fih_toolbox.model.transactions import Deletions, Transactions
+from fih_toolbox.model.transactions import Transactions
 
 
 @dataclass(frozen=True, eq=False, repr=False)

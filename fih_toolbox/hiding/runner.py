@@ -9,9 +9,9 @@ from fih_toolbox.hiding.algorithm import Algorithm, Options
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import OPTIMAL, Solution
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import FihError, HidingError
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.transactions import Deletions
 
 
 def run_algorithm(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fih_toolbox.model.transactions import Deletions
+from fih_toolbox.model.edits import Deletions
 
 #: The algorithm ran to its end, and claims nothing about how good the result is.
 DONE = "done"

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.overlap import overlaps
 from fih_toolbox.model.sets import Array, Sets
-from fih_toolbox.model.transactions import Deletions, Transactions
+from fih_toolbox.model.transactions import Transactions
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Change:
         data.positions(deletions)  # Refuses a deletion that the data cannot make.
         rows = deletions.changed_rows
         before = replace(data, rows=data.rows.take(rows))
-        after = before.without(Deletions(np.searchsorted(rows, deletions.rows), deletions.items))
+        after = before.edited(Edits(Deletions(np.searchsorted(rows, deletions.rows), deletions.items)))
         return Change(rows, before.rows, after.rows, len(deletions))
 
     @staticmethod

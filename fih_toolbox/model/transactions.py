@@ -1,4 +1,4 @@
-"""Transaction data, and the deletions that sanitize it."""
+"""Transaction data."""
 
 import hashlib
 import json
@@ -8,33 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError
-from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
-
-
-@dataclass(frozen=True, eq=False)
-class Deletions:
-    """Item `items[k]` leaves transaction `rows[k]`. Build it with `of`, which sorts and drops repeats."""
-
-    rows: Array
-    items: Array
-
-    @staticmethod
-    def of(rows: Iterable[int] | Array, items: Iterable[int] | Array) -> "Deletions":
-        row_ids, item_ids = (
-            np.asarray(ids if isinstance(ids, np.ndarray) else list(ids), np.int64) for ids in (rows, items)
-        )
-        if row_ids.shape != item_ids.shape:
-            raise HidingError(f"Deletions need one item a row, not {len(item_ids)} for {len(row_ids)}.")
-        pairs = ascending(row_ids << 32 | item_ids)
-        return Deletions(pairs >> 32, pairs.astype(np.int32))
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    @cached_property
-    def changed_rows(self) -> Array:
-        return ascending(self.rows)
+from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +72,11 @@ class Transactions:
             raise HidingError("A deletion names an item that its row does not hold.")
         return found
 
-    def without(self, deletions: Deletions) -> "Transactions":
-        """The sanitized data. Rows and item ids keep their places."""
-        items = np.delete(self.rows.items, self.positions(deletions))
+    def edited(self, edits: Edits) -> "Transactions":
+        """The sanitized data. Rows and item ids keep their places, so a row that is left out is empty."""
+        gone = np.concatenate([self.positions(edits.deletions), self.rows.positions(edits.left_out)])
         lengths = self.rows.lengths
-        np.subtract.at(lengths, deletions.rows, 1)
-        return Transactions(Sets(offsets_of(lengths), items), self.names, self.descriptions)
+        np.subtract.at(lengths, edits.deletions.rows, 1)
+        lengths[edits.left_out] = 0
+        rows = Sets(offsets_of(lengths), np.delete(self.rows.items, gone))
+        return Transactions(rows, self.names, self.descriptions)

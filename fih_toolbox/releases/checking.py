@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fih_toolbox.files.listing_echo import read_back
+from fih_toolbox.files.listings.read_back import read_back
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.model.errors import HidingError, OutputError

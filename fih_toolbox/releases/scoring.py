@@ -9,8 +9,8 @@ from fih_toolbox.evaluation.metrics import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.sets import Array
-from fih_toolbox.model.transactions import Deletions
 
 
 @dataclass(frozen=True, eq=False)

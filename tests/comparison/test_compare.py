@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import fih_toolbox as fih
 from fih_toolbox.api import sweeping
 from fih_toolbox.cli import main
-from fih_toolbox.evaluation.experiment import read_thresholds
+from fih_toolbox.experiments.plan import read_thresholds
 
 _RNG, _ITEMS = np.random.default_rng(0), np.array(list("abcdefghi"))
 ROWS = [row for _ in range(100) if (row := _ITEMS[_RNG.random(9) < 0.6].tolist())]
@@ -185,7 +185,7 @@ def test_ctrl_c_on_the_command_line_writes_the_finished_runs(command, tmp_path, 
     def interrupt(*given):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("fih_toolbox.hiding.max_min.mm1", interrupt)
+    monkeypatch.setattr("fih_toolbox.hiding.published.max_min.mm1", interrupt)
     assert command("--sensitive secrets.txt --min-support 12 --algorithms wba,mm1 -o runs.csv") == 130
     assert "Only 1 of 2 runs" in capsys.readouterr().out
     assert len((tmp_path / "runs.csv").read_text().splitlines()) == 2

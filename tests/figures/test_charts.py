@@ -3,12 +3,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QTextDocumentFragment
 
 import fih_toolbox as fih
-from fih_toolbox.figures.chart_view import ChartView
-from fih_toolbox.figures.charts import Bars, Lines
-from fih_toolbox.figures.data_charts import exposure_chart, item_bars, loss_bars
-from fih_toolbox.figures.lattice import lattice_scene
+from fih_toolbox.figures.charts.data_charts import exposure_chart, item_bars, loss_bars
+from fih_toolbox.figures.charts.run_charts import comparison_chart, metric_bars
+from fih_toolbox.figures.charts.values import Bars, Lines
+from fih_toolbox.figures.charts.view import ChartView
+from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.palette import palette_of
-from fih_toolbox.figures.run_charts import comparison_chart, metric_bars
 from fih_toolbox.figures.saving import save_comparison_chart, save_figure
 from fih_toolbox.figures.theme import DARK, LIGHT
 from fih_toolbox.hiding.builtin import BUILTIN

@@ -6,14 +6,14 @@ from PySide6.QtGui import QContextMenuEvent, QTextDocumentFragment
 from PySide6.QtWidgets import QMenu
 
 import fih_toolbox as fih
-from fih_toolbox.api.releasing import release
-from fih_toolbox.figures.lattice import lattice_scene
-from fih_toolbox.figures.lattice_view import LatticeView
-from fih_toolbox.figures.node_shapes import outline
+from fih_toolbox.api.release import release
+from fih_toolbox.figures.lattice.build import lattice_scene
+from fih_toolbox.figures.lattice.node_shapes import outline
+from fih_toolbox.figures.lattice.scene import Role, State
+from fih_toolbox.figures.lattice.tree import tree_scene
+from fih_toolbox.figures.lattice.view import LatticeView
 from fih_toolbox.figures.palette import palette_of
-from fih_toolbox.figures.scene import Role, State
 from fih_toolbox.figures.theme import DARK, LIGHT
-from fih_toolbox.figures.tree import tree_scene
 
 CLICK, KEY = Qt.MouseButton.LeftButton, Qt.Key
 

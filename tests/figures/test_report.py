@@ -10,10 +10,10 @@ from itertools import combinations
 import pytest
 
 import fih_toolbox as fih
-from fih_toolbox.api.releasing import release
+from fih_toolbox.api.release import release
 from fih_toolbox.cli import main
-from fih_toolbox.figures.charts import Bars
-from fih_toolbox.figures.report import build_report
+from fih_toolbox.figures.charts.values import Bars
+from fih_toolbox.figures.report.build import build_report
 
 ORDERS = "order,item,member\n" + "".join(
     f"{order},{item},m{order % 2}\n"

@@ -10,14 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
-from fih_toolbox.api.releasing import release
-from fih_toolbox.figures.choosing import MOST_NODES
-from fih_toolbox.figures.data_charts import exposure_chart, item_bars
-from fih_toolbox.figures.lattice import lattice_scene
-from fih_toolbox.figures.ordering import dictionary_order, untangled_order
-from fih_toolbox.figures.report import build_report
-from fih_toolbox.figures.scene import Border, Role, State
-from fih_toolbox.figures.tree import tree_scene
+from fih_toolbox.api.release import release
+from fih_toolbox.figures.charts.data_charts import exposure_chart, item_bars
+from fih_toolbox.figures.lattice.build import lattice_scene
+from fih_toolbox.figures.lattice.choosing import MOST_NODES
+from fih_toolbox.figures.lattice.ordering import dictionary_order, untangled_order
+from fih_toolbox.figures.lattice.scene import Border, Role, State
+from fih_toolbox.figures.lattice.tree import tree_scene
+from fih_toolbox.figures.report.build import build_report
 
 
 def scene_of(job, left="original", right=None, focus=None):
@@ -164,7 +164,11 @@ def test_figures_are_drawn_without_numba_or_pyarrow(shop, shop_result):
 import pickle, sys
 values = pickle.load(sys.stdin.buffer)
 print(sorted({"numba", "pyarrow", "PySide6"} & set(sys.modules)))
-from fih_toolbox.figures import chart_view, lattice_view, run_charts, saving, typesetting
+from fih_toolbox.figures.charts import view as chart_view
+from fih_toolbox.figures.lattice import view as lattice_view
+from fih_toolbox.figures.charts import run_charts
+from fih_toolbox.figures.report import typesetting
+from fih_toolbox.figures import saving
 print(sorted({"numba", "pyarrow", "networkx", "pyqtgraph"} & set(sys.modules)))
 """
     done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(values), capture_output=True)

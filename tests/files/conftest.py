@@ -1,7 +1,7 @@
 import pytest
 
 from fih_toolbox import files
-from fih_toolbox.model.transactions import Deletions
+from fih_toolbox.model.edits import Deletions, Edits
 
 
 class Desk:
@@ -29,12 +29,14 @@ class Desk:
     @staticmethod
     def deleting(dataset, *pairs):
         names = dataset.transactions.names
-        return Deletions.of([row for row, _ in pairs], [names.index(name) for _, name in pairs])
+        return Edits(Deletions.of([row for row, _ in pairs], [names.index(name) for _, name in pairs]))
 
     def export(self, dataset, *pairs, name=None, **options):
         """Export less some (row, item) pairs, and return the path."""
         path = self.folder / (name or f"out-{dataset.path.name}")
-        files.export(dataset, self.deleting(dataset, *pairs), path, lambda _: None, force=True, **options)
+        files.write_export(
+            dataset, self.deleting(dataset, *pairs), path, lambda _: None, force=True, **options
+        )
         return path
 
     def exported(self, dataset, *pairs, **options):

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fih_toolbox import files
+from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import FihError, InputError, LimitError
-from fih_toolbox.model.transactions import Deletions
 
 LONG = "order,item,qty\n1,a,1\n1,b,1\n2,a,1\n"
 ARFF = "@relation r\n@attribute a {x,y}\n@attribute b {x,y}\n@data\n"
@@ -134,9 +134,9 @@ def test_any_text_is_refused_clearly_or_exports(desk, text, layout, header, rand
         return
     rows = dataset.transactions.rows
     gone = [k for k in range(len(rows.items)) if random.random() < 0.4]
-    deletions, seen = Deletions.of(rows.owners[gone], rows.items[gone]), []
+    deletions, seen = Edits(Deletions.of(rows.owners[gone], rows.items[gone])), []
     name = "out.arff" if dataset.source.missing else "out.csv"
-    files.export(dataset, deletions, desk.folder / name, seen.append, force=True, columns="all")
+    files.write_export(dataset, deletions, desk.folder / name, seen.append, force=True, columns="all")
     assert seen[0].occurrences == len(rows.items) - len(gone)
 
 

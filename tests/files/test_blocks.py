@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fih_toolbox import files
-from fih_toolbox.files import arrow
-from fih_toolbox.files.grouping import group_by
-from fih_toolbox.files.text_pool import TextPool
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.layouts.grouping import group_by
+from fih_toolbox.files.sources.text_pool import TextPool
 from fih_toolbox.model.progress import Progress
 
 ROWS = 150
@@ -44,7 +44,7 @@ def results(desk, layout, kind):
     dataset = files.load(source, layout=layout, key="member,date" if layout == "long" else "none")
     baskets = desk.baskets(dataset)
     gone = [(row, name) for row, basket in enumerate(baskets) for name in basket if draw.random() < 0.2]
-    expected = desk.baskets(dataset.transactions.without(desk.deleting(dataset, *gone)))
+    expected = desk.baskets(dataset.transactions.edited(desk.deleting(dataset, *gone)))
     text, table = (desk.export(dataset, *gone, name=name) for name in ("out.csv", "out.parquet"))
     assert desk.baskets(files.load_pair(dataset, table)[1]) == expected
     return baskets, text.read_bytes(), pl.read_parquet(table).to_dicts()
@@ -83,7 +83,7 @@ def test_lines_are_grouped_as_a_dict_groups_them(keys):
 
 
 def test_progress_only_rises_in_each_step(desk, monkeypatch):
-    monkeypatch.setattr("fih_toolbox.files.text._LARGEST_BLOCK", 20)
+    monkeypatch.setattr("fih_toolbox.files.sources.text._LARGEST_BLOCK", 20)
     steps = {}
 
     class Listener(Progress):
@@ -92,7 +92,7 @@ def test_progress_only_rises_in_each_step(desk, monkeypatch):
 
     path = desk.save(gzip.compress(b"order,item\n" + b"1,tea\n2,jam\n" * 200), "data.csv.gz")
     dataset, out = files.load(path, Listener()), desk.folder / "out.csv"
-    files.export(dataset, desk.deleting(dataset), out, id, progress=Listener())
+    files.write_export(dataset, desk.deleting(dataset), out, id, progress=Listener())
     files.load_pair(dataset, out, Listener())
     assert list(steps) == ["Reading data.csv.gz", "Writing out.csv", "Checking out.csv", "Reading out.csv"]
     for shares in steps.values():
@@ -109,9 +109,11 @@ CELLS = st.text('ab, "\n\r', max_size=5).map(lambda text: f"<{text}>")
     st.data(),
 )
 def test_cuts_inside_quoted_cells_change_nothing(desk, monkeypatch, rows, line_end, data):
-    monkeypatch.setattr("fih_toolbox.files.text._LARGEST_BLOCK", data.draw(st.integers(1, 30)))
-    monkeypatch.setattr("fih_toolbox.files.text._WORTH_COMPRESSING", data.draw(st.sampled_from([0, 10**6])))
-    monkeypatch.setattr("fih_toolbox.files.delimited.TextSource.check_quotes", lambda *_: None)
+    monkeypatch.setattr("fih_toolbox.files.sources.text._LARGEST_BLOCK", data.draw(st.integers(1, 30)))
+    monkeypatch.setattr(
+        "fih_toolbox.files.sources.text._WORTH_COMPRESSING", data.draw(st.sampled_from([0, 10**6]))
+    )
+    monkeypatch.setattr("fih_toolbox.files.sources.delimited.TextSource.check_quotes", lambda *_: None)
     lines = [f"a,order,item,b{line_end}"]
     for k, cells in enumerate(rows):
         first, last = ('"' + cell.replace('"', '""') + '"' for cell in cells)
@@ -124,7 +126,7 @@ def test_cuts_inside_quoted_cells_change_nothing(desk, monkeypatch, rows, line_e
 
 
 def test_blocks_stay_small_when_every_cut_falls_inside_quotes(desk, monkeypatch):
-    monkeypatch.setattr("fih_toolbox.files.text._LARGEST_BLOCK", 50)
+    monkeypatch.setattr("fih_toolbox.files.sources.text._LARGEST_BLOCK", 50)
     dataset = desk.load("order,item,note\n" + "".join(f'{k:03},tea,"call first\n"\n' for k in range(300)))
     assert len(dataset) == 300
     assert max(len(block.read()) for block in dataset.source.parts.blocks) < 100

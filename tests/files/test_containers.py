@@ -87,7 +87,7 @@ def test_the_outputs_name_chooses_its_format(desk, kind, layout, suffix):
     else:
         dataset = open_as(kind, layout, desk.folder)
     deleted = (0, AFTER[layout][0])
-    expected = desk.baskets(dataset.transactions.without(desk.deleting(dataset, deleted)))
+    expected = desk.baskets(dataset.transactions.edited(desk.deleting(dataset, deleted)))
     out = desk.export(dataset, deleted, name=f"out.{suffix}")
     assert desk.baskets(files.load(out, layout=layout)) == expected
     assert desk.baskets(files.load_pair(dataset, out)[1]) == expected

@@ -15,8 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fih_toolbox import files
-from fih_toolbox.files import arrow, exporting
-from fih_toolbox.files.formulas import guarded, guarded_column
+from fih_toolbox.files.export import verified as exporting
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.formulas import guarded, guarded_column
 from fih_toolbox.model.errors import HidingError, InputError, OutputError
 from fih_toolbox.model.transactions import Transactions
 
@@ -74,7 +75,9 @@ VISITS = 'Title\nMember,Date,item,total\n7,mon,"a, b",9\n7,mon,c,9\n8,mon,c,3\n7
 )
 def test_other_columns_leave_only_when_asked_for(desk, columns, expected, behind):
     dataset, out = desk.load(VISITS, key="Member,Date"), desk.folder / "out.csv"
-    done = files.export(dataset, desk.deleting(dataset, (0, "a, b")), out, lambda _: None, columns=columns)
+    done = files.write_export(
+        dataset, desk.deleting(dataset, (0, "a, b")), out, lambda _: None, columns=columns
+    )
     assert out.read_text() == expected
     assert (done.columns, done.left_behind) == files.plan_columns(dataset, columns)
     assert done.left_behind == behind
@@ -85,7 +88,7 @@ def test_other_columns_leave_only_when_asked_for(desk, columns, expected, behind
 def test_the_check_sees_the_file_under_the_datasets_names(desk):
     dataset, seen = desk.load("tea,jam\ntea,rye\nTea,jam\njam\n"), []
     deletions = desk.deleting(dataset, (0, "tea"), (1, "tea"), (3, "jam"))
-    files.export(dataset, deletions, desk.folder / "out.csv", seen.append)
+    files.write_export(dataset, deletions, desk.folder / "out.csv", seen.append)
     assert desk.baskets(seen[0]) == [["jam"], ["rye"], ["jam", "tea"]]
 
 
@@ -171,7 +174,7 @@ def test_a_failed_export_leaves_the_old_file_alone(desk, monkeypatch, patch, che
     with monkeypatch.context() as patched, pytest.raises(error, match=message):
         if patch:
             patched.setattr(*patch)
-        files.export(dataset, desk.deleting(dataset, (0, "a")), old, check, force=True)
+        files.write_export(dataset, desk.deleting(dataset, (0, "a")), old, check, force=True)
     assert old.read_text() == "old"
     assert sorted(path.name for path in desk.folder.iterdir()) == ["data.csv", "out.csv"]
 

@@ -64,7 +64,7 @@ def test_the_draw_repeats_and_needs_the_withheld_keys(desk):
 
 def test_verify_pairs_drawn_numbers_and_plain_ones(desk, edited):
     lines, dataset, gone = edited
-    expected = desk.baskets(dataset.transactions.without(desk.deleting(dataset, *gone)))
+    expected = desk.baskets(dataset.transactions.edited(desk.deleting(dataset, *gone)))
     assert desk.baskets(files.load_pair(dataset, desk.export(dataset, *gone))[1]) == expected
     row_of = {key: row for row, key in enumerate(first_lines(lines)[0])}
     plain = [(row_of[line[:2]], line[2]) for line in lines]

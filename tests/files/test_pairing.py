@@ -73,7 +73,7 @@ def test_recounts_under_other_columns(desk):
         "3,bob,A,Mug,2\n3,bob,B,Bowl,3\n4,bob,B,Bowl,3\n"
     )
     deletions, secrets = desk.deleting(dataset, (0, "B"), (2, "B")), files.resolve_itemsets(dataset, ["A B"])
-    assert files.traces(dataset, deletions, secrets) == files.Traces()
+    assert files.traces(dataset, deletions, secrets) == files.Giveaways()
     assert files.traces(dataset, deletions, secrets, "member,description").recounts == (
         files.Recount(0, "member", "key", 2, 2),
         files.Recount(0, "description", "item", 1, 4),

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 import fih_toolbox as fih
 from fih_toolbox.cli import main
-from fih_toolbox.figures.scene import State
+from fih_toolbox.figures.lattice.scene import State
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui import prompts
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM

@@ -7,7 +7,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
-from fih_toolbox.hiding import exact, landscape, stakes
+from fih_toolbox.hiding.least_loss import landscape, stakes
+from fih_toolbox.hiding.solver import exact
+from fih_toolbox.model.edits import Edits
 
 
 def all_hidings(rows, secrets, min_count):
@@ -28,7 +30,7 @@ def cost(rows, after, families, min_count):
 
 def after_of(result):
     data = result.job.problem.data
-    return [set(data.named(row)) for row in data.without(result.deletions).rows]
+    return [set(data.named(row)) for row in data.edited(Edits(result.deletions)).rows]
 
 
 def shop(seed, rows=300):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fih_toolbox.hiding import solver
+from fih_toolbox.hiding.solver import client as solver
 from fih_toolbox.model.program import Constraints, Program
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Sets

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
-from fih_toolbox.hiding import one_by_one
+from fih_toolbox.hiding.published import one_by_one
 
 PROGRAMS = ("ilp", "transversal", "constraint")
 NAMES = (*PROGRAMS, "mm1", "mm2", "wba")
@@ -153,7 +153,9 @@ def test_a_time_limit_leaves_an_answer_and_says_so(dense):
 
 @pytest.mark.parametrize(("name", "module"), [("wba", "weighted_border"), ("ilp", "border_program")])
 def test_a_problem_too_large_for_memory_is_refused(name, module, dense, monkeypatch):
-    monkeypatch.setattr(f"fih_toolbox.hiding.{module}._MOST_HOLDINGS", 1000)
-    monkeypatch.delattr("fih_toolbox.hiding.weighted_border.hide_in_turn")  # The refusal precedes the work.
+    monkeypatch.setattr(f"fih_toolbox.hiding.published.{module}._MOST_HOLDINGS", 1000)
+    monkeypatch.delattr(
+        "fih_toolbox.hiding.published.weighted_border.hide_in_turn"
+    )  # The refusal precedes the work.
     with pytest.raises(fih.LimitError, match="limit is 1,000"):
         fih.hide(*dense, name)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import fih_toolbox as fih
 from fih_toolbox.cli import main
-from fih_toolbox.files import listing, listing_echo
+from fih_toolbox.files.listings import itemsets as listing
+from fih_toolbox.files.listings import read_back as listing_echo
 
 NAMES = ["=1+1", "a, b", 'say "hi"', "'quoted", "007", "café", "x=y", "-5", "#SUP: 3", "]}"]
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import fih_toolbox as fih
 from fih_toolbox.cli import main
-from fih_toolbox.files.listing import json_chunks
-from fih_toolbox.files.listing_json import parse_listing, read_json_listing
+from fih_toolbox.files.listings.from_json import parse_listing, read_json_listing
+from fih_toolbox.files.listings.itemsets import json_chunks
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.releases.consistency import check_release
+from fih_toolbox.releases.synthesis.consistency import check_release
 
 ROWS = brute.lists(brute.WORKED_ROWS)
 SINGLES = [{"items": ["a"], "count": 4}, {"items": ["b"], "count": 3}]
@@ -140,7 +140,7 @@ def test_fuzzed_bytes(tmp_path, edits):
 
 
 def test_a_long_listing_reports_progress_and_names_a_late_fault(tmp_path, monkeypatch):
-    monkeypatch.setattr("fih_toolbox.files.listing_json._BLOCK", 3)
+    monkeypatch.setattr("fih_toolbox.files.listings.from_json._BLOCK", 3)
     shares, path = [], tmp_path / "r.json"
 
     class Listener(Progress):

@@ -1,0 +1,1 @@
+"""Comparisons: what they vary, and the runs that they give."""

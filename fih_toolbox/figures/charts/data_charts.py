@@ -1,0 +1,67 @@
+"""Charts of the data, and of what one result did to it."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fih_toolbox.evaluation.findings import Exposure, SecretExposure
+from fih_toolbox.figures.charts.values import Bar, Bars, Range, Ranges, Row
+from fih_toolbox.model.sets import Array
+from fih_toolbox.model.transactions import Transactions
+
+if TYPE_CHECKING:
+    from fih_toolbox.api.result import Result
+
+
+def item_bars(data: Transactions, most: int = 30) -> Bars:
+    counts = data.item_counts
+    rows = tuple(
+        Row(
+            (data.names[k],),
+            data.labels[k],
+            (Bar(int(counts[k]), f"{counts[k]:,} · {counts[k] / len(data):.1%}"),),
+        )
+        for k in _largest(counts, most)
+    )
+    return Bars("Most frequent items", _part(len(rows), len(counts)), ("Baskets",), rows)
+
+
+def loss_bars(result: "Result", most: int = 30) -> Bars:
+    """In baskets and, where the file has quantities, in units."""
+    data, units = result.job.problem.data, result.job.dataset.units_lost(result.edits)
+    lost = np.bincount(result.deletions.items, minlength=len(data.names))
+    rows = []
+    for k in _largest(lost, most):
+        share = float(lost[k] / data.item_counts[k])
+        bars = [Bar(int(lost[k]), f"{lost[k]:,}"), Bar(share, f"{share:.1%}")]
+        if units is not None:  # Returns can make the total negative, which has a figure but no bar.
+            bars.append(Bar(max(0.0, float(units[k])), f"{units[k]:,.10g}"))
+        rows.append(Row((data.names[k],), data.labels[k], tuple(bars)))
+    columns = ("Baskets lost", "Share of its baskets", "Units lost")[: 2 if units is None else 3]
+    return Bars(
+        "Products that lost most", _part(len(rows), int(np.count_nonzero(lost))), columns, tuple(rows)
+    )
+
+
+def most_exposed_first(exposure: Exposure) -> list[SecretExposure]:
+    """A recipient who lowers the threshold meets the secrets in this order."""
+    return sorted(exposure.secrets, key=lambda one: (-one.reappears_at, -one.support_before))
+
+
+def exposure_chart(exposure: Exposure, hide_below: int, most: int | None = None) -> Ranges:
+    secrets = most_exposed_first(exposure)[:most]
+    rows = tuple(
+        Range(one.items, one.label, one.support_before, one.reappears_at, one.sentence(exposure.min_count))
+        for one in secrets
+    )
+    note = _part(len(rows), len(exposure.secrets), "nearest the threshold")
+    return Ranges("Where each secret ended", note, rows, exposure.min_count, hide_below)
+
+
+def _largest(counts: Array, most: int) -> list[int]:
+    order = np.argsort(-counts, kind="stable")[:most]
+    return order[counts[order] > 0].tolist()
+
+
+def _part(shown: int, total: int, which: str = "highest") -> str:
+    return f"The {shown:,} {which}, of {total:,}." if shown < total else ""

@@ -1,0 +1,112 @@
+"""Charts that compare runs. A run is a flat dict, as `to_json()` gives it."""
+
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from fih_toolbox.evaluation.scores import TITLES, show_metric
+from fih_toolbox.figures.charts.values import Bar, Bars, Lines, Plot, Point, Row
+from fih_toolbox.model.errors import InputError
+
+Run = Mapping[str, Any]
+
+CHARTED = ("side_effects", "information_loss", "items_deleted", "seconds")
+SWEPT = ("side_effects", "information_loss", "border_loss", "items_deleted", "rows_changed", "seconds")
+OF_BORDERS = ("seconds", "peak_bytes")
+X_TITLES = {"min_count": "Minimum support (transactions)", "secret_count": "Number of secrets"}
+
+_TITLES = {**TITLES, "peak_bytes": "Peak memory"}
+_SHARES = ("information_loss", "border_loss", "dissimilarity")
+
+
+def metric_bars(runs: Iterable[Run], keys: Sequence[str] = CHARTED) -> Bars:
+    """A row for each algorithm. Several runs of one give their mean and standard deviation."""
+    groups = _by_name(runs)
+    columns = [[_summary(own, key) for own in groups.values()] for key in keys]
+    # A release changes no row, so it is ranked only against other releases.
+    kinds = [any(_is_release(run) for run in own) for own in groups.values()]
+    rows = []
+    for at, (name, own) in enumerate(groups.items()):
+        bars = []
+        for key, column in zip(keys, columns, strict=True):
+            if (found := column[at]) is None:
+                bars.append(Bar(None, "failed" if all(run.get("error") for run in own) else "n/a"))
+                continue
+            means = [one[0] for one, kind in zip(column, kinds, strict=True) if one and kind == kinds[at]]
+            bars.append(Bar(found[0], _shown(key, found[0]), found[1], found[0] == min(means) < max(means)))
+        rows.append(Row(name, name, tuple(bars)))
+    repeated = any(len(own) > 1 for own in groups.values())
+    note = "Lower is better; the best is bold." + " Releases are ranked apart." * (
+        0 < sum(kinds) < len(kinds)
+    )
+    note += " Mean ± standard deviation." * repeated + _failures(groups)
+    return Bars("Comparison", note, tuple(_TITLES[key] for key in keys), tuple(rows))
+
+
+def comparison_chart(runs: Iterable[Run], x_key: str, keys: Sequence[str] | None = None) -> Bars | Lines:
+    """Each measure against `x_key`, or bars if that has one value."""
+    if x_key not in X_TITLES:
+        raise InputError(f"A chart runs along {' or '.join(X_TITLES)}, not {x_key!r}.")
+    runs = list(runs)
+    keys = keys or (OF_BORDERS if any("method" in run for run in runs) else SWEPT)
+    xs, groups = sorted({run[x_key] for run in runs if run.get(x_key) is not None}), _by_name(runs)
+    if len(xs) < 2:
+        return metric_bars(runs, keys)
+    plots = []
+    for key in keys:
+        unit, scale = (
+            (" (%)", 100) if key in _SHARES else (" (MiB)", 2**-20) if key == "peak_bytes" else ("", 1)
+        )
+        series = {}
+        for name, own in groups.items():
+            found = {x: _summary([run for run in own if run.get(x_key) == x], key) for x in xs}
+            series[name] = tuple(
+                Point(
+                    x,
+                    one[0] * scale,
+                    one[1] * scale,
+                    _shown(key, one[0]) + f" ± {_shown(key, one[1])}" * (one[1] > 0),
+                )
+                for x, one in found.items()
+                if one
+            )
+        plots.append(Plot(_TITLES[key] + unit, {name: points for name, points in series.items() if points}))
+    repeated = len(runs) > len({(_name(run), run.get(x_key)) for run in runs})
+    note = "Lower is better." + " Mean ± standard deviation." * repeated + _failures(groups)
+    return Lines("Comparison", note, X_TITLES[x_key], tuple(groups), tuple(plots))
+
+
+def _name(run: Run) -> str:
+    return run["method"] if "method" in run else run["algorithm"]
+
+
+def _is_release(run: Run) -> bool:
+    return run.get("side_effects") is not None and run.get("items_deleted") is None
+
+
+def _by_name(runs: Iterable[Run]) -> dict[str, list[Run]]:
+    groups: dict[str, list[Run]] = {}
+    for run in runs:
+        groups.setdefault(_name(run), []).append(run)
+    return groups
+
+
+def _summary(runs: Iterable[Run], key: str) -> tuple[float, float] | None:
+    values = [run[key] for run in runs if run.get(key) is not None and not run.get("error")]
+    if not values:
+        return None
+    return statistics.fmean(values), statistics.stdev(values) if len(values) > 1 else 0.0
+
+
+def _shown(key: str, value: float) -> str:
+    if key == "peak_bytes":
+        return f"{value / 2**20:,.1f} MiB" if value >= 2**20 else f"{value / 2**10:,.0f} KiB"
+    if key in (*_SHARES, "seconds"):
+        return show_metric(key, value)
+    return show_metric(key, round(value) if value >= 100 or value % 1 == 0 else round(value, 1))
+
+
+def _failures(groups: Mapping[str, Sequence[Run]]) -> str:
+    failed = {name: sum(bool(run.get("error")) for run in own) for name, own in groups.items()}
+    listed = ", ".join(f"{name} ({count} of {len(groups[name])})" for name, count in failed.items() if count)
+    return f" Failed runs are left out: {listed}." if listed else ""

@@ -1,0 +1,79 @@
+"""Charts as plain values that are ready to draw."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fih_toolbox.figures.lattice.scene import Items
+
+#: What a row stands for: an algorithm's name, or an itemset.
+RowKey = str | Items
+
+
+class Bar(NamedTuple):
+    value: float | None  #: None has no bar at all, unlike zero.
+    text: str
+    spread: float = 0.0
+    best: bool = False
+
+
+class Row(NamedTuple):
+    key: RowKey
+    label: str
+    bars: tuple[Bar, ...]  #: One for each column.
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A row for each algorithm or item, and a column of bars for each measure."""
+
+    title: str
+    note: str
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+
+class Range(NamedTuple):
+    key: Items
+    label: str
+    before: int
+    after: int
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Where each secret began and ended, against the threshold and the count to hide below."""
+
+    title: str
+    note: str
+    rows: tuple[Range, ...]
+    min_count: int
+    hide_below: int
+
+
+class Point(NamedTuple):
+    x: float
+    mean: float
+    spread: float
+    text: str
+
+
+class Plot(NamedTuple):
+    title: str
+    series: dict[
+        str, tuple[Point, ...]
+    ]  #: By algorithm. One to which the measure does not apply is left out.
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A plot for each measure, with a line for each algorithm."""
+
+    title: str
+    note: str
+    x_title: str
+    names: tuple[str, ...]
+    plots: tuple[Plot, ...]
+
+
+Chart = Bars | Ranges | Lines

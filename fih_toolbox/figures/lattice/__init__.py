@@ -1,0 +1,1 @@
+"""Lattices and trees: `build` and `tree` make a `scene`, which `drawing` and `view` show."""

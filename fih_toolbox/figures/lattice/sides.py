@@ -1,0 +1,104 @@
+"""One side of a lattice: which frequent itemsets it has, and what it says of a few chosen nodes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fih_toolbox.api.result import Result
+from fih_toolbox.figures.lattice.lookup import Lookup, at, kept_with_its_argument, lookup_of
+from fih_toolbox.figures.lattice.scene import Border, Mark, Side, State
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.set_index import SetIndex
+from fih_toolbox.model.sets import Array, Sets
+
+ORIGINAL, IDEAL = "original", "ideal"
+
+#: From itemsets and their original supports to their supports on one side; -1 where there is none.
+Supports = Callable[[Sets, Array], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """A downward-closed part of the frequent itemsets."""
+
+    title: str
+    summary: str
+    secrets: Sets
+    present: Array  #: For each frequent itemset.
+    supports: Supports = lambda _, before: before
+
+    def has_all_subsets(self, lookup: Lookup, sets: Sets) -> Array:
+        """Such an itemset is on the negative border, unless it is present itself."""
+        return (sets.lengths == 1) | (sets.sums(~at(self.present, lookup.index.find_subsets(sets))) == 0)
+
+    def side(self, lookup: Lookup, nodes: Sets, before: Array, above: Sets) -> Side:
+        """`nodes` are non-empty itemsets, `before` their original supports, and `above` as `Lookup` gives."""
+        places = lookup.index.find(nodes)
+        present = at(self.present, places)
+        maximal = present & (above.sums(self.present[above.items]) == 0)
+        negative = ~present & self.has_all_subsets(lookup, nodes)
+        is_secret = SetIndex(self.secrets).find(nodes) >= 0
+        holds_secret = superset_mask(nodes, self.secrets)
+        marks = []
+        for k, (place, support) in enumerate(zip(places, self.supports(nodes, before).tolist(), strict=True)):
+            if is_secret[k]:
+                state = State.SECRET
+            elif place < 0:
+                state = State.INFREQUENT
+            elif holds_secret[k]:
+                state = State.SUPERSET
+            else:
+                state = State.KEPT if present[k] else State.LOST
+            border = Border.POSITIVE if maximal[k] else Border.NEGATIVE if negative[k] else None
+            marks.append(Mark(state, None if support < 0 else support, bool(present[k]), border))
+        return Side(self.title, self.summary, tuple(marks))
+
+
+def family_of(source: Any, frequent: Itemsets, problem: Problem | None) -> Family:
+    """`source` is ORIGINAL, IDEAL, a Result or a Release."""
+    if source == ORIGINAL:
+        secrets = problem.secrets if problem else Sets.of([])
+        everything = np.broadcast_to(True, len(frequent))
+        return Family("Original", f"{len(frequent):,} frequent", secrets, everything)
+    if problem is None:
+        raise InputError("Only the original lattice can be drawn before there are secrets.")
+    if source == IDEAL:
+        return Family(
+            "Ideal", f"{np.count_nonzero(problem.is_ideal):,} to keep", problem.secrets, problem.is_ideal
+        )
+    own = source.job.problem
+    same_data = own.data is problem.data or own.data.digest == problem.data.digest
+    if not same_data or own.min_count != problem.min_count:
+        raise InputError(f"The result of {source.algorithm} is for other data, or another threshold.")
+    present = _survivors(source)
+    supports = (
+        source.outcome.change.supports_after if isinstance(source, Result) else partial(_released, source)
+    )
+    kept, ideal = np.count_nonzero(present), np.count_nonzero(own.is_ideal)
+    if own.frequent is not frequent:  # Another mining may have listed them in another order.
+        present = present[lookup_of(own.frequent).index.find(frequent.sets)]
+    summary = f"{kept:,} kept, {ideal - kept:,} lost"
+    return Family(source.algorithm, summary, own.secrets, present, supports)
+
+
+@kept_with_its_argument
+def _survivors(source: Any) -> Array:
+    """For each frequent itemset, whether a Result or a Release has it."""
+    is_ideal = source.job.problem.is_ideal
+    present = is_ideal.copy()
+    present[is_ideal] = ~source.outcome.is_lost
+    return present
+
+
+def _released(release: Any, nodes: Sets, _before: Array) -> Array:
+    places = lookup_of(release.job.problem.frequent).index.find(nodes)
+    counts = np.full(len(nodes), -1)
+    listed = at(_survivors(release), places)
+    counts[listed] = release.counts[places[listed]]
+    return counts

@@ -1,0 +1,1 @@
+"""The PDF report: `build` makes a `document`, which `typesetting` sets on pages."""

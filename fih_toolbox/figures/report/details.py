@@ -1,0 +1,158 @@
+"""The report's later pages, for whoever checks or repeats the run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from fih_toolbox.api.release import Release
+from fih_toolbox.api.result import Result
+from fih_toolbox.evaluation.findings import CROWD, Exposure
+from fih_toolbox.evaluation.scores import MEANINGS, TITLES, show_metric
+from fih_toolbox.figures.charts.data_charts import exposure_chart, loss_bars, most_exposed_first
+from fih_toolbox.figures.charts.run_charts import Run, metric_bars
+from fih_toolbox.figures.lattice.build import lattice_scene
+from fih_toolbox.figures.lattice.tree import tree_scene
+from fih_toolbox.figures.report.document import Block, Heading, Paragraph, Table
+from fih_toolbox.figures.report.summary import commonest_first, commonest_lost
+from fih_toolbox.hiding.registry import algorithms
+from fih_toolbox.model.phrases import counted, listed
+from fih_toolbox.model.version import VERSION
+from fih_toolbox.releases.catalog import find_rule
+
+_CHART_ROWS, _MOST_SENTENCES, _MOST_SECRETS = 12, 30, 2000
+
+
+class Written(NamedTuple):
+    """A file that was read back and checked."""
+
+    path: Path
+    sha256: str
+
+
+def settings(run: Result | Release, notes: Sequence[str]) -> Iterator[Block]:
+    problem, dataset = run.job.problem, run.job.dataset
+    data = problem.data
+    known = find_rule(run.algorithm) if isinstance(run, Release) else algorithms().get(run.algorithm)
+    about = ", ".join(filter(None, (known.title, known.source))) if known else ""
+    gap = run.solution.gap if isinstance(run, Result) else None
+    size = f"{counted(len(data), 'transaction')}, {counted(len(data.names), 'item')}, {dataset.layout} layout"
+    unedited = isinstance(run, Release) and run.as_published
+    rows = {
+        "Data": size,
+        "Minimum support": f"{problem.min_count:,}, which gives {counted(len(problem.frequent), 'pattern')}",
+        "Hidden below": "" if unedited else f"{problem.hide_below:,}",
+        "Margin": "" if unedited else f"{problem.margin:,}",
+        "Algorithm": f"{run.algorithm} ({about})" if about else run.algorithm,
+        "Options": ", ".join(f"{name} = {value}" for name, value in run.options.items() if value is not None),
+        "Status": run.status + (f", gap {gap:.2%}" if gap else ""),
+        "Seed": str(problem.seed),
+        "Itemsets to keep": listed(map(data.describe, problem.keep)),
+        "Protected items": listed(data.labels[item] for item in problem.protected),
+        "Notes": " ".join(notes),
+        "Version": f"FIH Toolbox {VERSION}",
+    }
+    yield Heading("Settings", new_page=True)
+    yield Table((), tuple((name, value) for name, value in rows.items() if value), (1, 4), most_lines=10)
+
+
+def metrics(run: Result | Release, others: Sequence[Run]) -> Iterator[Block]:
+    values = asdict(run.metrics)
+    rows = tuple((TITLES[key], show_metric(key, value), MEANINGS[key]) for key, value in values.items())
+    yield Heading("Metrics")
+    yield Table(("Metric", "Value", "Meaning"), rows, (2, 1.2, 6.8), (1,))
+    if others:
+        yield metric_bars([{**values, "algorithm": run.algorithm}, *others])
+
+
+def charts(run: Result | Release, exposure: Exposure | None) -> Iterator[Block]:
+    problem = run.job.problem
+    yield Heading("Charts")
+    if isinstance(run, Release):
+        yield tree_scene(run)
+    elif exposure:
+        yield exposure_chart(exposure, problem.hide_below, _CHART_ROWS)
+        yield loss_bars(run, _CHART_ROWS)
+        yield lattice_scene(problem.data, problem.frequent, problem, right=run)
+    if run.metrics.side_effects:
+        lost = commonest_lost(run, _CHART_ROWS)
+        rows = tuple(
+            (problem.data.describe(ids), f"{count:,}")
+            for ids, count in zip(lost.sets, lost.counts, strict=True)
+        )
+        some = f": the commonest {len(rows)} of {run.metrics.side_effects:,}" * (
+            run.metrics.side_effects > len(rows)
+        )
+        yield Heading(f"Patterns lost{some}")
+        yield Table(("Pattern", "Support before"), rows, (6, 1.2), (1,))
+
+
+def verification(run: Result | Release, written: Written | None) -> Iterator[Block]:
+    problem, dataset = run.job.problem, run.job.dataset
+    yield Heading("Verification")
+    if written is None:
+        yield Paragraph("No exported file goes with this report, so none was verified.")
+    elif isinstance(run, Release):
+        yield Paragraph(
+            "The file was read back. It lists exactly the released patterns, and none holds a secret."
+        )
+    else:
+        yield Paragraph(
+            "The export was read back and counted before it took its name. "
+            f"In it, every secret's support is below {problem.hide_below:,}."
+        )
+    rows = [
+        (
+            "Original",
+            dataset.path.name if dataset.path else "Data in memory; the hash is of its transactions",
+        ),
+        ("SHA-256", dataset.sha256),
+    ]
+    rows += [("Export", written.path.name), ("SHA-256", written.sha256)] if written else []
+    yield Table((), tuple(rows), (1, 4))
+
+
+def appendix(run: Result | Release, exposure: Exposure | None) -> Iterator[Block]:
+    problem = run.job.problem
+    if isinstance(run, Release):
+        yield from _sentences("What the counts give away", run.sentences()[1:])
+        yield from _sentences("Why each victim went", run.victim_sentences())
+        header: tuple[str, ...] = ("Secret", "Support")
+        rows: list[tuple[str, ...]] = [
+            (problem.data.describe(problem.secrets[k]), f"{problem.secret_supports[k]:,}")
+            for k in commonest_first(run)[:_MOST_SECRETS]
+        ]
+    elif exposure:
+        yield from _sentences("Signs of editing", exposure.edit_sentences())
+        header = ("Secret", "Before", "After", "Reappears among", "Rank by low lift")
+        rows = [
+            (
+                one.label,
+                f"{one.support_before:,}",
+                f"{one.reappears_at:,}",
+                "never"
+                if not one.reappears_at
+                else f"over {CROWD:,}"
+                if one.among is None
+                else f"{one.among:,}",
+                "n/a" if one.lift_rank is None else f"{one.lift_rank:,} of {one.lift_peers:,}",
+            )
+            for one in most_exposed_first(exposure)[:_MOST_SECRETS]
+        ]
+    yield Heading("The secrets")
+    if exposure:
+        yield Paragraph(
+            "Mining at a secret's new support finds it again, among some other new patterns. It also stands "
+            "out if its lift is among the lowest of the itemsets that are just as near to being frequent."
+        )
+    yield Table(header, tuple(rows), (6, 1.3, 1.3, 2.2, 2.2)[: len(header)], (1, 2, 3, 4), most_lines=2)
+    if len(problem.secrets) > len(rows):
+        yield Paragraph(f"And {len(problem.secrets) - len(rows):,} more.")
+
+
+def _sentences(title: str, sentences: Sequence[str]) -> Iterator[Block]:
+    if sentences:
+        yield Heading(title)
+    yield from (Paragraph(sentence, bullet=True) for sentence in sentences[:_MOST_SENTENCES])
+    if len(sentences) > _MOST_SENTENCES:
+        yield Paragraph(f"And {len(sentences) - _MOST_SENTENCES:,} more.")

@@ -1,0 +1,1 @@
+"""Working out a source's separator, header, layout and columns."""

@@ -1,0 +1,71 @@
+"""Working out what parts the cells of a text file."""
+
+import re
+import statistics
+
+from fih_toolbox.files.options import BASKETS_SUFFIXES, separator_name
+from fih_toolbox.model.errors import AmbiguityError
+
+_MARKS = "\t;,|"
+_SAMPLE_BYTES, _SAMPLE_LINES = 65_536, 500
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
+_NUMBERS = re.compile(r"[\d\s]*")
+
+
+def find_separator(text: bytes, name: str, suffix: str) -> str:
+    if hint := re.match(rb'"?sep=([,;|\t])', text):  # Excel's way to say it.
+        return hint[1].decode()
+    firsts = [at for mark in _MARKS if (at := text.find(mark.encode())) >= 0]
+    if not firsts and suffix in BASKETS_SUFFIXES:
+        return " "
+    lines = _sample(text, 0)
+    if firsts and min(firsts) > sum(map(len, lines)):  # Many single items come first.
+        lines += _sample(text, text.rfind(b"\n", 0, min(firsts)) + 1)
+
+    counts = {mark: [line.count(mark) for line in lines] for mark in _MARKS}
+    used = {mark: sum(map(bool, each)) for mark, each in counts.items()}
+    marks = sorted((mark for mark in _MARKS if used[mark]), key=lambda mark: -used[mark])
+    if not marks:
+        return " " if suffix not in (".csv", ".tsv") or _are_words_items(lines) else ","
+    if marks == ["\t"] and _NUMBERS.fullmatch("".join(lines)) and any(" " in line.strip() for line in lines):
+        return " "
+    if used[marks[0]] < len(lines) / 5 and _are_words_items([x for x in lines if marks[0] not in x]):
+        return " "  # The mark is only in a title or a comment.
+    rivals = [mark for mark in marks if used[mark] >= used[marks[0]] / 2]
+    # Equal rows show the separator. Decimal commas may be as regular, but not in the header.
+    steady = [mark for mark in rivals if _is_steady(counts[mark])]
+    steady = [mark for mark in steady if counts[mark][0]] or steady
+    rivals = steady or rivals
+    if len(rivals) > 1 and "\t" not in rivals:
+        choices = [separator_name(mark) for mark in rivals]
+        raise AmbiguityError(
+            f"{name}: the separator could be {' or '.join(choices)}. Say which with --separator.",
+            option="separator",
+            choices=choices,
+        )
+    return "\t" if "\t" in rivals else rivals[0]
+
+
+def _sample(text: bytes, start: int) -> list[str]:
+    """The first lines that hold anything, with each quoted cell made a plain word."""
+    sample = text[start : start + _SAMPLE_BYTES].decode(errors="ignore")
+    if '"' in sample:
+        sample = _QUOTED.sub(lambda cell: f"q{hash(cell[0])}", sample)
+    return [line.strip(" ") for line in sample.splitlines()[:_SAMPLE_LINES] if line.strip()]
+
+
+def _is_steady(counts: list[int]) -> bool:
+    usual = statistics.mode(counts)
+    under_title = len(counts) - counts.index(usual)
+    return usual > 0 and under_title >= len(counts) / 2 and counts.count(usual) >= 0.9 * under_title
+
+
+def _are_words_items(lines: list[str]) -> bool:
+    """Whether the lines are baskets of words, and not one name each. Words in baskets recombine."""
+    distinct = set(lines)
+    if not any(" " in line for line in distinct):
+        return False
+    if sum(bool(_NUMBERS.fullmatch(line)) for line in lines) > 0.8 * len(lines):
+        return True
+    words = [word for line in distinct for word in line.split()]
+    return len(set(words)) <= len(words) / 2

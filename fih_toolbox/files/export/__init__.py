@@ -1,0 +1,1 @@
+"""Writing edited data, reading it back, and setting it beside its original."""

@@ -1,0 +1,172 @@
+"""Setting a sanitized file, from any tool, beside its original."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.export.rereading import read_like
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import BLOCK_CELLS, part, spans, step
+from fih_toolbox.files.layouts.numbering import transaction_numbers
+from fih_toolbox.files.loading import title
+from fih_toolbox.files.sources.text_pool import TextPool
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.overlap import overlaps
+from fih_toolbox.model.phrases import listed
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.set_ops import renumber
+from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
+from fih_toolbox.model.transactions import Transactions
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """What tells a file's transactions apart. With these in hand, the rest of a large file can be let go."""
+
+    name: str
+    is_long: bool
+    key: tuple[str, ...]
+    keys: list[pa.Array] | None
+    lines: Array
+
+    @staticmethod
+    def of(dataset: Dataset) -> "Marks":
+        keys = list(_keys(dataset)) if dataset.reading.runs.keys else None
+        return Marks(
+            dataset.source.name, dataset.layout == "long", dataset.options.key, keys, _lines(dataset)
+        )
+
+
+def load_pair(
+    original: Dataset, sanitized_source: Any, progress: Progress = SILENT
+) -> tuple[Transactions, Transactions]:
+    """The original and the sanitized transactions, with the same names and row for row.
+
+    A missing transaction is empty, and an extra one is empty in the original.
+    """
+    report = step(progress, f"Reading {title(sanitized_source)}")
+    other, found = read_like(original, sanitized_source, part(report, 0, 0.85))
+    marks = Marks.of(other)
+    del other
+    report(0.9)
+    rows = paired(original, marks, found.rows)
+    before = original.transactions
+    if extra := len(rows) - len(before):
+        before = replace(
+            before, rows=Sets(np.pad(before.rows.offsets, (0, extra), "edge"), before.rows.items)
+        )
+    if len(found.names) == len(before.names):
+        return before, replace(before, rows=rows)
+    order = sorted(range(len(found.names)), key=found.names.__getitem__)
+    names = tuple(found.names[item] for item in order)
+    labels = (*before.labels, *found.names[len(before.names) :])
+    descriptions = tuple(labels[item] for item in order) if before.descriptions else None
+    first, second = (renumber(side.offsets, side.items, np.argsort(order)) for side in (before.rows, rows))
+    return Transactions(first, names, descriptions), Transactions(second, names, descriptions)
+
+
+def paired(original: Dataset, other: Marks, rows: Sets) -> Sets:
+    """The other's rows, each in the place of the original's with its key, its number or its line."""
+    if (places := _places_by_key(original, other)) is None:
+        return _closest(original, rows, _places_by_line(original, other))
+    return _closest(original, rows, places)
+
+
+def _places_by_key(original: Dataset, other: Marks) -> Iterable[Array] | None:
+    """None unless the other file kept the keys. One that numbers its transactions anew is paired in order."""
+    if other.keys is None or not original.reading.runs.keys:
+        return None
+    count, pool = len(original), TextPool()
+    is_numbered = original.layout == "long" and len(original.options.key) > 1 and len(other.key) == 1
+    for keys in _counting(count) if is_numbered else _keys(original):
+        pool.add(keys)
+    are_distinct = len(pool) == count
+    places = np.concatenate([np.empty(0, np.int32), *map(pool.add, other.keys)])
+    if not are_distinct or (not other.is_long and len(ascending(places)) < len(places)):
+        return None
+    places[places >= count] = -1
+    if np.count_nonzero(places >= 0) >= len(places) / 2:
+        return _places_by_number(original, places) if is_numbered else [places]
+    if other.is_long and len(places) > count and other.key != original.options.key:
+        raise InputError(
+            f"{other.name} has no column {listed(original.options.key)}, and "
+            f"{listed(other.key)} splits it into more transactions than the original has."
+        )
+    return None
+
+
+def _places_by_number(original: Dataset, places: Array) -> Iterator[Array]:
+    """The numbers may be those of our exports, or another tool's plain count."""
+    row_of = np.full(len(original) + 1, -1, np.int32)
+    row_of[transaction_numbers(original) - 1] = np.arange(len(original))
+    yield row_of[places]
+    yield places
+
+
+def _places_by_line(original: Dataset, other: Marks) -> Iterator[Array]:
+    """Tools differ in whether they keep blank lines."""
+    ours, theirs = _lines(original), other.lines
+    row_at = np.full(max(ours.max(initial=0), theirs.max(initial=0)) + 1, -1, np.int32)
+    row_at[ours] = np.arange(len(ours))
+    yield row_at[theirs]
+    yield theirs
+    yield np.arange(len(theirs))
+
+
+def _closest(original: Dataset, rows: Sets, pairings: Iterable[Array]) -> Sets:
+    """The rows in the places that add the fewest items."""
+    best: tuple[int, Sets] | None = None
+    for places in pairings:
+        placed = _placed(rows, places, len(original))
+        added = len(placed.items) - int(overlaps(original.transactions.rows, placed).sum())
+        if best is None or added < best[0]:
+            best = added, placed
+        if not added:
+            break
+    assert best is not None
+    return best[1]
+
+
+def _placed(rows: Sets, places: Array, count: int) -> Sets:
+    """Put each row in its place among `count`. Those that have none go after them."""
+    if homeless := np.count_nonzero(is_homeless := (places < 0) | (places >= count)):
+        places = places.copy()
+        places[is_homeless] = count + np.arange(homeless)
+    lengths = np.zeros(count + homeless, np.int32)
+    lengths[places] = rows.lengths
+    placed = Sets(offsets_of(lengths), rows.items)
+    if (places[1:] > places[:-1]).all():
+        return placed
+    items = np.empty_like(rows.items)
+    for start, stop in spans(rows.offsets):
+        items[placed.positions(places[start:stop])] = rows.between(start, stop).items
+    return Sets(placed.offsets, items)
+
+
+def _keys(dataset: Dataset) -> Iterator[pa.Array]:
+    """Each transaction's key as one text, a block at a time."""
+    runs = dataset.reading.runs
+    for start in range(0, len(dataset), BLOCK_CELLS):
+        some = dataset.reading.runs_at(np.arange(start, min(start + BLOCK_CELLS, len(dataset))))
+        parts = [arrow.take(runs.source.grid.texts, key[some]) for key in runs.keys]
+        yield pc.binary_join_element_wise(*parts, arrow.scalar("\0"))
+
+
+def _counting(count: int) -> Iterator[pa.Array]:
+    for start in range(0, count, BLOCK_CELLS):
+        yield arrow.from_numpy(np.arange(start, min(start + BLOCK_CELLS, count)) + 1).cast(arrow.TEXT)
+
+
+def _lines(dataset: Dataset) -> Array:
+    """Each transaction's line among the lines of data, from 0."""
+    rows = np.arange(len(dataset), dtype=np.int32)
+    if dataset.layout == "long":
+        return rows
+    records, remarks = dataset.reading.records_at(rows), dataset.reading.runs.remarks
+    lines = records - (dataset.options.header or 0)
+    return lines - np.searchsorted(remarks, records) if len(remarks) else lines

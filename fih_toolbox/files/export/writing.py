@@ -1,0 +1,156 @@
+"""Writing an edited source to a file, in the format that the file's name asks for."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import OnFraction, column_rows, spans, streamed, unreported
+from fih_toolbox.files.io.compression import inner_suffix, packed
+from fih_toolbox.files.layouts.long import LongRuns
+from fih_toolbox.files.layouts.wide import WideRuns
+from fih_toolbox.files.options import BASKETS_SUFFIXES, NO_KEY
+from fih_toolbox.files.sources.delimited import TextSource
+from fih_toolbox.files.sources.grid import Grid
+from fih_toolbox.files.sources.grid_edits import GridEdits, edited_rows
+from fih_toolbox.model.errors import OutputError
+from fih_toolbox.model.sets import Sets
+
+_UNWRITABLE = (".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".7z", ".zst")
+
+
+def choose_format(dataset: Dataset, path: Path) -> str:
+    """`same` for the source's own text, or `text`, `workbook` or `parquet`."""
+    source, layout = dataset.source, dataset.layout
+    suffix, is_arff = inner_suffix(path), bool(source.missing)
+    if suffix in _UNWRITABLE:
+        raise OutputError(f"Cannot write {suffix} files. End the name in .xlsx, .csv, .parquet or .gz.")
+    if suffix in BASKETS_SUFFIXES and layout != "baskets" and not is_arff and source.layout != "baskets":
+        raise OutputError(f"A {suffix} file is always read as baskets, and this is {layout}. Use .csv.")
+    wanted = {".xlsx": "workbook", ".parquet": "parquet", ".pq": "parquet"}.get(suffix)
+    if (suffix == ".arff" and not is_arff) or (is_arff and (wanted or suffix in (".csv", *BASKETS_SUFFIXES))):
+        raise OutputError("An export keeps its input's shape, so ARFF is written from ARFF and only as ARFF.")
+    if wanted and source.is_spmf:
+        raise OutputError("An SPMF file is exported as text. End the name in .txt.")
+    has_ids = layout == "baskets" and dataset.options.key not in ((), NO_KEY)
+    if wanted == "parquet" and has_ids and source.edited_tables(GridEdits(), unreported) is None:
+        raise OutputError("Baskets with a column of ids cannot be turned into Parquet. Use .csv or .xlsx.")
+    return wanted or ("same" if isinstance(source, TextSource) else "text")
+
+
+def write(dataset: Dataset, edits: GridEdits, form: str, path: Path, report: OnFraction) -> dict[str, Any]:
+    """Write the file. Returns the options that read it back, where they differ from the source's."""
+    source, is_baskets = dataset.source, dataset.layout == "baskets"
+    names = source.column_names(edits)
+    if is_baskets and not dataset.options.header and not _has_words(names):
+        names = None
+    with packed(path) as file:
+        if form == "same":
+            assert isinstance(source, TextSource)
+            file.writelines(source.spliced(edits, report))
+            return {}
+        if form == "workbook":
+            from fih_toolbox.files.sources.workbook import check_fits, workbook_bytes
+
+            check_fits(len(source.grid) - len(edits.dropped), 0)
+            rows = chain([names] if names else [], source.values(edits, report))
+            file.write(workbook_bytes(rows, source.settled.get("sheet", "Sheet1")))
+            return {"sheet": None} | ({"header": 1} if names else {})
+        if form == "parquet":
+            _write_parquet(file, source.edited_tables(edits, report) or _text_tables(dataset, edits, report))
+            return {"header": 0}
+        separator = choose_separator(source.grid.texts, path) if is_baskets else _table_separator(path)
+        if names:
+            write_grid(file, Grid.of_values([names], names), GridEdits(), separator)
+        write_grid(file, source.grid, edits, separator, report)
+        return {"separator": separator, "encoding": "utf-8"} | ({"header": 1} if names else {})
+
+
+def choose_separator(names: pa.Array, path: Path) -> str:
+    """For baskets: spaces as in FIMI's files, unless the file's name or the items' names want otherwise."""
+    if pc.match_substring(names, "\t").true_count:  # Among spaces, a tab reads as one more space.
+        return _table_separator(path)
+    plain = not pc.match_substring_regex(names, r"\s").true_count
+    suffix = inner_suffix(path)
+    return (
+        " "
+        if suffix in BASKETS_SUFFIXES or (plain and suffix not in (".csv", ".tsv"))
+        else _table_separator(path)
+    )
+
+
+def write_grid(
+    file: Any, grid: Grid, edits: GridEdits, separator: str, report: OnFraction = unreported
+) -> None:
+    """Write delimited UTF-8. A text is quoted if it holds anything that could be taken for a separator."""
+    special = r'[,;|\t\r\n"]|^[@#%]|^sep=' + ("| " if separator == " " else "")
+    quote, nothing = arrow.scalar('"'), arrow.scalar("")
+    if (needs_quotes := pc.match_substring_regex(grid.texts, special)).true_count:
+        inner = pc.replace_substring(grid.texts.filter(needs_quotes), '"', '""')
+        in_quotes = pc.binary_join_element_wise(quote, inner, quote, nothing)
+        grid = replace(grid, texts=pc.replace_with_mask(grid.texts, needs_quotes, in_quotes))
+
+    def lines(span: tuple[int, int]) -> pa.Buffer:
+        joined = pc.binary_join(edited_rows(grid, edits, *span), arrow.scalar(separator))
+        return arrow.joined_bytes(pc.binary_join_element_wise(joined, nothing, arrow.scalar("\n")))
+
+    file.writelines(streamed(lines, spans(grid.offsets), report))
+
+
+def _table_separator(path: Path) -> str:
+    return "\t" if inner_suffix(path) == ".tsv" else ","
+
+
+def _has_words(names: list[str] | None) -> bool:
+    """A DataFrame of baskets has columns 0, 1, 2, which in a file would be taken for items."""
+    return any(re.search(r"\D", name) for name in names or ())
+
+
+def _write_parquet(file: Any, tables: Iterator[pa.Table]) -> None:
+    """The row groups are of one size. Those of the edited blocks would show how many rows each had lost."""
+    import pyarrow.parquet
+
+    waiting = next(tables)
+    size = column_rows(waiting.num_columns)
+    with pyarrow.parquet.ParquetWriter(file, waiting.schema) as writer:
+        for table in tables:
+            while len(waiting) > size:
+                writer.write_table(waiting[:size].combine_chunks())
+                waiting = waiting[size:]
+            waiting = pa.concat_tables([waiting, table])
+        writer.write_table(waiting.combine_chunks(), size)
+
+
+def _text_tables(dataset: Dataset, edits: GridEdits, report: OnFraction) -> Iterator[pa.Table]:
+    """The rows of data as text columns or, for baskets, as one column of lists."""
+    runs, grid = dataset.reading.runs, dataset.source.grid
+    header, blank = dataset.options.header or 0, arrow.scalar("")
+    others: Any = runs.body.all_but(runs.body.records) if isinstance(runs, LongRuns | WideRuns) else []
+    edits = replace(edits, dropped=np.union1d(edits.dropped, [*range(header), *others]).astype(np.int64))
+
+    def lists(rows: pa.Array) -> pa.Table:
+        filled = pc.not_equal(rows.values, blank)
+        kept = Sets(arrow.to_numpy(rows.offsets, np.int64), np.arange(len(filled))).keep(
+            arrow.to_numpy(filled, bool)
+        )
+        items = pa.LargeListArray.from_arrays(arrow.from_numpy(kept.offsets), rows.values.filter(filled))
+        return pa.table([items], ["items"])
+
+    def columns(rows: pa.Array) -> pa.Table:
+        kept = range(len(dataset.columns)) if edits.columns is None else edits.columns
+        cells = pc.if_else(pc.equal(rows.values, blank), pa.nulls(1, arrow.TEXT)[0], rows.values)
+        starts = arrow.to_numpy(rows.offsets, np.int64)[:-1]
+        return pa.table(
+            [arrow.take(cells, starts + k) for k in range(len(kept))], list(map(runs.heading, kept))
+        )
+
+    arranged = lists if dataset.layout == "baskets" else columns
+    return streamed(lambda span: arranged(edited_rows(grid, edits, *span)), spans(grid.offsets), report)

@@ -1,0 +1,1 @@
+"""Plumbing: atomic writes, compression, decoding, and work in blocks."""

@@ -1,0 +1,181 @@
+"""What every layout gives, and the rows and columns that most of them work on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fih_toolbox.files.detect.shape import Shape
+from fih_toolbox.files.io.blocks import Growing, spans
+from fih_toolbox.files.options import NO_KEY
+from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, no_indices
+from fih_toolbox.files.sources.source import Source
+from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import counted, listed, quoted
+from fih_toolbox.model.sets import Array, Sets
+
+
+@dataclass(eq=False, kw_only=True)
+class Runs:
+    """The transactions as the source spells them: a run of entries each, unsorted and with repeats.
+
+    An entry is an index into `spellings`, whose first is blank and stands for nothing.
+    """
+
+    source: Source
+    entries: Sets
+    spellings: pa.Array
+    #: Each run's first record, or None if the runs are the grid's records.
+    records: Array | None = None
+    #: Each run's key, as a grid code for each key column.
+    keys: list[Array] = field(default_factory=list)
+    #: The records under the header that are comments or declarations.
+    remarks: Array = field(default_factory=no_indices)
+    #: The spellings that the user excluded by name. They are known once the items have their names.
+    excluded: Array = field(default_factory=no_indices)
+    #: Whether a run with no item is still a transaction.
+    keeps_empty: bool = False
+    columns: tuple[str, ...] = ()
+    settled: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def aliases(self) -> tuple[Array, list[str]]:
+        """Other names for the spellings, the most used first."""
+        return no_indices(), []
+
+    def amounts(self, entries: Array) -> Array | None:
+        """The quantities of some entries, if the source has quantities."""
+        return None
+
+    def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
+        """The columns that an export sends, given those that the user asks for."""
+        if columns is not None and list(columns) != ["all"]:
+            raise InputError("Columns can be chosen only in the long layout. Other layouts keep them all.")
+        return tuple(range(len(self.columns)))
+
+    def heading(self, column: int) -> str:
+        if column != NUMBERS:
+            return self.columns[column]
+        taken, heading = {name.casefold() for name in self.columns}, "transaction"
+        while heading in taken:
+            heading += "_id"
+        return heading
+
+    def roles_among(self, leaving: tuple[int, ...] | None) -> dict[str, Any]:
+        """The options that find the columns with a part to play, in an export of these columns."""
+        return {"key": self.settled.get("key", NO_KEY)}
+
+    def edits(self, removal: "Removal", columns: Sequence[str] | None) -> GridEdits:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Removal:
+    """What must not be in an export."""
+
+    entries: Array  #: Deleted or excluded, ascending.
+    runs: Array  #: Left out whole, for their size.
+
+
+@dataclass(eq=False)
+class Body:
+    """The rows under a header, each with a cell for every column."""
+
+    source: Source
+    shape: Shape
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The columns, but for a file's unnamed and empty ones at the end."""
+        sample = self.shape.sample
+        return sample.titles if self.source.columns else sample.titles[: max(sample.used, default=-1) + 1]
+
+    @cached_property
+    def records(self) -> Array:
+        """The rows of data: not the blank ones, a row of units, or the header where files were joined."""
+        source, grid, found, repeats = self.source, self.source.grid, Growing(), Growing()
+        source.check_quotes(len(self.names))
+        for start, stop in spans(grid.offsets):
+            filled = grid.filled(start, stop)
+            records = np.flatnonzero(filled).astype(grid.offsets.dtype) + start
+            records = records[(records >= self.shape.header) & (records != (self.shape.units or -1))]
+            if source.partial and stop == len(grid) and len(records) > 1:
+                records = records[:-1]
+            self._check_widths(records, filled[records - start])
+            repeats.extend(headers := self._headers_among(records))
+            found.extend(np.delete(records, np.searchsorted(records, headers)))
+        if self.shape.units:
+            self.notes.append(f"Skipped {source.place(self.shape.units)}, which gives units.")
+        if count := len(repeats.array):
+            self.notes.append(
+                f"Skipped {counted(count, 'repeat')} of the header, from {source.place(repeats.array[0])}."
+            )
+        return found.array
+
+    def _check_widths(self, records: Array, filled: Array) -> None:
+        grid, width = self.source.grid, len(self.names)
+        lengths = grid.offsets.take(records + 1) - grid.offsets.take(records)
+        ragged = lengths < width
+        if (long := lengths > width).any():
+            inside = grid.codes[grid.offsets[records[long], None] + np.arange(width)]
+            ragged[long] = filled[long] > np.count_nonzero(inside, axis=1)
+        if ragged.any():
+            at = ragged.argmax()
+            raise self.source.fault(
+                records[at],
+                f"the row has {counted(lengths[at], 'cell')}, but the table has {counted(width, 'column')}. "
+                "Mend the row or, if each row is a basket, use --layout baskets.",
+            )
+
+    def _headers_among(self, records: Array) -> Array:
+        grid, header = self.source.grid, self.shape.header
+        if not header:
+            return records[:0]
+        for column, code in enumerate(grid.records[header - 1][: len(self.names)]):
+            if not len(records := records[grid.column(records, column) == code]):
+                break
+        return records
+
+    def all_but(self, records: Array) -> Array:
+        """Every record of the grid but these and the header: also titles, blank rows and remarks."""
+        goes = np.ones(len(self.source.grid), bool)
+        goes[records] = False
+        goes[max(self.shape.header - 1, 0) : self.shape.header] = False
+        return np.flatnonzero(goes)
+
+    def codes(self, column: int) -> Array:
+        return self.source.grid.column(self.records, column)
+
+    def find(self, given: str) -> int:
+        return find_column(self.names, given, self.source.name)
+
+    def find_all(self, given: Sequence[str]) -> list[int]:
+        whole = ",".join(given)  # A name may hold commas of its own.
+        if len(given) > 1 and (
+            same := [k for k, n in enumerate(self.names) if n.replace(", ", ",") == whole]
+        ):
+            return same[:1]
+        return list(dict.fromkeys(map(self.find, given)))
+
+    def option(self, column: int) -> str:
+        """How an option names a column."""
+        name = self.names[column]
+        return name if self.names.count(name) == 1 and (name,) != NO_KEY else str(column + 1)
+
+
+def find_column(names: Sequence[str], given: str, source: str) -> int:
+    wanted = tidy(given)
+    found = [k for k, name in enumerate(names) if name == wanted]
+    found = found or [k for k, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    found = found or [k for k in range(len(names)) if str(k + 1) == wanted]
+    if len(found) > 1:
+        numbers = " or ".join(str(k + 1) for k in found)
+        raise InputError(f"{source} has several columns named {quoted(given)}. Give its number: {numbers}.")
+    if not found:
+        raise InputError(f"{source} has no column {quoted(given)}. Its columns are {listed(names, 20)}.")
+    return found[0]

@@ -1,0 +1,191 @@
+"""The `long` layout: a row for each item bought, with key columns that say in which transaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from fih_toolbox.files.detect.headings import to_number
+from fih_toolbox.files.detect.roles import Roles, find_roles
+from fih_toolbox.files.detect.shape import Shape
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import BLOCK_CELLS, OnFraction, code_type, part, reported, streamed
+from fih_toolbox.files.layouts.grouping import group_by
+from fih_toolbox.files.layouts.layout import Body, Removal, Runs
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.sources.grid import BLANK, Grid
+from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits
+from fih_toolbox.files.sources.source import Source
+from fih_toolbox.files.vocabulary import FULL_WIDTH, plainly
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import counted, quoted
+from fih_toolbox.model.set_ops import tally
+from fih_toolbox.model.sets import Array, Sets
+
+
+@dataclass(eq=False, kw_only=True)
+class LongRuns(Runs):
+    body: Body
+    roles: Roles
+    lines: Array  #: Each entry's record.
+    voided: Array  #: The records that were left out for their quantity.
+
+    def codes(self, column: int) -> Array:
+        """What each entry's line has in a column."""
+        return self.source.grid.column(self.lines, column)
+
+    def aliases(self) -> tuple[Array, list[str]]:
+        if self.roles.label is None:
+            return super().aliases()
+        spellings, labels = pairs_by_use(self.entries.items, self.codes(self.roles.label))
+        return spellings, self.source.grid.spell(labels)
+
+    def amounts(self, entries: Array) -> Array | None:
+        if self.roles.quantity is None:
+            return None
+        amounts = _numbers(
+            self.source.grid, self.source.grid.column(self.lines[entries], self.roles.quantity)
+        )
+        return np.nan_to_num(amounts).clip(0)
+
+    def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
+        if columns is not None and list(columns) == ["all"]:
+            return tuple(range(len(self.columns)))
+        keys = self.roles.keys
+        wanted = {self.roles.item, *self.body.find_all(columns or ()), *(keys if len(keys) == 1 else ())}
+        return tuple(sorted(wanted if wanted.issuperset(keys) else {NUMBERS, *wanted}))
+
+    def roles_among(self, leaving: tuple[int, ...] | None) -> dict[str, Any]:
+        """The options that find the key and the item in an export of these columns."""
+        columns = leaving or range(len(self.columns))
+        names = [self.heading(k) for k in columns]
+        keys = [NUMBERS] if NUMBERS in columns else self.roles.keys
+        named = any(self.body.shape.sample.names)
+
+        def option(column: int) -> str:
+            at = columns.index(column)
+            is_heading = column == NUMBERS or self.body.shape.sample.names[column]
+            return names[at] if named and is_heading and names.count(names[at]) == 1 else str(at + 1)
+
+        return {"key": tuple(map(option, keys)), "item": option(self.roles.item)}
+
+    def edits(self, removal: Removal, columns: Sequence[str] | None) -> GridEdits:
+        leaving = self.leaving(columns)
+        if leaving == tuple(range(len(self.columns))):
+            return GridEdits(dropped=np.sort(np.concatenate([self.lines[removal.entries], self.voided])))
+        dropped = self.body.all_but(np.delete(self.lines, removal.entries))
+        return GridEdits(dropped=dropped, columns=leaving, numbers_heading=self.heading(NUMBERS))
+
+
+def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:
+    body, grid = Body(source, shape), source.grid
+    roles = find_roles(body, options)
+    notes = [roles.describe(body)]
+    lines = body.records
+    if (itemless := grid.column(lines, roles.item) == BLANK).any():
+        first = source.place(lines[itemless.argmax()])
+        notes.append(f"Skipped {counted(itemless.sum(), 'row')} with no item, from {first}.")
+        lines = lines[~itemless]
+    del itemless
+    voided = lines[:0]
+    if options.positive_only:
+        positive = _quantities(body, lines, roles.quantity) > 0
+        lines, voided = lines[positive], lines[~positive]
+        notes.append(f"Excluded {counted(len(voided), 'row')} with a quantity of zero or less.")
+
+    keys = (_key_codes(body, lines, key) for key in reported(roles.keys, part(report, 0.2, 0.9)))
+    offsets, places = group_by(keys, len(grid.texts))
+    lines = lines if places is None else lines[places]
+    del places
+    report(0.9)
+    firsts = lines[offsets[:-1]]
+    used, items = _compacted(grid.column(lines, roles.item), len(grid.texts))
+    return LongRuns(
+        source=source,
+        entries=Sets(offsets, items),
+        spellings=arrow.take(grid.texts, used),
+        records=firsts,
+        keys=[grid.column(firsts, key) for key in roles.keys],
+        columns=body.names,
+        settled=roles.as_options(body),
+        notes=notes + body.notes,
+        body=body,
+        roles=roles,
+        lines=lines,
+        voided=voided,
+    )
+
+
+def _key_codes(body: Body, lines: Array, key: int) -> Array:
+    codes = body.source.grid.column(lines, key)
+    if not codes.all():
+        cause = f"the item has no {quoted(body.names[key])}. Fill it in, or choose another --key."
+        raise body.source.fault(lines[codes.argmin()], cause)
+    _check_widths(body, lines, codes)
+    return codes
+
+
+def _check_widths(body: Body, lines: Array, keys: Array) -> None:
+    """Keys are never merged, so one that is typed both in full-width and plainly would split its basket."""
+    texts = body.source.grid.texts
+    foreign = np.flatnonzero(arrow.to_numpy(pc.string_is_ascii(texts), bool) == 0)
+    is_wide = pc.match_substring_regex(arrow.take(texts, foreign), FULL_WIDTH)
+    if not is_wide.true_count:
+        return
+    is_key, wide = tally(keys, len(texts)) > 0, foreign[arrow.to_numpy(is_wide, bool)]
+    wide = wide[is_key[wide]]
+    plain = arrow.strings(map(plainly, body.source.grid.spell(wide)))
+    if len(wide) and (twins := pc.is_in(plain, arrow.take(texts, np.flatnonzero(is_key)))).true_count:
+        at = int(arrow.to_numpy(twins, bool).argmax())
+        cause = (
+            f"the key {quoted(plain[at].as_py())} is typed here in full-width characters, and elsewhere not."
+        )
+        raise body.source.fault(lines[np.argmax(keys == wide[at])], f"{cause} Type it one way.")
+
+
+def _compacted(codes: Array, count: int) -> tuple[Array, Array]:
+    """The codes in use, after the blank's, and the same cells coded by their places among those."""
+    is_used = np.zeros(count, bool)
+    is_used[codes] = is_used[BLANK] = True
+    used = np.flatnonzero(is_used)
+    places = np.zeros(count, code_type(len(used)))
+    places[used] = np.arange(len(used))
+    return used, places[codes]
+
+
+def pairs_by_use(items: Array, values: Array) -> tuple[Array, Array]:
+    """The distinct pairs of an item and a value that is not blank, the most used first."""
+
+    def counted_pairs(start: int) -> tuple[Array, Array]:
+        some_items, some_values = items[start : start + BLOCK_CELLS], values[start : start + BLOCK_CELLS]
+        pairs = (some_items.astype(np.int64) << 32 | some_values)[some_values != BLANK]
+        numbers, distinct = arrow.encode(arrow.from_numpy(pairs))
+        return arrow.to_numpy(distinct, np.int64), tally(numbers, len(distinct))
+
+    blocks = streamed(counted_pairs, range(0, len(items) + 1, BLOCK_CELLS))
+    found, uses = map(np.concatenate, zip(*blocks, strict=True))
+    numbers, pairs = arrow.encode(arrow.from_numpy(found))
+    counts = np.bincount(numbers, uses)
+    ordered = arrow.to_numpy(pairs, np.int64)[np.argsort(-counts, kind="stable")]
+    return ordered >> 32, ordered & 0xFFFFFFFF
+
+
+def _numbers(grid: Grid, codes: Array) -> Array:
+    """The cells as numbers, with NaN for those that are none."""
+    used, numbers = np.flatnonzero(tally(codes, len(grid.texts))), np.empty(len(grid.texts))
+    numbers[used] = [np.nan if (number := to_number(text)) is None else number for text in grid.spell(used)]
+    return numbers[codes]
+
+
+def _quantities(body: Body, lines: Array, column: int | None) -> Array:
+    source = body.source
+    if column is None:
+        raise InputError(f"{source.name} has no column named like a quantity. Name it with --quantity.")
+    codes = source.grid.column(lines, column)
+    quantities = _numbers(source.grid, codes)
+    if len(bad := np.flatnonzero(np.isnan(quantities))):
+        text = source.grid.spell(codes[bad[:1]])[0]
+        raise source.fault(lines[bad[0]], f"the quantity {quoted(text)} is not a number.")
+    return quantities

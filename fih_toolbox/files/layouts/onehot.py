@@ -1,0 +1,100 @@
+"""The `onehot` layout: a column for each item, whose cells say whether, or how many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fih_toolbox.files.detect.headings import OPPOSITES, to_amount
+from fih_toolbox.files.detect.shape import Shape
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import OnFraction, part
+from fih_toolbox.files.layouts.layout import Body, Removal, Runs
+from fih_toolbox.files.layouts.wide import WideRuns, common_fields, in_blocks, split_columns
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.sources.grid import Cells, Grid
+from fih_toolbox.files.sources.grid_edits import GridEdits
+from fih_toolbox.files.sources.source import Source
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import quoted
+from fih_toolbox.model.set_ops import tally
+from fih_toolbox.model.sets import Array
+
+
+@dataclass(eq=False, kw_only=True)
+class OnehotRuns(WideRuns):
+    amount_of: Array  #: For each grid code.
+    usual_absent: str | None
+
+    def amounts(self, entries: Array) -> Array | None:
+        if np.isin(self.amount_of, (0, 1)).all():
+            return None
+        return self.amount_of[self.source.grid.codes[self.places(entries)[0]]]
+
+    def absent(self, column: int) -> str:
+        grid, codes = self.source.grid, self.body.codes(self.item_columns[column])
+        own = _most_used_absent(self.source, tally(codes, len(grid.texts)), self.amount_of)
+        if own is not None:
+            return own
+        present = grid.spell(codes[:1])[0]
+        word = OPPOSITES.get(present.casefold(), "0")
+        word = word.upper() if present.isupper() else word.title() if present.istitle() else word
+        # In a typed table, another column's spelling may not fit this one.
+        return word if self.usual_absent is None or self.source.columns is not None else self.usual_absent
+
+    def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
+        excluded = set(arrow.take(self.spellings, self.excluded).to_pylist())
+        gone = {k for k in self.item_columns if self.columns[k] in excluded}
+        keeps_header = bool(self.source.missing)  # ARFF declares its columns above the grid.
+        return tuple(k for k in super().leaving(columns) if k not in gone or keeps_header)
+
+    def edits(self, removal: Removal, columns: Sequence[str] | None) -> GridEdits:
+        edits, kept = super().edits(removal, columns), self.leaving(columns)
+        if len(kept) == len(self.columns):
+            return edits
+        dropped = self.body.all_but(np.delete(self.body.records, removal.runs))
+        return replace(edits, columns=kept, dropped=dropped)
+
+
+def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:
+    body, grid = Body(source, shape), source.grid
+    keys, columns = split_columns(body, options, shape.sample.onehot_ids)
+    counts = np.zeros(len(grid.texts), np.int64)
+    for some in in_blocks(body, columns, lambda codes: np.bincount(codes.ravel()), part(report, 0, 0.4)):
+        counts[: len(some)] += some
+    used, amounts = np.flatnonzero(counts), np.zeros(len(grid.texts))
+    amounts[used] = [np.nan if (amount := to_amount(text)) is None else amount for text in grid.spell(used)]
+    if np.isnan(amounts).any():
+        raise _not_an_amount(body, columns, np.isnan(amounts))
+    if (amounts < 0).any():
+        body.notes.append("A quantity below zero counts as absent.")
+    holds_item, spellings = amounts > 0, arrow.strings(body.names[k] for k in columns)
+
+    def items(codes: Array) -> Cells:
+        rows, places = np.divmod(np.flatnonzero(holds_item.take(codes)), max(1, len(columns)))
+        return Cells(np.bincount(rows, minlength=len(codes)), places, spellings)
+
+    found = Grid.of_blocks(in_blocks(body, columns, items, part(report, 0.4, 1)))
+    return OnehotRuns(
+        **common_fields(body, keys, columns),
+        entries=found.records,
+        spellings=found.texts,
+        holds_item=holds_item,
+        amount_of=amounts,
+        usual_absent=_most_used_absent(source, counts, amounts),
+    )
+
+
+def _not_an_amount(body: Body, columns: list[int], is_bad: Array) -> InputError:
+    row, column = min((int(bad.argmax()), k) for k in columns if (bad := is_bad[body.codes(k)]).any())
+    text = body.source.grid.spell(body.codes(column)[row : row + 1])[0]
+    return body.source.fault(
+        body.records[row],
+        f"{quoted(text)} under {quoted(body.names[column])} is neither yes, no nor a quantity. "
+        "If that column is not an item, name it with --key; if it is an attribute, use --layout table.",
+    )
+
+
+def _most_used_absent(source: Source, counts: Array, amounts: Array) -> str | None:
+    absent = counts * (amounts == 0)
+    return source.grid.spell(absent.argmax(keepdims=True))[0] if absent.any() else None

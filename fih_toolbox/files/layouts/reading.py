@@ -1,0 +1,178 @@
+"""From a layout's runs to transactions, and back from deletions to the entries that must go."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import OnFraction, spans, streamed
+from fih_toolbox.files.layouts.layout import Removal, Runs
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.sources.grid_edits import no_indices
+from fih_toolbox.files.vocabulary import Vocabulary, fold_all
+from fih_toolbox.model.edits import Deletions
+from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.phrases import counted, listed, quoted
+from fih_toolbox.model.set_ops import renumber, tally
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Transactions
+
+
+@dataclass(eq=False)
+class Reading:
+    runs: Runs
+    transactions: Transactions
+    vocabulary: Vocabulary
+    item_of: Array  #: Each spelling's item, or -1.
+    run_of: Array | None  #: Each transaction's run, or None if they are the same.
+    oversized: Array  #: The runs that were excluded for their size.
+    notes: list[str] = field(default_factory=list)
+
+    def runs_at(self, rows: Array) -> Array:
+        return rows if self.run_of is None else self.run_of[rows]
+
+    def records_at(self, rows: Array) -> Array:
+        """These transactions' first records."""
+        runs = self.runs_at(rows)
+        return runs if self.runs.records is None else self.runs.records[runs]
+
+    def deleted_entries(self, deletions: Deletions) -> Array:
+        """Every entry that spells a deleted item in its transaction, ascending."""
+        if not len(deletions):
+            return no_indices()
+        rows, entries = deletions.changed_rows, self.runs.entries
+        runs = self.runs_at(rows)
+        candidates = entries.positions(runs)
+        owners = np.repeat(rows, entries.offsets[runs + 1] - entries.offsets[runs])
+        pairs = owners << 32 | self.item_of[entries.items[candidates]]
+        deleted = deletions.rows << 32 | deletions.items
+        return candidates[deleted[np.searchsorted(deleted, pairs).clip(max=len(deleted) - 1)] == pairs]
+
+    def removal(self, deletions: Deletions) -> Removal:
+        self.transactions.positions(deletions)  # Refuses deletions that do not fit the data.
+        entries, gone = self.runs.entries, self.deleted_entries(deletions)
+        if len(self.runs.excluded) or len(self.oversized):
+            is_gone = np.isin(entries.items, self.runs.excluded, kind="table")
+            is_gone[gone] = is_gone[entries.positions(self.oversized)] = True
+            gone = np.flatnonzero(is_gone & (entries.items != 0))
+        return Removal(gone, self.oversized)
+
+
+def gather(runs: Runs, options: ReadOptions, report: OnFraction) -> Reading:
+    """Name the items, leave out what is excluded, and make each run a set."""
+    notes: list[str] = []
+    counts = tally(runs.entries.items, len(runs.spellings))
+    counts[0] = 0
+    names, item_of = _name_items(runs, counts, options, notes)
+    spellings, texts = runs.aliases()
+    aliases = [
+        (text, item) for text, item in zip(texts, item_of[spellings].tolist(), strict=True) if item >= 0
+    ]
+
+    unwanted = _find_excluded(runs, Vocabulary(names, aliases), options)
+    runs.excluded = excluded = np.flatnonzero(np.isin(item_of, unwanted)) if unwanted else no_indices()
+    excluded_names = [names[item] for item in unwanted]
+    if unwanted:
+        item_of[excluded] = -1
+        notes.append(
+            f"Excluded {listed(excluded_names, 20)}: {counted(counts[excluded].sum(), 'occurrence')}."
+        )
+    rows = _as_sets(runs.entries, item_of, report)
+    stays = np.ones(len(rows), bool) if runs.keeps_empty else rows.offsets[1:] > rows.offsets[:-1]
+    oversized = np.flatnonzero(rows.lengths > options.max_basket) if options.max_basket else no_indices()
+    if len(oversized):
+        stays[oversized] = False
+        rows = rows.take(stays)
+        notes.append(
+            f"Excluded {counted(len(oversized), 'transaction')} of over {options.max_basket:,} items."
+        )
+    elif not stays.all():
+        rows = Sets(rows.offsets[np.append(stays, True)], rows.items)
+
+    if unwanted or len(oversized):  # Some names are now unused.
+        used = tally(rows.items, len(names)) > 0
+        new_ids = np.append(np.where(used, np.cumsum(used) - 1, -1), -1).astype(np.int32)
+        rows, item_of = Sets(rows.offsets, new_ids[rows.items]), new_ids[item_of]
+        names = [name for name, is_used in zip(names, used.tolist(), strict=True) if is_used]
+        aliases = [(text, int(new_ids[item])) for text, item in aliases if used[item]]
+    descriptions = _descriptions(names, aliases) if runs.settled.get("label") else None
+    transactions = Transactions(rows, tuple(names), descriptions)
+    aliases += [(text, item) for item, text in enumerate(descriptions or ())]
+    vocabulary = Vocabulary(transactions.names, aliases, excluded_names)
+    run_of = None if stays.all() else np.flatnonzero(stays).astype(np.int32)
+    return Reading(runs, transactions, vocabulary, item_of, run_of, oversized, notes)
+
+
+def _as_sets(entries: Sets, item_of: Array, report: OnFraction) -> Sets:
+    """Renumber on all cores, a block at a time so that a large file is not held twice."""
+
+    def block(span: tuple[int, int]) -> Sets:
+        runs = entries.between(*span)
+        return renumber(runs.offsets, runs.items, item_of)
+
+    stretches = spans(entries.offsets)
+    offsets, items = np.zeros(len(entries) + 1, np.int64), np.empty(len(entries.items), np.int32)
+    for (start, _), part in zip(stretches, streamed(block, stretches, report), strict=True):
+        items[offsets[start] :][: len(part.items)] = part.items
+        offsets[start:][: len(part.offsets)] = offsets[start] + part.offsets
+    return Sets(offsets, items[: offsets[-1]])
+
+
+def _name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str]) -> tuple[list[str], Array]:
+    """The names in code-point order, and each spelling's place among them."""
+    used = np.flatnonzero(counts)
+    used = used[arrow.sort_order(arrow.take(runs.spellings, used))]
+    spelled = arrow.take(runs.spellings, used).to_pylist()
+    item_of = np.full(len(counts), -1, np.int32)
+    folded = spelled if options.case == "keep" else fold_all(spelled)
+    if len(set(folded)) == len(folded):
+        item_of[used] = np.arange(len(used))
+        return spelled, item_of
+
+    uses: dict[str, dict[str, int]] = {}
+    for key, name, count in zip(folded, spelled, counts[used].tolist(), strict=True):
+        each = uses.setdefault(key, {})
+        each[name] = each.get(name, 0) + count
+    usual = {key: max(each, key=each.__getitem__) for key, each in uses.items()}
+    merged = [" = ".join(map(quoted, each)) for each in uses.values() if len(each) > 1]
+    if merged and options.case is None:
+        raise AmbiguityError(
+            f"{runs.source.name} has items that differ only in letter case, such as "
+            f"{merged[0].replace(' = ', ' and ')}. Say whether they are one item with --case merge or keep.",
+            option="case",
+            choices=("merge", "keep"),
+        )
+    if merged:
+        more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
+        notes.append(
+            f"Merged spellings that differ only in letter case or typography: {'; '.join(merged[:10])}{more}."
+        )
+    names = sorted(usual.values())
+    ids = {name: item for item, name in enumerate(names)}
+    item_of[used] = [ids[usual[key]] for key in folded]
+    return names, item_of
+
+
+def _find_excluded(runs: Runs, vocabulary: Vocabulary, options: ReadOptions) -> list[int]:
+    found: set[int] = set()
+    for name in options.exclude:
+        try:
+            found.update(vocabulary.matches(name) or [vocabulary.find(name)])
+        except InputError as error:
+            if not runs.source.partial:
+                raise InputError(f"Cannot exclude {quoted(name)} from {runs.source.name}. {error}") from None
+    return sorted(found)
+
+
+def _descriptions(names: list[str], aliases: list[tuple[str, int]]) -> tuple[str, ...]:
+    """Each item's most used description, with its code where that alone would not tell it from another."""
+    usual = {item: text for text, item in reversed(aliases)}
+    vocabulary = Vocabulary(names, aliases)
+    return tuple(
+        name
+        if item not in usual
+        else usual[item]
+        if vocabulary.matches(usual[item]) == [item]
+        else f"{usual[item]} ({name})"
+        for item, name in enumerate(names)
+    )

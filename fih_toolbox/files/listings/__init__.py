@@ -1,0 +1,1 @@
+"""The toolbox's own lists: itemsets and tables of results."""

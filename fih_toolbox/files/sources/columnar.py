@@ -1,0 +1,205 @@
+"""Arrow tables as a source: Parquet files and polars DataFrames."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import OnFraction, column_rows, unreported
+from fih_toolbox.files.io.compression import check_unpacked
+from fih_toolbox.files.sources.grid import Cells, Grid, spell_all
+from fih_toolbox.files.sources.grid_edits import NUMBERS, Arranged, GridEdits, arrange
+from fih_toolbox.files.sources.source import Source
+from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.phrases import listed
+from fih_toolbox.model.sets import Array
+
+
+@dataclass(frozen=True)
+class Batches:
+    """A table that is read a block at a time. A Parquet file is held as its bytes, which are far smaller."""
+
+    schema: pa.Schema
+    rows: int
+    read: Callable[[], Iterator[pa.RecordBatch]]
+
+    @staticmethod
+    def of(table: pa.Table) -> "Batches":
+        return Batches(table.schema, len(table), lambda: table.to_batches(column_rows(table.num_columns)))
+
+    def each(self, report: OnFraction = unreported) -> Iterator[tuple[int, pa.RecordBatch]]:
+        """Each block's first row, and the block."""
+        start = 0
+        for batch in self.read() if self.rows else [pa.RecordBatch.from_pylist([], self.schema)]:
+            report(start / max(1, self.rows))
+            yield start, batch
+            start += len(batch)
+
+
+@dataclass(eq=False, kw_only=True)
+class TableSource(Source):
+    batches: Batches
+    #: The column that holds each basket as a list, if there is one. The grid is then that column alone.
+    list_column: str | None = None
+    to_frame: Callable[[pa.Table], Any] | None = None
+
+    def rebuilt(self, edits: GridEdits) -> Any:
+        return self.to_frame and self.to_frame(pa.concat_tables(self.edited_tables(edits, unreported)))
+
+    def edited_tables(self, edits: GridEdits, report: OnFraction) -> Iterator[pa.Table]:
+        """They have the table's types, but not its metadata or any value that no row uses."""
+        absent = self._absent_values(edits)
+        for start, batch in self.batches.each(report):
+            stop = start + len(batch)
+            if self.list_column is not None:
+                new = arrange(self.grid, edits, start, stop)
+                items = arrow.take(_plain(batch[self.list_column].flatten()), new.picks)
+                lists = pa.LargeListArray.from_arrays(arrow.from_numpy(new.offsets), items)
+                yield pa.table([lists], [self.list_column])
+            elif edits.moves_cells:
+                columns = _closed_up(batch.columns, arrange(self.grid, edits, start, stop))
+                yield pa.table(columns, batch.schema.names)
+            else:
+                yield _in_place(batch, start, edits, absent)
+
+    def _absent_values(self, edits: GridEdits) -> dict[int, pa.Scalar]:
+        """Each edited column's value for no item. A blank is the column's own null, "" or NaN."""
+        schema, absent, blanks = self.batches.schema, {}, set()
+        for column, _, text in edits.fills_by_column(len(schema), 0, len(self.grid)):
+            kind = _plain(pa.nulls(0, schema.field(column).type)).type
+            absent[column] = arrow.scalar(text).cast(kind) if text else pa.nulls(1, kind)[0]
+            if not text and not self.grid.codes[column :: len(schema)].all():
+                blanks.add(column)
+        for start, batch in self.batches.each() if blanks else ():
+            cells = self.grid.codes[start * len(schema) :][: len(batch) * len(schema)]
+            for column in [k for k in blanks if not cells[k :: len(schema)].all()]:
+                absent[column] = _plain(batch[column])[int(cells[column :: len(schema)].argmin())]
+                blanks.remove(column)
+            if not blanks:
+                break
+        return absent
+
+
+def open_parquet(
+    data: bytes, name: str, item: str | None, rows: int | None, limit: int, report: OnFraction
+) -> TableSource:
+    import pyarrow.parquet
+
+    def read() -> Iterator[pa.RecordBatch]:
+        size = rows or column_rows(len(schema))
+        for batch in islice(file.iter_batches(size, use_threads=False), 1 if rows else None):
+            batch.validate(full=True)
+            yield batch.select(kept)
+
+    try:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        if rows is None:
+            groups = [file.metadata.row_group(k) for k in range(file.num_row_groups)]
+            cells = sum(group.column(k).num_values for group in groups for k in range(group.num_columns))
+            check_unpacked(max(2 * cells, sum(group.total_byte_size for group in groups)), limit, name)
+        # The row numbers that pandas stores are no part of the data.
+        fields = list(file.schema_arrow)
+        kept = [k for k, field in enumerate(fields) if not field.name.startswith("__index_level_")]
+        schema = pa.schema(fields[k] for k in kept)
+        source = open_table(Batches(schema, file.metadata.num_rows, read), name, item, report)
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{name} is a truncated or damaged Parquet file ({error}).") from None
+    source.partial = len(source.grid) == rows
+    source.export_notes.append("The Parquet file's metadata was not carried over.")
+    return source
+
+
+def open_table(batches: Batches, name: str, item: str | None, report: OnFraction) -> TableSource:
+    if not (names := batches.schema.names):
+        raise InputError(f"{name} is empty: it has no columns.")
+    kinds = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+    lists = [field.name for field in batches.schema if isinstance(field.type, kinds)]
+    column = choose_list_column(lists, name, item)
+
+    def cells(batch: pa.RecordBatch) -> Cells:
+        if column is None:
+            return Cells.of_columns([spelled(values) for values in batch.columns])
+        lengths = arrow.to_numpy(pc.list_value_length(batch[column]).fill_null(0))
+        return Cells(lengths, *spelled(batch[column].flatten()))
+
+    grid = Grid.of_blocks(cells(batch) for _, batch in batches.each(report))
+    if column is None:
+        return TableSource(
+            name=name, grid=grid, columns=tuple(map(tidy, names)), is_rectangular=True, batches=batches
+        )
+    source = TableSource(name=name, grid=grid, layout="baskets", batches=batches, list_column=column)
+    note_list_column(source, column, names)
+    return source
+
+
+def choose_list_column(lists: list[str], name: str, item: str | None) -> str | None:
+    """Which column holds the baskets as lists, if any does."""
+    if item is not None or not lists:
+        return item if item in lists else None
+    if len(lists) > 1:
+        message = f"{name}: the baskets could be the lists in {listed(lists)}. Say which with --item."
+        raise AmbiguityError(message, option="item", choices=lists)
+    return lists[0]
+
+
+def note_list_column(source: Source, column: str, columns: list[str]) -> None:
+    source.settled["item"] = column
+    source.notes.append(f"The baskets are the lists in the column {listed([column])}.")
+    if others := [other for other in columns if other != column]:
+        source.export_notes.append(f"These columns stayed behind: {listed(others, 20)}.")
+
+
+def _plain(values: pa.Array) -> pa.Array:
+    values = values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+    return values.cast(arrow.TEXT) if pa.types.is_string_view(values.type) else values
+
+
+def spelled(values: pa.Array) -> tuple[Array, pa.Array]:
+    """Each value's number, and the text for each number."""
+    values = _plain(values)
+    if pa.types.is_nested(values.type):
+        return spell_all([None if value is None else str(value) for value in values.to_pylist()])
+    coded = pc.dictionary_encode(values, null_encoding="encode")
+    codes, distinct = arrow.to_numpy(coded.indices), coded.dictionary
+    if distinct.type in (pa.string(), arrow.TEXT) or pa.types.is_integer(distinct.type):
+        return codes, pc.coalesce(distinct.cast(arrow.TEXT), arrow.scalar(""))
+    new_codes, spellings = spell_all(distinct.to_pylist())
+    return new_codes[codes], spellings
+
+
+def _in_place(batch: pa.RecordBatch, start: int, edits: GridEdits, absent: dict[int, pa.Scalar]) -> pa.Table:
+    """A block after edits that leave each cell in its column."""
+    stop, old = start + len(batch), batch.columns
+    kept = range(len(old)) if edits.columns is None else edits.columns
+    columns = {k: _plain(old[k]) for k in kept if k != NUMBERS}
+    for k, changed, _ in edits.fills_by_column(len(old), start, stop):
+        if k in columns:
+            columns[k] = pc.if_else(arrow.from_mask(changed), absent[k], columns[k])
+    if edits.numbers is not None:
+        columns[NUMBERS] = arrow.from_numpy(edits.numbers[start:stop].astype(np.int64))
+    stays, names, new = arrow.from_mask(edits.kept(start, stop)), batch.schema.names, []
+    for k in kept:
+        column = columns[k].filter(stays)
+        new.append(
+            column.dictionary_encode() if k != NUMBERS and pa.types.is_dictionary(old[k].type) else column
+        )
+    return pa.table(new, [edits.numbers_heading if k == NUMBERS else names[k] for k in kept])
+
+
+def _closed_up(columns: list[pa.Array], new: Arranged) -> list[pa.Array]:
+    """Baskets in columns, whose items move from one column to another."""
+    plain = [_plain(column) for column in columns]
+    if len({column.type for column in plain}) > 1:
+        plain = [arrow.take(spellings, codes) for codes, spellings in map(spelled, plain)]
+        plain = [pc.if_else(pc.equal(column, ""), None, column) for column in plain]
+    rows, places = np.divmod(new.picks, len(plain))
+    blank = np.zeros(len(rows), bool)
+    blank[new.written] = True
+    cells = pa.concat_arrays(plain).take(pa.array(places * len(plain[0]) + rows, mask=blank))
+    return [cells.take(np.arange(place, len(cells), len(plain))) for place in range(len(plain))]

@@ -1,0 +1,155 @@
+"""The cells of a source, whatever held them."""
+
+import datetime
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import (
+    BLOCK_CELLS,
+    Growing,
+    OnFraction,
+    code_type,
+    offset_type,
+    reported,
+    spans,
+    unreported,
+)
+from fih_toolbox.files.sources.text_pool import TextPool
+from fih_toolbox.files.vocabulary import SPACES, tidy
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.sets import Array, Sets, offsets_of
+
+BLANK = 0
+
+
+class Cells(NamedTuple):
+    """A block of records, with codes of its own. Its spellings may be untidy and may repeat."""
+
+    lengths: Array
+    codes: Array
+    spellings: pa.Array
+
+    @staticmethod
+    def of_columns(columns: Sequence[tuple[Array, pa.Array]]) -> "Cells":
+        """From each column's codes and spellings."""
+        spellings = pa.concat_arrays([spellings for _, spellings in columns])
+        by_column, first = np.empty((len(columns), len(columns[0][0])), code_type(len(spellings))), 0
+        for out, (codes, own) in zip(by_column, columns, strict=True):
+            out[:] = codes + first
+            first += len(own)
+        return Cells(np.full(by_column.shape[1], len(columns)), by_column.T.ravel(), spellings)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Record `r` is the cells `offsets[r]:offsets[r + 1]`, and cell `c` reads `texts[codes[c]]`.
+
+    The texts are tidy and distinct, and the first is empty. The arrays have the narrowest types that will do.
+    """
+
+    offsets: Array
+    codes: Array
+    texts: pa.Array
+
+    @staticmethod
+    def of_blocks(blocks: Iterable[Cells]) -> "Grid":
+        offsets, codes, texts, size = Growing(), Growing(), TextPool(), 0
+        offsets.extend(np.zeros(1, np.int32))
+        texts.add(arrow.strings([""]))
+        for block in blocks:
+            new_codes = texts.add(_tidied(block.spellings))
+            codes.extend(_recoded(block.codes, new_codes.astype(code_type(len(texts)))))
+            offsets.extend(size + np.cumsum(block.lengths, dtype=offset_type(size + len(block.codes))))
+            size += len(block.codes)
+        return Grid(offsets.array, codes.array, texts.finish())
+
+    @staticmethod
+    def of_values(
+        rows: Sequence[Sequence[Any]], values: Sequence[Any], report: OnFraction = unreported
+    ) -> "Grid":
+        """From rows of Python values, and the same values laid end to end."""
+        offsets = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
+        return Grid.of_blocks(
+            Cells(np.diff(offsets[start : stop + 1]), *spell_all(values[offsets[start] : offsets[stop]]))
+            for start, stop in reported(spans(offsets), report)
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def records(self) -> Sets:
+        """A view for arithmetic over records. Unlike true sets, they are unsorted and have repeats."""
+        return Sets(self.offsets, self.codes)
+
+    def filled(self, start: int, stop: int) -> Array:
+        """How many cells of each of these records are not blank."""
+        block = self.records.between(start, stop)
+        if not len(blanks := np.flatnonzero(block.items == BLANK)):
+            return block.lengths
+        return block.lengths - np.diff(np.searchsorted(blanks, block.offsets))
+
+    def record_of(self, cells: Array) -> Array:
+        return np.searchsorted(self.offsets, cells.astype(self.offsets.dtype), "right") - 1
+
+    def column(self, records: Array, column: int) -> Array:
+        codes = np.empty(len(records), self.codes.dtype)
+        for start in range(0, len(records), BLOCK_CELLS):
+            part = slice(start, start + BLOCK_CELLS)
+            codes[part] = self.codes.take(self.offsets.take(records[part]) + column)
+        return codes
+
+    def spell(self, codes: Array) -> list[str]:
+        return arrow.take(self.texts, codes).to_pylist()
+
+    def rows(self, start: int, stop: int) -> list[list[str]]:
+        bounds = self.offsets[start : stop + 1].tolist()
+        if len(bounds) < 2:
+            return []
+        cells = self.spell(self.codes[bounds[0] : bounds[-1]])
+        return [cells[a - bounds[0] : b - bounds[0]] for a, b in pairwise(bounds)]
+
+
+def _recoded(codes: Array, new_codes: Array) -> Array:
+    """`take` is the quicker, but it copies its indices to 64 bits."""
+    return new_codes.take(codes) if len(codes) <= 8 * BLOCK_CELLS else new_codes[codes]
+
+
+def _tidied(spellings: pa.Array) -> pa.Array:
+    texts = pc.utf8_trim(spellings, SPACES)
+    foreign = pc.invert(pc.string_is_ascii(texts))
+    if not foreign.true_count:
+        return texts
+    # Arrow's own normalization does not compose in every supported version.
+    return pc.replace_with_mask(texts, foreign, arrow.strings(map(tidy, texts.filter(foreign).to_pylist())))
+
+
+def spell_all(values: Sequence[Any]) -> tuple[Array, pa.Array]:
+    """Each Python value's number, and the text for each number."""
+    # True equals 1, but is spelled differently.
+    keys = values if set(map(type, values)) <= {str, int, float} else [spell(value) for value in values]
+    numbers = {key: code for code, key in enumerate(dict.fromkeys(keys))}
+    codes = np.fromiter(map(numbers.__getitem__, keys), np.int32, len(keys))
+    return codes, arrow.strings(map(spell, numbers))
+
+
+def spell(value: Any) -> str:
+    """A typed cell as text. Spreadsheets and DataFrames hold the code 42 as 42.0."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float | np.floating):
+        return "" if value != value else str(int(value) if value.is_integer() else value)
+    if isinstance(value, list | tuple | set | frozenset | dict | np.ndarray):
+        raise InputError(f"An item must be text or a number, not the {type(value).__name__} {value!r:.60}.")
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return ""
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)

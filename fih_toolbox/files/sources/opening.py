@@ -1,0 +1,85 @@
+"""Telling what kind of source a file is, by its content."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from typing import Any
+
+from fih_toolbox.files.io.blocks import OnFraction, part, reported, unreported
+from fih_toolbox.files.io.compression import MB, inner_suffix, read_bytes, read_start, unpack, unpack_limit
+from fih_toolbox.files.io.decoding import decode
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.sources.delimited import find_dialect, open_text
+from fih_toolbox.files.sources.source import Source
+from fih_toolbox.files.sources.text import Text
+
+_WORKBOOK, _PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), re.compile(rb"PAR1[\x00-\x08\x0e-\x1f]")
+_ARFF = re.compile(rb"(?i)(?:\s*%[^\r\n]*+)*+\s*@relation\s")
+_PREVIEW_BYTES, _PREVIEW_ROWS = 500_000, 2_000
+
+
+def open_source(given: Any, options: ReadOptions, report: OnFraction) -> tuple[Source, str]:
+    """The source, and the SHA-256 of its bytes if it is a file."""
+    report(0)
+    if not isinstance(given, str | os.PathLike):
+        from fih_toolbox.files.sources.in_memory import open_in_memory
+
+        return open_in_memory(given, options.item, report), ""
+    sha = hashlib.sha256()
+
+    def read() -> bytes:
+        data = read_bytes(given)
+        for start in reported(range(0, len(data), 16 * MB), part(report, 0, 0.05)):
+            sha.update(memoryview(data)[start : start + 16 * MB])
+        return unpack(data, str(given), options.max_unpacked_mb, part(report, 0.05, 0.2))
+
+    return _open(read, given, options, part(report, 0.2, 1)), sha.hexdigest()
+
+
+def open_start(path: str | os.PathLike[str], options: ReadOptions) -> Source:
+    """The first rows of a file, read quickly however large it is."""
+    content = read_start(path, _PREVIEW_BYTES)
+    partial = len(content) == _PREVIEW_BYTES
+    if content.startswith(_WORKBOOK) or _PARQUET.match(content):  # Their index is at the end.
+        content = unpack(read_bytes(path), str(path), options.max_unpacked_mb)
+    elif partial and (end := max(content.rfind(b"\n"), content.rfind(b"\r")) + 1):
+        content = content[: end + (content[end : end + 1] == b"\0" and end % 2)]  # UTF-16 has two bytes.
+    source = _open(lambda: content, path, options, unreported, _PREVIEW_ROWS, partial)
+    if partial and content.isascii():
+        source.settled["encoding"] = options.encoding  # The rest of the file may show which it is.
+    return source
+
+
+def _open(
+    read: Callable[[], bytes],
+    path: str | os.PathLike[str],
+    options: ReadOptions,
+    report: OnFraction,
+    rows: int | None = None,
+    partial: bool = False,
+) -> Source:
+    """The content is read here, so that no caller holds a large text while it is split."""
+    content, name, suffix = read(), str(path), inner_suffix(path)
+    if content.startswith(_WORKBOOK):
+        from fih_toolbox.files.sources.workbook import open_workbook
+
+        return open_workbook(content, name, options, rows, report)
+    if _PARQUET.match(content):
+        from fih_toolbox.files.sources.columnar import open_parquet
+
+        limit = unpack_limit(options.max_unpacked_mb)
+        return open_parquet(content, name, options.item, rows, limit, report)
+    decoded = decode(content, name, options.encoding)
+    del content
+    if is_arff := suffix == ".arff" or _ARFF.match(decoded.utf8):
+        from fih_toolbox.files.sources.arff import find_rows, open_arff
+
+        start, dialect = find_rows(decoded.utf8, name)
+    else:
+        start, dialect = 0, find_dialect(decoded.utf8, name, suffix, options)
+    text, splitting = Text.of(decoded, start, dialect, part(report, 0, 0.2)), part(report, 0.2, 1)
+    del decoded
+    if is_arff:
+        return open_arff(text, name, splitting, partial)
+    return open_text(text, name, suffix, splitting, partial)

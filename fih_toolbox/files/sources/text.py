@@ -1,0 +1,69 @@
+"""Delimited text, held in blocks of whole lines so that an export can repeat its bytes."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from fih_toolbox.files.io.blocks import OnFraction, streamed
+from fih_toolbox.files.io.decoding import Decoded
+from fih_toolbox.model.kernel import CORES
+
+LINE_END = re.compile(rb"\r\n?|\n")
+_SMALLEST_BLOCK, _LARGEST_BLOCK = 400_000, 2_100_000
+_WORTH_COMPRESSING = 100_000_000
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str | None = '"'
+    escape: str | None = None
+    comment: str | None = None  #: A line that starts with this reads as blank.
+
+    @property
+    def marks(self) -> bytes:
+        """The bytes that part cells. Where spaces do, so do tabs."""
+        return b" \t" if self.separator == " " else self.separator.encode()
+
+
+class Block(NamedTuple):
+    data: bytes
+    #: The length of the text, if `data` is compressed.
+    size: int | None = None
+
+    @staticmethod
+    def of(lines: bytes | memoryview, compressed: bool) -> "Block":
+        if not compressed:
+            return Block(bytes(lines))
+        return Block(pa.Codec("zstd", 1).compress(lines).to_pybytes(), len(lines))
+
+    def read(self) -> bytes:
+        return self.data if self.size is None else pa.decompress(self.data, self.size, "zstd", asbytes=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """`head` and `blocks` are UTF-8. The file had this byte-order mark and encoding."""
+
+    mark: bytes
+    encoding: str
+    dialect: Dialect
+    head: bytes  #: What comes before the records, such as an ARFF header.
+    blocks: list[Block]
+
+    @staticmethod
+    def of(decoded: Decoded, start: int, dialect: Dialect, report: OnFraction) -> "Text":
+        text, cuts = decoded.utf8, [start]
+        size = min(max((len(text) - start) // CORES, _SMALLEST_BLOCK), _LARGEST_BLOCK)
+        while cuts[-1] < len(text) or len(cuts) == 1:
+            line_end = LINE_END.search(text, cuts[-1] + size)
+            cuts.append(line_end.end() if line_end else len(text))
+
+        def block(span: tuple[int, int]) -> Block:
+            return Block.of(memoryview(text)[slice(*span)], len(text) >= _WORTH_COMPRESSING)
+
+        blocks = list(streamed(block, list(pairwise(cuts)), report))
+        return Text(decoded.mark, decoded.encoding, dialect, text[:start], blocks)

@@ -1,0 +1,1 @@
+"""The published algorithms, each by its paper's rules, and what they share."""

@@ -1,0 +1,129 @@
+"""The positive-border integer program, with its border from each of the three methods."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from fih_toolbox.borders.task import Task
+from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.hiding.published.border_rows import check_holdings
+from fih_toolbox.hiding.published.cleaning import clean_rows
+from fih_toolbox.hiding.published.row_program import greedy_cover
+from fih_toolbox.hiding.solution import Solution
+from fih_toolbox.hiding.solver.client import solve, warm_up
+from fih_toolbox.mining.counting import holders, supports
+from fih_toolbox.model.defaults import MAX_ITEMSETS
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.program import Constraints, Program
+from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.set_index import SetIndex, group_equal
+from fih_toolbox.model.set_ops import transpose
+from fih_toolbox.model.sets import Array, Sets, ranks_within
+
+_START_ROUNDS = 20
+_MOST_HOLDINGS = 20_000_000
+
+
+def ilp(problem: Problem, options: Options, progress: Progress) -> Solution:
+    """Stavropoulos, Verykios and Kagklis, "A Transversal Hypergraph Approach for the Frequent Itemset Hiding
+    Problem": the program that its tables call EPB-MA, with the border revised level-wise.
+
+    Guarantee, when the status is optimal: the least total shortfall of the ideal border's supports, if each
+    chosen row is counted as lost to all of them, and then the fewest rows. Nothing about side effects.
+    Cost: the border, then an integer program with a constraint for each border itemset that is in danger.
+    """
+    return _hide(problem, "levelwise", options, progress)
+
+
+def transversal(problem: Problem, options: Options, progress: Progress) -> Solution:
+    """The same paper as `ilp`, with the border from minimal transversals, as it proposes.
+
+    Guarantee and cost: those of `ilp`, whose program it solves, but for the border's method.
+    """
+    return _hide(problem, "transversal", options, progress)
+
+
+def constraint(problem: Problem, options: Options, progress: Progress) -> Solution:
+    """Verykios, Stavropoulos, Zorkadis and Elmagarmid, "A Constraint-Based Model for the Frequent Itemset
+    Hiding Problem": the border from constraint-based mining.
+
+    Guarantee and cost: those of `ilp`, whose program it solves, but for the border's method.
+    """
+    return _hide(problem, "constraint", options, progress)
+
+
+def _hide(problem: Problem, method: str, options: Options, progress: Progress) -> Solution:
+    deadline = time.monotonic() + options["time_limit"]
+    warm_up()
+    limit = max(MAX_ITEMSETS, 10 * len(problem.frequent))  # Mining has already passed the user's own limit.
+    revised = Task(problem.data, problem.min_count, problem.targets, problem.frequent, limit, progress)
+    # The ideal family's order makes the program the same whichever method found the border.
+    border = problem.ideal.take(np.sort(SetIndex(problem.ideal.sets).find(revised.revise(method))))
+
+    progress.report("Stating the integer program")
+    border = _in_danger(problem, border)
+    groups, targets = problem.groups, len(problem.targets)
+    watched = Sets.join(problem.targets, border.sets)
+    check_holdings(problem.distinct_rows, watched, _MOST_HOLDINGS)
+    roles = transpose(holders(problem.distinct_rows, watched), len(groups.first))
+    # Rows with the same secrets and the same border itemsets share one variable.
+    kinds = group_equal(roles)
+    kind_of = kinds.of[groups.of]
+    sizes, roles = np.bincount(kind_of), roles.take(kinds.first)
+    held, by_role = roles.keep(roles.items < targets), transpose(roles, targets + len(border))
+    upper = np.minimum(sizes, np.maximum.reduceat(problem.needs[held.items], held.offsets[:-1]))
+
+    spending, room = by_role.between(targets, len(by_role)), border.counts - problem.min_count
+    weight = float(len(problem.data))
+    # With no room, an itemset's slack is just its number of chosen rows, so it becomes part of their cost.
+    costs = 1 + weight * np.bincount(spending.take(room == 0).items, minlength=len(sizes))
+    spending, room = spending.take(room > 0), room[room > 0]
+    most = spending.sums(upper[spending.items])
+    spending, room, most = spending.take(most > room), room[most > room], most[most > room]
+
+    needs = Constraints.at_least(by_role.between(0, targets), problem.needs)
+    limits = Constraints.at_most(spending, room).plus(len(sizes) + np.arange(len(room)), 1.0)
+    program = Program(
+        np.r_[costs, np.full(len(room), weight)], np.r_[upper, most - room], Constraints.join(needs, limits)
+    )
+    start = _start(
+        problem, program, held, spending, room, lambda: time.monotonic() > deadline or progress.should_stop()
+    )
+    answer = solve(program, start, max(0.01, deadline - time.monotonic()), progress)
+    order = np.lexsort((problem.rng().random(len(kind_of)), kind_of))
+    rows = order[ranks_within(sizes) < np.repeat(answer.values[: len(sizes)], sizes)]
+    return answer.solution(clean_rows(problem, rows))
+
+
+def _in_danger(problem: Problem, border: Itemsets) -> Itemsets:
+    """The border itemsets whose constraint can bind.
+
+    An optimum has no spare row, so each of its rows holds a secret that loses exactly its need. An itemset
+    thus loses, for each secret, no more than that need and no more than the rows that the two share.
+    """
+    border = border.take(border.counts - supports(problem.rows, border.sets) < problem.min_count)
+    worst = np.zeros(len(border), np.int64)
+    for target, need in enumerate(problem.needs):
+        worst += np.minimum(need, supports(problem.rows.take(problem.holders[target]), border.sets))
+    return border.take(border.counts - worst < problem.min_count)
+
+
+def _start(
+    problem: Problem, program: Program, held: Sets, spending: Sets, room: Array, is_late: Callable[[], bool]
+) -> Array:
+    """The best of a few greedy covers. Each charges more for the itemsets that the ones before overspent."""
+    count, starts = len(held), []
+    costs, weights = program.costs[:count], program.costs[count:]
+    overspent = np.zeros(len(room))
+    for done in range(_START_ROUNDS):
+        charges = np.repeat(weights * overspent / max(1, done), spending.lengths)
+        prices = costs + np.bincount(spending.items, charges, count)
+        taken = greedy_cover(held, program.upper[:count], prices, problem.needs)
+        slacks = np.maximum(0, spending.sums(taken[spending.items]) - room)
+        starts.append(np.r_[taken, slacks])
+        overspent += slacks > 0
+        if not slacks.any() or is_late():
+            break
+    return min(starts, key=lambda start: program.costs @ start)

@@ -1,0 +1,1 @@
+"""Inverse mining: rows whose supports match a release. Start at `inverse`."""
