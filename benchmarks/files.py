@@ -23,7 +23,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from fih_toolbox import files
-from fih_toolbox.files.sources.workbook import workbook_bytes
+from fih_toolbox.files.io.xlsx import workbook_bytes
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import offsets_of

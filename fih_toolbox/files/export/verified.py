@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fih_toolbox.files.dataset import Dataset, Export
+from fih_toolbox.files.export.frames import rebuilt
 from fih_toolbox.files.export.pairing import Marks, paired
 from fih_toolbox.files.export.rereading import in_terms_of
 from fih_toolbox.files.export.writing import choose_format, choose_separator, write, write_grid
@@ -82,7 +83,7 @@ def write_export(
 def sanitized(dataset: Dataset, edits: Edits, columns: Columns = None) -> Any:
     """The data with the edits: lists or a DataFrame as they came in, or lists of names for a file."""
     if dataset.path is None:
-        return dataset.source.rebuilt(grid_edits(dataset, edits, columns))
+        return rebuilt(dataset.source, grid_edits(dataset, edits, columns))
     after = dataset.transactions.edited(edits)
     return [list(after.named(row)) for row in after.rows]
 

@@ -12,12 +12,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.export.splicing import Splicer
+from fih_toolbox.files.export.typed_tables import edited_tables
+from fih_toolbox.files.export.values import column_names, sheet_rows
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, spans, streamed, unreported
 from fih_toolbox.files.io.compression import inner_suffix, packed
+from fih_toolbox.files.io.xlsx import check_fits, workbook_bytes
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.options import BASKETS_SUFFIXES, NO_KEY
+from fih_toolbox.files.sources.columnar import TableSource
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits, edited_rows
@@ -41,7 +46,7 @@ def choose_format(dataset: Dataset, path: Path) -> str:
     if wanted and source.is_spmf:
         raise OutputError("An SPMF file is exported as text. End the name in .txt.")
     has_ids = layout == "baskets" and dataset.options.key not in ((), NO_KEY)
-    if wanted == "parquet" and has_ids and source.edited_tables(GridEdits(), unreported) is None:
+    if wanted == "parquet" and has_ids and not isinstance(source, TableSource):
         raise OutputError("Baskets with a column of ids cannot be turned into Parquet. Use .csv or .xlsx.")
     return wanted or ("same" if isinstance(source, TextSource) else "text")
 
@@ -49,23 +54,24 @@ def choose_format(dataset: Dataset, path: Path) -> str:
 def write(dataset: Dataset, edits: GridEdits, form: str, path: Path, report: OnFraction) -> dict[str, Any]:
     """Write the file. Returns the options that read it back, where they differ from the source's."""
     source, is_baskets = dataset.source, dataset.layout == "baskets"
-    names = source.column_names(edits)
+    names = column_names(source, edits)
     if is_baskets and not dataset.options.header and not _has_words(names):
         names = None
     with packed(path) as file:
         if form == "same":
             assert isinstance(source, TextSource)
-            file.writelines(source.spliced(edits, report))
+            file.writelines(Splicer(source).spliced(edits, report))
             return {}
         if form == "workbook":
-            from fih_toolbox.files.sources.workbook import check_fits, workbook_bytes
-
             check_fits(len(source.grid) - len(edits.dropped), 0)
-            rows = chain([names] if names else [], source.values(edits, report))
+            rows = chain([names] if names else [], sheet_rows(source, edits, report))
             file.write(workbook_bytes(rows, source.settled.get("sheet", "Sheet1")))
             return {"sheet": None} | ({"header": 1} if names else {})
         if form == "parquet":
-            _write_parquet(file, source.edited_tables(edits, report) or _text_tables(dataset, edits, report))
+            if isinstance(source, TableSource):
+                _write_parquet(file, edited_tables(source, edits, report))
+            else:
+                _write_parquet(file, _text_tables(dataset, edits, report))
             return {"header": 0}
         separator = choose_separator(source.grid.texts, path) if is_baskets else _table_separator(path)
         if names:

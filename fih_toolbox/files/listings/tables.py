@@ -24,7 +24,7 @@ def write_table(
     """
     with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
         if inner_suffix(path) == ".xlsx":
-            from fih_toolbox.files.sources.workbook import workbook_bytes
+            from fih_toolbox.files.io.xlsx import workbook_bytes
 
             file.write(workbook_bytes([header, *rows], "Sheet1"))
             return

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,7 +12,6 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, unreported
 from fih_toolbox.files.io.compression import check_unpacked
 from fih_toolbox.files.sources.grid import Cells, Grid, spell_all
-from fih_toolbox.files.sources.grid_edits import NUMBERS, Arranged, GridEdits, arrange
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import AmbiguityError, InputError
@@ -48,42 +46,6 @@ class TableSource(Source):
     #: The column that holds each basket as a list, if there is one. The grid is then that column alone.
     list_column: str | None = None
     to_frame: Callable[[pa.Table], Any] | None = None
-
-    def rebuilt(self, edits: GridEdits) -> Any:
-        return self.to_frame and self.to_frame(pa.concat_tables(self.edited_tables(edits, unreported)))
-
-    def edited_tables(self, edits: GridEdits, report: OnFraction) -> Iterator[pa.Table]:
-        """They have the table's types, but not its metadata or any value that no row uses."""
-        absent = self._absent_values(edits)
-        for start, batch in self.batches.each(report):
-            stop = start + len(batch)
-            if self.list_column is not None:
-                new = arrange(self.grid, edits, start, stop)
-                items = arrow.take(_plain(batch[self.list_column].flatten()), new.picks)
-                lists = pa.LargeListArray.from_arrays(arrow.from_numpy(new.offsets), items)
-                yield pa.table([lists], [self.list_column])
-            elif edits.moves_cells:
-                columns = _closed_up(batch.columns, arrange(self.grid, edits, start, stop))
-                yield pa.table(columns, batch.schema.names)
-            else:
-                yield _in_place(batch, start, edits, absent)
-
-    def _absent_values(self, edits: GridEdits) -> dict[int, pa.Scalar]:
-        """Each edited column's value for no item. A blank is the column's own null, "" or NaN."""
-        schema, absent, blanks = self.batches.schema, {}, set()
-        for column, _, text in edits.fills_by_column(len(schema), 0, len(self.grid)):
-            kind = _plain(pa.nulls(0, schema.field(column).type)).type
-            absent[column] = arrow.scalar(text).cast(kind) if text else pa.nulls(1, kind)[0]
-            if not text and not self.grid.codes[column :: len(schema)].all():
-                blanks.add(column)
-        for start, batch in self.batches.each() if blanks else ():
-            cells = self.grid.codes[start * len(schema) :][: len(batch) * len(schema)]
-            for column in [k for k in blanks if not cells[k :: len(schema)].all()]:
-                absent[column] = _plain(batch[column])[int(cells[column :: len(schema)].argmin())]
-                blanks.remove(column)
-            if not blanks:
-                break
-        return absent
 
 
 def open_parquet(
@@ -155,14 +117,14 @@ def note_list_column(source: Source, column: str, columns: list[str]) -> None:
         source.export_notes.append(f"These columns stayed behind: {listed(others, 20)}.")
 
 
-def _plain(values: pa.Array) -> pa.Array:
+def plain_values(values: pa.Array) -> pa.Array:
     values = values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
     return values.cast(arrow.TEXT) if pa.types.is_string_view(values.type) else values
 
 
 def spelled(values: pa.Array) -> tuple[Array, pa.Array]:
     """Each value's number, and the text for each number."""
-    values = _plain(values)
+    values = plain_values(values)
     if pa.types.is_nested(values.type):
         return spell_all([None if value is None else str(value) for value in values.to_pylist()])
     coded = pc.dictionary_encode(values, null_encoding="encode")
@@ -171,35 +133,3 @@ def spelled(values: pa.Array) -> tuple[Array, pa.Array]:
         return codes, pc.coalesce(distinct.cast(arrow.TEXT), arrow.scalar(""))
     new_codes, spellings = spell_all(distinct.to_pylist())
     return new_codes[codes], spellings
-
-
-def _in_place(batch: pa.RecordBatch, start: int, edits: GridEdits, absent: dict[int, pa.Scalar]) -> pa.Table:
-    """A block after edits that leave each cell in its column."""
-    stop, old = start + len(batch), batch.columns
-    kept = range(len(old)) if edits.columns is None else edits.columns
-    columns = {k: _plain(old[k]) for k in kept if k != NUMBERS}
-    for k, changed, _ in edits.fills_by_column(len(old), start, stop):
-        if k in columns:
-            columns[k] = pc.if_else(arrow.from_mask(changed), absent[k], columns[k])
-    if edits.numbers is not None:
-        columns[NUMBERS] = arrow.from_numpy(edits.numbers[start:stop].astype(np.int64))
-    stays, names, new = arrow.from_mask(edits.kept(start, stop)), batch.schema.names, []
-    for k in kept:
-        column = columns[k].filter(stays)
-        new.append(
-            column.dictionary_encode() if k != NUMBERS and pa.types.is_dictionary(old[k].type) else column
-        )
-    return pa.table(new, [edits.numbers_heading if k == NUMBERS else names[k] for k in kept])
-
-
-def _closed_up(columns: list[pa.Array], new: Arranged) -> list[pa.Array]:
-    """Baskets in columns, whose items move from one column to another."""
-    plain = [_plain(column) for column in columns]
-    if len({column.type for column in plain}) > 1:
-        plain = [arrow.take(spellings, codes) for codes, spellings in map(spelled, plain)]
-        plain = [pc.if_else(pc.equal(column, ""), None, column) for column in plain]
-    rows, places = np.divmod(new.picks, len(plain))
-    blank = np.zeros(len(rows), bool)
-    blank[new.written] = True
-    cells = pa.concat_arrays(plain).take(pa.array(places * len(plain[0]) + rows, mask=blank))
-    return [cells.take(np.arange(place, len(cells), len(plain))) for place in range(len(plain))]

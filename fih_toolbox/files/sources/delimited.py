@@ -3,19 +3,14 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from fih_toolbox.files.detect.separators import find_separator
-from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import OnFraction, streamed
+from fih_toolbox.files.io.blocks import OnFraction
 from fih_toolbox.files.options import BASKETS_SUFFIXES, ReadOptions
-from fih_toolbox.files.sources.grid_edits import Arranged, GridEdits, arrange
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.splitting import Split, split
 from fih_toolbox.files.sources.text import LINE_END, Dialect, Text
@@ -25,7 +20,7 @@ from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
 
 _SPMF = re.compile(rb"(\s*[#%].*\n)*\s*@(CONVERTED_FROM_\w+|ITEM=)")
 _FENCE = re.compile(rb"\s*```\w*[ \t]*(?=[\r\n])")
-_LF, _CR, _SPACE = b"\n\r "
+_LF, _CR = b"\n\r"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -83,7 +78,7 @@ class TextSource(Source):
             raise self.fault(len(self.grid) - 1, "a quote is opened and never closed.")
 
     def _check_strictly(self, block: int, records: Array) -> None:
-        text, starts, _, bounds = self._cells(block)
+        text, starts, _, bounds = self.cells(block)
         lines, first = Sets(starts[bounds], text), self.parts.block_records[block]
         is_wanted = np.zeros(len(lines), bool)
         is_wanted[records - first] = True
@@ -93,16 +88,7 @@ class TextSource(Source):
             if not _is_strict_csv(lines[record - first], self.dialect.separator):
                 raise self.fault(record, "a quote is opened and not closed.")
 
-    def spliced(self, edits: GridEdits, report: OnFraction) -> Iterator[bytes]:
-        """The file's bytes after the edits, a block at a time."""
-        encoding = self.text.encoding
-        yield self.text.mark + self.text.head.decode().encode(encoding)
-        for block in streamed(
-            lambda block: self._splice(block, edits), range(len(self.parts.blocks)), report
-        ):
-            yield block if encoding == "utf-8" else block.decode().encode(encoding)
-
-    def _cells(self, block: int) -> tuple[Array, Array, Array, Array]:
+    def cells(self, block: int) -> tuple[Array, Array, Array, Array]:
         """A block's bytes, where its cells start (and the block ends), where they end, and its records."""
         text = np.frombuffer(self.parts.read(block), np.uint8).copy()
         first, last = self.parts.block_records[block : block + 2]
@@ -114,68 +100,6 @@ class TextSource(Source):
         starts, ends = np.zeros(len(inner) + 1, np.int64), np.empty(len(inner), np.int64)
         _find_cells(text, self.dialect.marks[0], self.dialect.marks[-1], inner, starts, ends)
         return text, starts, ends, bounds - bounds[0]
-
-    def _splice(self, block: int, edits: GridEdits) -> bytes:
-        first, last = self.parts.block_records[block : block + 2]
-        if not edits.touch(self.grid, first, last):
-            return self.parts.read(block)
-        text, starts, ends, bounds = self._cells(block)
-        new = arrange(self.grid, edits, first, last)
-        text = np.append(text, np.uint8(_LF))  # So that even an empty last cell has a first byte.
-        froms, tos = starts[new.picks], ends[new.picks]
-        if self._spaced:  # In "a, b" the space belongs to the separator, so a new first cell sheds it.
-            leads = new.offsets[:-1][np.diff(new.offsets) > 0]
-            moved = text[starts[bounds[new.records]]][np.diff(new.offsets) > 0] != _SPACE
-            froms[leads] += moved & (text[froms[leads]] == _SPACE)
-        texts = self._styled(new, text, froms[new.written], edits)
-        spans = len(text) + offsets_of(arrow.to_numpy(pc.binary_length(texts)))
-        froms[new.written], tos[new.written] = spans[:-1], spans[1:]
-        if len(texts):
-            text = np.concatenate([text, np.frombuffer(arrow.joined_bytes(texts), np.uint8)])
-        out = np.empty(len(text), np.uint8)
-        size = _join(text, starts, ends, bounds, new.records, new.offsets, froms, tos, out)
-        spliced = out[:size].tobytes()
-        is_last_unended = len(new.records) and ends[bounds[new.records[-1] + 1] - 1] == starts[-1]
-        if is_last_unended and spliced[-1:] in (b"", b"\r", b"\n"):
-            # Without a line end, an emptied last line would not be there at all.
-            return spliced + self._line_end
-        return spliced
-
-    def _styled(self, new: Arranged, text: Array, olds: Array, edits: GridEdits) -> pa.Array:
-        """New cells' texts, spaced and quoted like the cells that they replace, so that none stands out."""
-        blank = arrow.to_numpy(pc.binary_length(new.texts)) == 0
-        padding = text[olds] == _SPACE
-        spaced = np.where(blank, self._spaced and ~np.isin(new.written, new.offsets), padding)
-        quoted = (text[olds + padding] == ord('"')) & (~blank | self._quotes_blanks) & (not self.missing)
-        if edits.numbers is not None:
-            quoted &= self._quotes_all
-        quoted |= arrow.to_numpy(pc.match_substring(new.texts, self.dialect.separator), bool)
-        before = arrow.take(arrow.strings(["", '"', " ", ' "']), quoted + 2 * spaced)
-        after = arrow.take(arrow.strings(["", '"']), quoted.astype(np.int64))
-        return pc.binary_join_element_wise(before, new.texts, after, arrow.scalar(""))
-
-    @cached_property
-    def _start(self) -> bytes:
-        return self.parts.read(0)[:65_536]
-
-    @cached_property
-    def _line_end(self) -> bytes:
-        return next((end for end in (b"\r\n", b"\n", b"\r") if end in self._start), b"\n")
-
-    @cached_property
-    def _spaced(self) -> bool:
-        mark = self.dialect.separator.encode()
-        return mark != b" " and self._start.count(mark + b" ") > self._start.count(mark) / 2
-
-    @cached_property
-    def _quotes_all(self) -> bool:
-        mark = self.dialect.separator.encode()
-        return self._start.count(b'"' + mark + b'"') > 0.9 * self._start.count(mark)
-
-    @cached_property
-    def _quotes_blanks(self) -> bool:
-        mark = re.escape(self.dialect.separator.encode())
-        return self._quotes_all or bool(re.search(mark + rb'""(%b|\r|\n)' % mark, self._start))
 
 
 def find_dialect(text: bytes, name: str, suffix: str, options: ReadOptions) -> Dialect:
@@ -230,32 +154,3 @@ def _find_cells(text: Array, mark: int, other_mark: int, inner: Array, starts: A
                 at += 1
             at = min(at + 1, len(text))
         starts[cell + 1] = at
-
-
-@kernel
-def _join(
-    text: Array,
-    starts: Array,
-    ends: Array,
-    bounds: Array,
-    records: Array,
-    offsets: Array,
-    froms: Array,
-    tos: Array,
-    out: Array,
-) -> int:
-    """Write each new record's cells, with the separators and the line end of the old one."""
-    size = 0
-    for row in range(len(records)):
-        first, last = bounds[records[row]], bounds[records[row] + 1] - 1
-        for cell in range(offsets[row], offsets[row + 1]):
-            if cell > offsets[row]:
-                out[size] = text[ends[first + cell - offsets[row] - 1]]
-                size += 1
-            for at in range(froms[cell], tos[cell]):
-                out[size] = text[at]
-                size += 1
-        for at in range(ends[last], starts[last + 1]):
-            out[size] = text[at]
-            size += 1
-    return size

@@ -13,8 +13,7 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, reported
 from fih_toolbox.files.sources.columnar import Batches, choose_list_column, note_list_column, open_table
 from fih_toolbox.files.sources.grid import Cells, Grid, spell, spell_all
-from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits
-from fih_toolbox.files.sources.source import Source, edited_values, typed_like
+from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.sets import Array
@@ -29,46 +28,10 @@ class ListSource(Source):
     #: The pandas Series, or the frame of one column, that held the lists.
     holder: Any = None
 
-    def rebuilt(self, edits: GridEdits) -> Any:
-        records, rows = (
-            np.flatnonzero(edits.kept(0, len(self.grid))),
-            edited_values(self.grid, edits, self.cells),
-        )
-        kinds = map(self.kinds.__getitem__, records)
-        baskets = [
-            kind(row) if kind in _CONTAINERS[1:] else row for kind, row in zip(kinds, rows, strict=True)
-        ]
-        if self.holder is None:
-            return baskets
-        series = sys.modules["pandas"].Series(baskets, self.holder.index[records], object)
-        return series.rename(self.holder.name) if self.holder.ndim == 1 else series.to_frame(*self.holder)
-
 
 @dataclass(eq=False, kw_only=True)
 class PandasSource(Source):
     frame: Any
-
-    def rebuilt(self, edits: GridEdits) -> Any:
-        pandas, frame = sys.modules["pandas"], self.frame
-        stays, width = edits.kept(0, len(frame)), frame.shape[1]
-        if edits.moves_cells:
-            baskets = edited_values(self.grid, edits, frame.to_numpy(object).ravel().tolist())
-            return pandas.DataFrame(list(baskets), frame.index[stays], frame.columns)
-        frame = frame.copy(deep=False)
-        for k, changed, text in edits.fills_by_column(width, 0, len(frame)):
-            column = frame.iloc[:, k]
-            frame.isetitem(k, _masked(column, changed, typed_like(column.iloc[changed.argmax()], text)))
-        kept = range(width) if edits.columns is None else edits.columns
-        result = frame.take([k for k in kept if k != NUMBERS], axis=1).take(np.flatnonzero(stays))
-        for place, kind in enumerate(result.dtypes):
-            if isinstance(kind, pandas.CategoricalDtype):
-                result.isetitem(place, result.iloc[:, place].cat.remove_unused_categories())
-        if edits.numbers is not None:
-            result.insert(kept.index(NUMBERS), edits.numbers_heading, edits.numbers[stays].astype(np.int64))
-        result.attrs = {}
-        # Gaps in the row numbers would show where lines were deleted.
-        unnamed_numbers = frame.index.name is None and frame.index.dtype.kind == "i"
-        return result.reset_index(drop=True) if len(result) < len(frame) and unnamed_numbers else result
 
 
 def open_in_memory(data: Any, item: str | None, report: OnFraction) -> Source:
@@ -142,14 +105,3 @@ def _holds_lists(column: Any) -> bool:
     return column.dtype.kind == "O" and any(
         isinstance(value, (*_CONTAINERS, np.ndarray)) for value in column.iloc[:100]
     )
-
-
-def _masked(column: Any, changed: Any, value: Any) -> Any:
-    pandas = sys.modules["pandas"]
-    if isinstance(column.dtype, pandas.SparseDtype):
-        return _masked(column.sparse.to_dense(), changed, value).astype(column.dtype)
-    if value is None:  # Plain integers and booleans cannot be missing.
-        return (column.convert_dtypes() if column.dtype.kind in "iub" else column).mask(changed)
-    if isinstance(column.dtype, pandas.CategoricalDtype) and value not in column.cat.categories:
-        column = column.cat.add_categories([value])
-    return column.mask(changed, value)

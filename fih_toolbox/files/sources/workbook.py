@@ -1,9 +1,7 @@
 """Spreadsheets. An export is a new workbook of one sheet's values, so nothing else can travel with it."""
 
-import datetime
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -14,26 +12,14 @@ from fih_toolbox.files.io.blocks import OnFraction
 from fih_toolbox.files.io.compression import check_unpacked, unpack_limit
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import Grid
-from fih_toolbox.files.sources.grid_edits import GridEdits
-from fih_toolbox.files.sources.source import Source, edited_values
-from fih_toolbox.model.errors import AmbiguityError, InputError, OutputError
+from fih_toolbox.files.sources.source import Source
+from fih_toolbox.model.errors import AmbiguityError, InputError
 from fih_toolbox.model.phrases import listed, quoted
-
-_MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
-_DATE_FORMATS = {
-    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
-    datetime.date: "yyyy-mm-dd",
-    datetime.time: "hh:mm:ss",
-    datetime.timedelta: "[h]:mm:ss",
-}
 
 
 @dataclass(eq=False, kw_only=True)
 class WorkbookSource(Source):
     cells: list[Any]
-
-    def values(self, edits: GridEdits, report: OnFraction) -> Iterator[list[Any]]:
-        return edited_values(self.grid, edits, self.cells, report)
 
 
 def open_workbook(
@@ -99,32 +85,3 @@ def _choose_sheet(book: calamine.CalamineWorkbook, name: str, wanted: str | None
         message = f"{name}: the data could be on the sheets {listed(choices)}. Say which with --sheet."
         raise AmbiguityError(message, option="sheet", choices=choices)
     return largest
-
-
-def check_fits(rows: int, columns: int) -> None:
-    if rows > _MOST_ROWS or columns > _MOST_COLUMNS:
-        raise OutputError(
-            f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Use .csv."
-        )
-
-
-def workbook_bytes(rows: Iterable[Sequence[Any]], sheet_name: str) -> bytes:
-    import xlsxwriter
-
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True, "remove_timezone": True}) as book:
-        book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # The same data, the same bytes.
-        try:
-            sheet = book.add_worksheet(sheet_name)
-        except xlsxwriter.exceptions.InvalidWorksheetName:  # Other spreadsheets allow more than Excel.
-            sheet = book.add_worksheet()
-        formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
-        for row, values in enumerate(rows):
-            check_fits(row + 1, len(values))
-            for column, value in enumerate(values):
-                if isinstance(value, str):
-                    if value:
-                        sheet.write_string(row, column, value)  # Never as a formula or a link.
-                elif value is not None:
-                    sheet.write(row, column, value, formats.get(type(value)))
-    return out.getvalue()
