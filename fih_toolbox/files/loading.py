@@ -110,7 +110,7 @@ def _assumed(source: Source, shape: Shape, options: ReadOptions) -> list[str]:
     """What the options left open, and how it was settled."""
     how = []
     if "separator" in source.settled and not options.separator:
-        how.append(f"cells apart by {separator_name(source.settled['separator'])}s")
+        how.append(f"cells separated by {separator_name(source.settled['separator'])}s")
     if source.settled.get("encoding", "utf-8") not in ("utf-8", None) and not options.encoding:
         how.append(f"the encoding {source.settled['encoding']}")
     notes = []
@@ -118,7 +118,7 @@ def _assumed(source: Source, shape: Shape, options: ReadOptions) -> list[str]:
         place = source.place(shape.header - 1)
         titled = source.grid.codes[: source.grid.offsets[shape.header - 1]].any()
         if shape.layout == "baskets":
-            notes.append(f"Everything up to {place} is a heading. If it is data, use --header 0.")
+            notes.append(f"Everything up to {place} is read as a heading, and not as data.")
         else:
             how.append(f"the header at {place}{', under a title' if titled else ''}")
     elif options.header is None and source.columns is None and not source.layout:

@@ -32,9 +32,15 @@ class ReadOptions:
     header: int | None = None
     #: The column that describes the item, or "" for none.
     label: str | None = None
+    #: What separates the items where the `item` column holds whole baskets, or "" if a cell is one item.
+    item_separator: str | None = None
+    #: The marks that start a line of comment, such as "#", or "" for none.
+    comment: str | None = None
+    #: Read a sheet's hidden rows and columns too.
+    with_hidden: bool = False
     #: Items to leave out of the data and of the export.
     exclude: tuple[str, ...] = ()
-    #: The column of quantities, or "" for none.
+    #: The column of quantities, or "" for none. In baskets, their mark: "=" for `jam=2`.
     quantity: str | None = None
     #: Leave out lines whose quantity is zero or less.
     positive_only: bool = False
@@ -51,13 +57,15 @@ class ReadOptions:
             "key": _names(key.split(",") if isinstance(key, str) else key),
             "exclude": _names(self.exclude),
             "separator": _separator(self.separator),
+            "item_separator": "" if self.item_separator == "" else _separator(self.item_separator),
+            "with_hidden": bool(self.with_hidden),
             "encoding": _encoding(self.encoding),
             "header": _whole("header", self.header, 0),
             "max_basket": _whole("max_basket", self.max_basket, 1),
             "max_unpacked_mb": _whole("max_unpacked_mb", self.max_unpacked_mb, 1),
             "positive_only": bool(self.positive_only),
         }
-        for name in ("item", "sheet", "label", "quantity"):
+        for name in ("item", "sheet", "label", "quantity", "comment"):
             tidy[name] = None if getattr(self, name) is None else str(getattr(self, name))
         for name, value in tidy.items():
             object.__setattr__(self, name, value)

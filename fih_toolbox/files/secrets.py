@@ -63,7 +63,7 @@ def parse_itemset(transactions: Transactions, text: str) -> tuple[int, ...]:
 
 
 def read_scenarios(dataset: Dataset, path: PathLike) -> list[Sets]:
-    """A run a line, with its itemsets apart by semicolons."""
+    """A run a line, with its itemsets separated by semicolons."""
 
     def scenario(line: str) -> Sets:
         parts = [part for part in _SCENARIO_PART.findall(line) if not _is_blank(part)]

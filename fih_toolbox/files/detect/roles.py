@@ -6,7 +6,7 @@ from typing import Any
 from fih_toolbox.files.detect.headings import to_number, with_role
 from fih_toolbox.files.layouts.layout import Body
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import listed, quoted
 
 
@@ -72,8 +72,8 @@ def find_roles(body: Body, options: ReadOptions) -> Roles:
     lists = sum("," in cell or ";" in cell for cell in cells) > len(cells) / 2 > 1
     if lists and sample.is_unique(keys[0]) and not options.item:
         raise InputError(
-            f"{source.name} seems to hold a whole basket in each cell of {quoted(names[item])}. "
-            "Split that column into one for each item or, if each cell is one item, name it with --item."
+            f"{source.name} seems to hold a whole basket in each cell of {quoted(names[item])}.",
+            Remedy("If each cell is one item", {"item": body.option(item)}),
         )
     return Roles(tuple(keys), item, label, quantity)
 
@@ -88,5 +88,6 @@ def _only(body: Body, option: str, choices: list[str], columns: list[int]) -> in
     if len(choices) == 1:
         return columns[0]
     what = "a transaction could be identified by" if option == "key" else "the item could be in"
-    message = f"{body.source.name}: {what} {listed(choices, 12)}. Say which with --{option}."
-    raise AmbiguityError(message, option=option, choices=choices)
+    message = f"{body.source.name}: {what} {listed(choices, 12)}."
+    remedies = (Remedy(f"For {quoted(choice)}", {option: choice}) for choice in choices)
+    raise AmbiguityError(message, *remedies, choices=choices)

@@ -4,7 +4,7 @@ import re
 import statistics
 
 from fih_toolbox.files.options import BASKETS_SUFFIXES, separator_name
-from fih_toolbox.model.errors import AmbiguityError
+from fih_toolbox.model.errors import AmbiguityError, Remedy
 
 _MARKS = "\t;,|"
 _SAMPLE_BYTES, _SAMPLE_LINES = 65_536, 500
@@ -39,8 +39,8 @@ def find_separator(text: bytes, name: str, suffix: str) -> str:
     if len(rivals) > 1 and "\t" not in rivals:
         choices = [separator_name(mark) for mark in rivals]
         raise AmbiguityError(
-            f"{name}: the separator could be {' or '.join(choices)}. Say which with --separator.",
-            option="separator",
+            f"{name}: the separator could be {' or '.join(choices)}.",
+            *(Remedy(f"If the cells are separated by {name}s", {"separator": name}) for name in choices),
             choices=choices,
         )
     return "\t" if "\t" in rivals else rivals[0]

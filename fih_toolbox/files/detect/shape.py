@@ -14,7 +14,7 @@ from fih_toolbox.files.detect.header import (
 from fih_toolbox.files.detect.headings import to_amount, with_role
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 
 _READINGS = {
     "baskets": "a transaction a row (baskets)",
@@ -152,5 +152,7 @@ def _headless_layout(sample: FirstRows, source: Source) -> str:
 def _ambiguous(source: Source, *layouts: str) -> AmbiguityError:
     readings = " or ".join(_READINGS[layout] for layout in layouts)
     return AmbiguityError(
-        f"{source.name} could hold {readings}. Say which with --layout.", option="layout", choices=layouts
+        f"{source.name} could hold {readings}.",
+        *(Remedy(f"For {_READINGS[layout]}", {"layout": layout}) for layout in layouts),
+        choices=layouts,
     )

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from fih_toolbox.model.errors import OutputError
+from fih_toolbox.model.errors import OutputError, Remedy
 
 PathLike = str | os.PathLike[str]
 Inputs = Iterable[PathLike | None]
@@ -29,7 +29,9 @@ def check_output(path: PathLike, force: bool = False, inputs: Inputs = ()) -> No
             if not target.is_file():
                 raise OutputError(f"{path} is a folder or a device. Give the name of a file.")
             if not force:
-                raise OutputError(f"{path} exists. Choose another name, or replace it with --force.")
+                raise OutputError(
+                    f"{path} exists. Choose another name.", Remedy("To replace it", {"force": True})
+                )
         if not target.parent.is_dir():
             raise OutputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
         if not os.access(target.parent, os.W_OK):

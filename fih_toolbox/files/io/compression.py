@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from fih_toolbox.files.io.atomic import PathLike
-from fih_toolbox.model.errors import InputError, LimitError
+from fih_toolbox.model.errors import InputError, LimitError, Remedy
 
 MB = 1 << 20
 _READERS: dict[bytes, Callable[..., Any]] = {
@@ -87,8 +87,8 @@ def unpack_limit(limit_mb: int | None) -> int:
 def check_unpacked(size: int, limit: int, name: str) -> None:
     if size > limit:
         raise LimitError(
-            f"{name} unpacks to more than {limit // MB:,} MB. "
-            "If there is memory for several times that, raise the limit with --max-unpacked-mb."
+            f"{name} unpacks to more than {limit // MB:,} MB.",
+            Remedy("If there is memory for several times that", {"max_unpacked_mb": None}),
         )
 
 

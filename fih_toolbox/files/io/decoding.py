@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fih_toolbox.files.io.atomic import PathLike
 from fih_toolbox.files.io.compression import read_bytes, unpack
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import InputError, Remedy
 
 #: The reader of delimited text keeps these two for its own use.
 ROW_END, UNUSED = b"\x1e", b"\x1f"
@@ -28,7 +28,9 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     given = [encoding] if encoding and encoding not in ("utf-16", "utf-32", "utf-8-sig") else []
     result = UnicodeDammit(data, given, user_encodings=["utf-8", "cp1252"])
     used = codecs.lookup(result.original_encoding or "utf-8").name
-    if result.detector.markup and (result.contains_replacement_characters or used not in (given or [used])):
+    # Where these fail, the library asks whichever guesser is installed. Its answer is not taken.
+    known = given or [codecs.lookup(result.detector.sniffed_encoding or "utf-8").name, "cp1252"]
+    if result.detector.markup and (result.contains_replacement_characters or used not in known):
         raise _not_text(name, encoding)
     mark = data[: len(data) - len(result.detector.markup)]
     text = result.detector.markup if used == "utf-8" else result.unicode_markup or ""
@@ -46,6 +48,6 @@ def read_text(path: PathLike) -> str:
 
 def _not_text(name: str, encoding: str | None) -> InputError:
     return InputError(
-        f"{name} is a binary file, or its text is not {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-        "If it is text, save it as UTF-8 or name its encoding with --encoding (such as utf-16-le)."
+        f"{name} is a binary file, or its text is not {encoding or 'UTF-8, UTF-16 or Windows-1252'}.",
+        Remedy("If it is text in another encoding, such as cp1250 or utf-16-le", {"encoding": None}),
     )

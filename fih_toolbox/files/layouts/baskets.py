@@ -18,7 +18,7 @@ from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.sets import Array, Sets
 
@@ -68,7 +68,7 @@ def read(source: Source, shape: Shape, options: ReadOptions, _report: OnFraction
     keys = [find_column(names, name, source.name) for name in given]
     if not options.key and _starts_with_ids(shape):
         keys = [0]
-        runs.notes.append("The first column is read as an id or a count. If it holds items, use --key none.")
+        runs.notes.append("The first column is read as an id or a count.")
     for key in keys:
         starts = grid.offsets[:-1] + key
         skipped.append(starts[starts < grid.offsets[1:]])
@@ -106,8 +106,8 @@ def _check_for_lists(runs: BasketRuns, shape: Shape, options: ReadOptions) -> No
     are_most = sum(counts[cell] for cell in lists) > counts.total() / 2
     if are_most and len(set(parts)) < 0.7 * len(parts) and not options.layout:
         raise InputError(
-            f"{runs.source.name} seems to hold a whole basket in a cell, as in {quoted(next(iter(lists)))}. "
-            "Split the cells into columns or, if each is one item, say --layout baskets."
+            f"{runs.source.name} seems to hold a whole basket in a cell, as in {quoted(next(iter(lists)))}.",
+            Remedy("If each cell is one item", {"layout": "baskets"}),
         )
     suspects = texts.filter(pc.match_substring_regex(texts, _OTHER_SEPARATOR.pattern)).to_pylist()
     if mixed := [cell for cell in suspects if all(part in counts for part in _OTHER_SEPARATOR.split(cell))]:

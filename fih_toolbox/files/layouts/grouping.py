@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.set_ops import transpose
+from fih_toolbox.model.sets import Array, Sets
 
 
 def group_by(keys: Iterable[Array], code_count: int) -> tuple[Array, Array | None]:
@@ -19,10 +20,10 @@ def group_by(keys: Iterable[Array], code_count: int) -> tuple[Array, Array | Non
             offsets, places = np.array([0, len(codes)], np.int32), np.arange(len(codes), dtype=np.int32)
         groups = codes.astype(np.int32, copy=False)
         count = _split(offsets, places, groups, np.full(code_count, -1, np.int32))
-        offsets = np.zeros(count + 2, np.int32)
-        _gather(groups, offsets, places)
-        offsets = offsets[:-1]
-        del codes, groups
+        del codes, places
+        members = transpose(Sets(np.arange(len(groups) + 1, dtype=np.int32), groups), count)
+        offsets, places = members.offsets.astype(np.int32), members.items
+        del groups, members
     assert offsets is not None and places is not None
     return offsets, None if (places[1:] > places[:-1]).all() else places
 
@@ -42,15 +43,3 @@ def _split(offsets: Array, places: Array, codes: Array, seen: Array) -> int:
         codes[place] = count if is_first else codes[codes[place]]
         count += is_first
     return count
-
-
-@kernel
-def _gather(groups: Array, offsets: Array, places: Array) -> None:
-    """A counting sort. `offsets` starts as zeros, with one to spare at its end."""
-    for group in groups:
-        offsets[group + 2] += 1
-    for k in range(1, len(offsets)):
-        offsets[k] += offsets[k - 1]
-    for place in range(len(groups)):
-        places[offsets[groups[place] + 1]] = place
-        offsets[groups[place] + 1] += 1

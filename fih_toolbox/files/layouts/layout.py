@@ -14,7 +14,7 @@ from fih_toolbox.files.options import NO_KEY
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, no_indices
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.sets import Array, Sets
 
@@ -129,7 +129,8 @@ class Body:
             raise self.source.fault(
                 records[at],
                 f"the row has {counted(lengths[at], 'cell')}, but the table has {counted(width, 'column')}. "
-                "Mend the row or, if each row is a basket, use --layout baskets.",
+                "Mend the row.",
+                Remedy("If each row is a basket", {"layout": "baskets"}),
             )
 
     def _headers_among(self, records: Array) -> Array:

@@ -19,7 +19,7 @@ from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import FULL_WIDTH, plainly
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import counted, quoted
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets
@@ -121,8 +121,9 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
 def _key_codes(body: Body, lines: Array, key: int) -> Array:
     codes = body.source.grid.column(lines, key)
     if not codes.all():
-        cause = f"the item has no {quoted(body.names[key])}. Fill it in, or choose another --key."
-        raise body.source.fault(lines[codes.argmin()], cause)
+        cause = f"the item has no {quoted(body.names[key])}. Fill it in."
+        other = Remedy("If another column identifies a transaction", {"key": None})
+        raise body.source.fault(lines[codes.argmin()], cause, other)
     _check_widths(body, lines, codes)
     return codes
 
@@ -182,7 +183,9 @@ def _numbers(grid: Grid, codes: Array) -> Array:
 def _quantities(body: Body, lines: Array, column: int | None) -> Array:
     source = body.source
     if column is None:
-        raise InputError(f"{source.name} has no column named like a quantity. Name it with --quantity.")
+        raise InputError(
+            f"{source.name} has no column named like a quantity.", Remedy("To name it", {"quantity": None})
+        )
     codes = source.grid.column(lines, column)
     quantities = _numbers(source.grid, codes)
     if len(bad := np.flatnonzero(np.isnan(quantities))):

@@ -12,10 +12,10 @@ from fih_toolbox.files.io.blocks import OnFraction, part
 from fih_toolbox.files.layouts.layout import Body, Removal, Runs
 from fih_toolbox.files.layouts.wide import WideRuns, common_fields, in_blocks, split_columns
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.files.sources.grid import Cells, Grid
+from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array
@@ -70,9 +70,9 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
         body.notes.append("A quantity below zero counts as absent.")
     holds_item, spellings = amounts > 0, arrow.strings(body.names[k] for k in columns)
 
-    def items(codes: Array) -> Cells:
+    def items(codes: Array) -> CodedRows:
         rows, places = np.divmod(np.flatnonzero(holds_item.take(codes)), max(1, len(columns)))
-        return Cells(np.bincount(rows, minlength=len(codes)), places, spellings)
+        return CodedRows(np.bincount(rows, minlength=len(codes)), places, spellings)
 
     found = Grid.of_blocks(in_blocks(body, columns, items, part(report, 0.4, 1)))
     return OnehotRuns(
@@ -88,10 +88,12 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
 def _not_an_amount(body: Body, columns: list[int], is_bad: Array) -> InputError:
     row, column = min((int(bad.argmax()), k) for k in columns if (bad := is_bad[body.codes(k)]).any())
     text = body.source.grid.spell(body.codes(column)[row : row + 1])[0]
+    others = [k for k in range(len(body.names)) if k not in columns or k == column]
     return body.source.fault(
         body.records[row],
-        f"{quoted(text)} under {quoted(body.names[column])} is neither yes, no nor a quantity. "
-        "If that column is not an item, name it with --key; if it is an attribute, use --layout table.",
+        f"{quoted(text)} under {quoted(body.names[column])} is neither yes, no nor a quantity.",
+        Remedy("If that column holds no item", {"layout": "onehot", "key": tuple(map(body.option, others))}),
+        Remedy("If the columns are attributes", {"layout": "table"}),
     )
 
 

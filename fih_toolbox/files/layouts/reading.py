@@ -11,7 +11,7 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.vocabulary import Vocabulary, fold_all
 from fih_toolbox.model.edits import Deletions
-from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.set_ops import renumber, tally
 from fih_toolbox.model.sets import Array, Sets
@@ -138,7 +138,9 @@ def _name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str
     if merged and options.case is None:
         raise AmbiguityError(
             f"{runs.source.name} has items that differ only in letter case, such as "
-            f"{merged[0].replace(' = ', ' and ')}. Say whether they are one item with --case merge or keep.",
+            f"{merged[0].replace(' = ', ' and ')}.",
+            Remedy("If they are one item", {"case": "merge"}),
+            Remedy("If they are different items", {"case": "keep"}),
             option="case",
             choices=("merge", "keep"),
         )

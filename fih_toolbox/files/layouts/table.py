@@ -9,7 +9,7 @@ from fih_toolbox.files.io.blocks import OnFraction
 from fih_toolbox.files.layouts.layout import Body, Runs
 from fih_toolbox.files.layouts.wide import WideRuns, common_fields, in_blocks, split_columns
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.files.sources.grid import Cells, Grid
+from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.sets import Array
 
@@ -21,12 +21,12 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
     holds_item = np.ones(len(grid.texts), bool)
     holds_item[source.missing_codes()] = False
 
-    def items(codes: Array) -> Cells:
+    def items(codes: Array) -> CodedRows:
         held = holds_item.take(codes)
         numbers, distinct = arrow.encode(arrow.from_numpy((np.arange(len(columns)) << 32 | codes)[held]))
         pairs = arrow.to_numpy(distinct, np.int64)
         halves = arrow.take(names, pairs >> 32), arrow.take(grid.texts, pairs & 0xFFFFFFFF)
-        return Cells(held.sum(axis=1), numbers, pc.binary_join_element_wise(*halves, arrow.scalar("=")))
+        return CodedRows(held.sum(axis=1), numbers, pc.binary_join_element_wise(*halves, arrow.scalar("=")))
 
     found = Grid.of_blocks(in_blocks(body, columns, items, report))
     return WideRuns(

@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, unreported
 from fih_toolbox.files.io.compression import check_unpacked
-from fih_toolbox.files.sources.grid import Cells, Grid, spell_all
+from fih_toolbox.files.sources.grid import CodedRows, Grid, spell_all
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
-from fih_toolbox.model.errors import AmbiguityError, InputError
-from fih_toolbox.model.phrases import listed
+from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
+from fih_toolbox.model.phrases import listed, quoted
 from fih_toolbox.model.sets import Array
 
 
@@ -84,11 +84,11 @@ def open_table(batches: Batches, name: str, item: str | None, report: OnFraction
     lists = [field.name for field in batches.schema if isinstance(field.type, kinds)]
     column = choose_list_column(lists, name, item)
 
-    def cells(batch: pa.RecordBatch) -> Cells:
+    def cells(batch: pa.RecordBatch) -> CodedRows:
         if column is None:
-            return Cells.of_columns([spelled(values) for values in batch.columns])
+            return CodedRows.of_columns([spelled(values) for values in batch.columns])
         lengths = arrow.to_numpy(pc.list_value_length(batch[column]).fill_null(0))
-        return Cells(lengths, *spelled(batch[column].flatten()))
+        return CodedRows(lengths, *spelled(batch[column].flatten()))
 
     grid = Grid.of_blocks(cells(batch) for _, batch in batches.each(report))
     if column is None:
@@ -105,8 +105,9 @@ def choose_list_column(lists: list[str], name: str, item: str | None) -> str | N
     if item is not None or not lists:
         return item if item in lists else None
     if len(lists) > 1:
-        message = f"{name}: the baskets could be the lists in {listed(lists)}. Say which with --item."
-        raise AmbiguityError(message, option="item", choices=lists)
+        message = f"{name}: the baskets could be the lists in {listed(lists)}."
+        remedies = (Remedy(f"If they are in {quoted(column)}", {"item": column}) for column in lists)
+        raise AmbiguityError(message, *remedies, choices=lists)
     return lists[0]
 
 

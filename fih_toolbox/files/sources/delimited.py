@@ -1,8 +1,6 @@
 """Delimited text as a source. It keeps the file's bytes, so an export changes only the edited cells."""
 
-import csv
 import re
-from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -129,13 +127,11 @@ def open_text(text: Text, name: str, suffix: str, report: OnFraction, partial: b
 
 
 def _is_strict_csv(records: Array, separator: str) -> bool:
-    text = records.tobytes().decode()
-    tight = re.sub(f'" +(?=[{re.escape(separator)}\r\n]|$)', '"', text) if separator != " " else text
-    try:
-        deque(csv.reader(tight.splitlines(True), delimiter=separator, strict=True, skipinitialspace=True), 0)
-    except csv.Error:
-        return False
-    return True
+    """The `csv` module would do, but for its limit on a cell's length."""
+    mark = re.escape(separator).encode()
+    spaces = b"" if separator == " " else b" *+"
+    cell = rb'%b(?:"(?:[^"]++|"")*+"%b|(?!")[^%b\r\n]*+)' % (spaces, spaces, mark)
+    return bool(re.fullmatch(rb"(?:%b(?:[%b\r\n]|\Z))*+" % (cell, mark), records.tobytes()))
 
 
 @kernel

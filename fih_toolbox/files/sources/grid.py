@@ -29,7 +29,7 @@ from fih_toolbox.model.sets import Array, Sets, offsets_of
 BLANK = 0
 
 
-class Cells(NamedTuple):
+class CodedRows(NamedTuple):
     """A block of records, with codes of its own. Its spellings may be untidy and may repeat."""
 
     lengths: Array
@@ -37,14 +37,14 @@ class Cells(NamedTuple):
     spellings: pa.Array
 
     @staticmethod
-    def of_columns(columns: Sequence[tuple[Array, pa.Array]]) -> "Cells":
+    def of_columns(columns: Sequence[tuple[Array, pa.Array]]) -> "CodedRows":
         """From each column's codes and spellings."""
         spellings = pa.concat_arrays([spellings for _, spellings in columns])
         by_column, first = np.empty((len(columns), len(columns[0][0])), code_type(len(spellings))), 0
         for out, (codes, own) in zip(by_column, columns, strict=True):
             out[:] = codes + first
             first += len(own)
-        return Cells(np.full(by_column.shape[1], len(columns)), by_column.T.ravel(), spellings)
+        return CodedRows(np.full(by_column.shape[1], len(columns)), by_column.T.ravel(), spellings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Grid:
     texts: pa.Array
 
     @staticmethod
-    def of_blocks(blocks: Iterable[Cells]) -> "Grid":
+    def of_blocks(blocks: Iterable[CodedRows]) -> "Grid":
         offsets, codes, texts, size = Growing(), Growing(), TextPool(), 0
         offsets.extend(np.zeros(1, np.int32))
         texts.add(arrow.strings([""]))
@@ -77,7 +77,7 @@ class Grid:
         """From rows of Python values, and the same values laid end to end."""
         offsets = offsets_of(np.fromiter(map(len, rows), np.int64, len(rows)))
         return Grid.of_blocks(
-            Cells(np.diff(offsets[start : stop + 1]), *spell_all(values[offsets[start] : offsets[stop]]))
+            CodedRows(np.diff(offsets[start : stop + 1]), *spell_all(values[offsets[start] : offsets[stop]]))
             for start, stop in reported(spans(offsets), report)
         )
 

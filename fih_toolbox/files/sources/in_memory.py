@@ -12,7 +12,7 @@ import pyarrow as pa
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, reported
 from fih_toolbox.files.sources.columnar import Batches, choose_list_column, note_list_column, open_table
-from fih_toolbox.files.sources.grid import Cells, Grid, spell, spell_all
+from fih_toolbox.files.sources.grid import CodedRows, Grid, spell, spell_all
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError
@@ -84,7 +84,7 @@ def _open_pandas(frame: Any, item: str | None, report: OnFraction) -> Source:
     columns = [column.astype(str) if _holds_lists(column) else column for column in columns]
     step = column_rows(len(columns))
     grid = Grid.of_blocks(
-        Cells.of_columns([_spelled(column.iloc[start : start + step]) for column in columns])
+        CodedRows.of_columns([_spelled(column.iloc[start : start + step]) for column in columns])
         for start in reported(range(0, len(frame), step), report)
     )
     return PandasSource(name=name, grid=grid, columns=tuple(names), is_rectangular=True, frame=frame)

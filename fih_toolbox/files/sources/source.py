@@ -7,7 +7,7 @@ import numpy as np
 
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.sources.grid import BLANK, Grid
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.sets import Array
 
 
@@ -40,8 +40,8 @@ class Source:
     def place(self, record: int) -> str:
         return self.places(np.array([record], np.int64))[0]
 
-    def fault(self, record: int, cause: str) -> InputError:
-        return InputError(f"{self.name}, {self.place(record)}: {cause}")
+    def fault(self, record: int, cause: str, *remedies: Remedy) -> InputError:
+        return InputError(f"{self.name}, {self.place(record)}: {cause}", *remedies)
 
     def missing_codes(self) -> list[int]:
         """The grid codes of cells that hold no value."""

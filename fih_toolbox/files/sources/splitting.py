@@ -16,14 +16,13 @@ import pyarrow.compute as pc
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, streamed
 from fih_toolbox.files.io.decoding import ROW_END, UNUSED
-from fih_toolbox.files.sources.grid import Cells, Grid
+from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.sources.plain_cells import number_cells
 from fih_toolbox.files.sources.text import Block, Dialect, Text
 from fih_toolbox.model.kernel import kernel
 from fih_toolbox.model.sets import Array
 
-_LONGEST_CELL = 1_000_000
 _LF, _CR = b"\n\r"
 _BREAK = b"\n" + ROW_END + b"\n"
 
@@ -51,7 +50,7 @@ class Split(NamedTuple):
 
 
 class _Parsed(NamedTuple):
-    cells: Cells
+    cells: CodedRows
     spanning: Spanning
     open_bytes: int  #: The length of a last cell whose quote is still open.
 
@@ -61,7 +60,7 @@ def split(text: Text, report: OnFraction) -> Split:
     spanning: list[Spanning] = []
     block_records, cell_count, open_bytes = [0], 0, 0
 
-    def noted() -> Iterator[Cells]:
+    def noted() -> Iterator[CodedRows]:
         nonlocal cell_count, open_bytes
         for block, (cells, spans, open_bytes) in _whole_records(text, report):  # noqa: B007
             blocks.append(block)
@@ -77,22 +76,22 @@ def split(text: Text, report: OnFraction) -> Split:
 
 def _whole_records(text: Text, report: OnFraction) -> Iterator[tuple[Block, _Parsed]]:
     """A record that a cut fell in moves to the next block. Only the last block can end inside quotes."""
-    carried = b""
+    carried = bytearray()
     each_parsed = streamed(lambda block: _parse(block.read(), text.dialect), text.blocks, report)
     for number, (block, parsed) in enumerate(zip(text.blocks, each_parsed, strict=True), 1):
         is_last = number == len(text.blocks)
+        if carried and not is_last and b'"' not in block.read():  # Nothing here closes the quote.
+            carried += block.read()
+            continue
         if carried or parsed.open_bytes:
-            lines = carried + block.read()
+            lines = bytes(carried + block.read())
             parsed = _parse(lines, text.dialect) if carried else parsed
-            is_last |= parsed.open_bytes > _LONGEST_CELL
             end = len(lines)
             if parsed.open_bytes and not is_last:
                 parsed, end = _without_last_record(parsed, lines, text.dialect)
-            block, carried = Block.of(lines[:end], block.size is not None), lines[end:]
+            block, carried = Block.of(lines[:end], block.size is not None), bytearray(lines[end:])
         if len(parsed.cells.lengths) or is_last:
             yield block, parsed
-        if is_last:
-            return
 
 
 def _without_last_record(parsed: _Parsed, lines: bytes, dialect: Dialect) -> tuple[_Parsed, int]:
@@ -105,14 +104,14 @@ def _without_last_record(parsed: _Parsed, lines: bytes, dialect: Dialect) -> tup
     is_end[:-1] &= (data[:-1] != _CR) | (data[1:] != _LF)
     ends = count + spanning.separators.sum() + spanning.breaks.sum()
     size = int(np.flatnonzero(is_end)[ends - 1]) + 1 if ends else 0
-    return _Parsed(Cells(lengths[:-1], codes[:count], spellings), spanning, 0), size
+    return _Parsed(CodedRows(lengths[:-1], codes[:count], spellings), spanning, 0), size
 
 
 def _parse(text: bytes, dialect: Dialect) -> _Parsed:
     special = filter(None, (dialect.quote, dialect.escape, dialect.comment))
     if not any(mark.encode() in text for mark in special):
         nothing = Spanning(no_indices(), no_indices(), no_indices())
-        return _Parsed(Cells(*number_cells(text, dialect.marks)), nothing, 0)
+        return _Parsed(CodedRows(*number_cells(text, dialect.marks)), nothing, 0)
 
     import pyarrow.csv
 
@@ -142,7 +141,7 @@ def _parse(text: bytes, dialect: Dialect) -> _Parsed:
     for shown, meant in ((_BREAK, ROW_END), ("\n", dialect.separator), (ROW_END, "\n")) if len(wide) else ():
         spellings = pc.replace_substring(spellings, shown, meant)
     spanning = Spanning(wide, separators[codes[wide]], breaks[codes[wide]])
-    return _Parsed(Cells(lengths, codes, spellings), spanning, open_bytes)
+    return _Parsed(CodedRows(lengths, codes, spellings), spanning, open_bytes)
 
 
 def _one_column(text: bytes, dialect: Dialect) -> bytes:

@@ -13,7 +13,7 @@ from fih_toolbox.files.io.compression import check_unpacked, unpack_limit
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.model.errors import AmbiguityError, InputError
+from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import listed, quoted
 
 
@@ -82,6 +82,7 @@ def _choose_sheet(book: calamine.CalamineWorkbook, name: str, wanted: str | None
     rivals = [sheet for sheet in sheets if sheet.height * 10 > largest.height]
     if largest is not rivals[0]:
         choices = [sheet.name for sheet in sheets]
-        message = f"{name}: the data could be on the sheets {listed(choices)}. Say which with --sheet."
-        raise AmbiguityError(message, option="sheet", choices=choices)
+        message = f"{name}: the data could be on the sheets {listed(choices)}."
+        remedies = (Remedy(f"To read {quoted(sheet)}", {"sheet": sheet}) for sheet in choices)
+        raise AmbiguityError(message, *remedies, choices=choices)
     return largest
