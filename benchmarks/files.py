@@ -23,7 +23,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from fih_toolbox import files
-from fih_toolbox.files.io.xlsx import workbook_bytes
+from fih_toolbox.files.io.xlsx import write_workbook
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import offsets_of
@@ -85,9 +85,10 @@ def make(path, rows):
     if path.suffix == ".parquet":
         pyarrow.parquet.write_table(table, path)
     elif path.suffix == ".xlsx":
-        path.write_bytes(
-            workbook_bytes([table.column_names, *zip(*table.to_pydict().values(), strict=True)], "Sales")
-        )
+        with path.open("wb") as file:
+            write_workbook(
+                file, [table.column_names, *zip(*table.to_pydict().values(), strict=True)], "Sales"
+            )
     else:
         header = ",".join(table.column_names)
         if path.suffix == ".arff":

@@ -10,7 +10,7 @@ import numpy as np
 
 from fih_toolbox import files
 from fih_toolbox.files.io.formulas import is_formula
-from fih_toolbox.files.listings.itemsets import refuse_non_text
+from fih_toolbox.files.listings.tables import refuse_non_text
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted, listed

@@ -47,12 +47,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from fih_toolbox.api.data import paths_among
     from fih_toolbox.experiments.plan import read_thresholds
-    from fih_toolbox.files import check_output
+    from fih_toolbox.files import check_table_output
 
     read_thresholds(arguments.min_support)
     inputs = paths_among(arguments.data, arguments.sensitive, arguments.scenarios)
     if arguments.output:
-        check_output(arguments.output, force=arguments.force, inputs=inputs)
+        check_table_output(arguments.output, force=arguments.force, inputs=inputs)
     if arguments.chart:
         from fih_toolbox.figures.saving import check_figure_output
 

@@ -14,6 +14,7 @@ from .io.atomic import atomic_output as atomic_output
 from .io.atomic import check_output as check_output
 from .io.atomic import remove_temporaries as remove_temporaries
 from .io.decoding import read_text as read_text
+from .listings.tables import check_table_output as check_table_output
 from .listings.tables import write_table as write_table
 from .loading import load as load
 from .loading import preview as preview

@@ -13,6 +13,7 @@ from fih_toolbox.gui.messages import PAGE_ROWS, Column, Page, PatternFilter, Tab
 from fih_toolbox.gui.plan import Items, Plan
 from fih_toolbox.gui.records import Cells, Listed, Records, lengths_of, ordered, totals
 from fih_toolbox.gui.store import Context
+from fih_toolbox.gui.wording import quoted_name
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
@@ -45,9 +46,17 @@ def itemsets(context: Context, query: TableQuery) -> tuple[Items, ...]:
 
 
 def save(context: Context, query: TableQuery, path: str, inputs: tuple[str, ...]) -> None:
-    from fih_toolbox.gui.records_csv import write_records  # Late, so that starting does not wait for it.
+    # Late, so that starting does not wait for Arrow.
+    from fih_toolbox.files.io.arrow import strings
+    from fih_toolbox.files.listings.tables import NamedSets, Table, save_table
 
-    write_records(_table(context, query), path, inputs, context)
+    table = _table(context, query)
+    names = strings(map(quoted_name, table.data.labels))
+    columns = [
+        NamedSets(one.sets, names) if isinstance(one, Listed) else one for one in table.columns.values()
+    ]
+    titles = [column.title for column in table.columns]
+    save_table(path, Table(titles, columns, table.order), True, inputs, context)
 
 
 def _table(context: Context, query: TableQuery) -> Records:

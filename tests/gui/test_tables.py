@@ -10,13 +10,11 @@ from hypothesis import strategies as st
 
 import fih_toolbox as fih
 from fih_toolbox.gui import jobs, tables
-from fih_toolbox.gui.messages import Column, PatternFilter, TableQuery
+from fih_toolbox.gui.messages import PatternFilter, TableQuery
 from fih_toolbox.gui.plan import Plan, Run, Source
-from fih_toolbox.gui.records import Listed, Records, ordered
-from fih_toolbox.gui.records_csv import write_records
+from fih_toolbox.gui.records import ordered
 from fih_toolbox.gui.store import Context, Store
 from fih_toolbox.model.errors import OutputError
-from fih_toolbox.model.progress import SILENT
 
 
 def opened(path, text, support, **plan):
@@ -80,7 +78,7 @@ def test_long_patterns_sort_by_all_their_names(tmp_path):
 
 
 def test_a_saved_table_has_every_row_and_no_formula(tmp_path, monkeypatch):
-    monkeypatch.setattr("fih_toolbox.gui.records_csv._BLOCK", 2)
+    monkeypatch.setattr("fih_toolbox.files.listings.tables._BLOCK", 2)
     text = '=1+1,-2,"é, x",@a\n' * 2 + "=1+1,-2\n@a\n"
     context, plan = opened(tmp_path / "data.csv", text, 2)
     query, path = TableQuery("patterns", (plan, PatternFilter())), tmp_path / "patterns.csv"
@@ -94,15 +92,4 @@ def test_a_saved_table_has_every_row_and_no_formula(tmp_path, monkeypatch):
         [2, 3, 0.75, 4 / 3]
     )
     with pytest.raises(OutputError, match=r"\.csv"):
-        tables.save(context, query, str(tmp_path / "patterns.xlsx"), ())
-
-
-def test_a_saved_table_is_marked_for_any_accent_and_has_a_header_when_empty(tmp_path):
-    data, path = fih.load([["tea"]]).transactions, tmp_path / "rows.csv"
-    columns = {
-        Column("Where"): lambda records: [("a", "é")[k] for k in records],
-        Column("Items"): Listed(data.rows.take(np.zeros(2, int))),
-    }
-    for count, expected in ((2, '\ufeff"Where","Items"\n"a","tea"\n"é","tea"\n'), (0, '"Where","Items"\n')):
-        write_records(Records(data, columns, np.arange(count, dtype=np.int32)), str(path), (), SILENT)
-        assert path.read_bytes().decode() == expected
+        tables.save(context, query, str(tmp_path / "patterns.pdf"), ())

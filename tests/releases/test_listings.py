@@ -68,13 +68,14 @@ def test_the_order_depends_only_on_what_is_released(case, rule):
 @pytest.mark.parametrize("form", READERS)
 @pytest.mark.parametrize("fault", ["secret", "count", "short"])
 def test_a_faulty_writer_is_caught_and_the_old_file_stays(form, fault, tmp_path, monkeypatch):
-    release, target, lines = worked(), tmp_path / f"out.{form}", listing._lines
+    release, target = worked(), tmp_path / f"out.{form}"
+    chunks = listing._WRITERS.get(target.suffix, listing.spmf_chunks)
     wrong = {
         "secret": release.job.problem.frequent,
         "count": replace(release.itemsets, counts=release.itemsets.counts + 1),
         "short": release.itemsets.by_support(3),
     }[fault]
-    monkeypatch.setattr(listing, "_lines", lambda _, *rest: lines(wrong, *rest))
+    monkeypatch.setitem(listing._WRITERS, target.suffix, lambda _, progress: chunks(wrong, progress))
     target.write_text("old")
     with pytest.raises(
         fih.HidingError if fault == "secret" else fih.OutputError, match="Nothing was written"

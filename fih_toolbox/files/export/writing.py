@@ -18,7 +18,7 @@ from fih_toolbox.files.export.values import column_names, sheet_rows
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, spans, streamed, unreported
 from fih_toolbox.files.io.compression import inner_suffix, packed
-from fih_toolbox.files.io.xlsx import check_fits, workbook_bytes
+from fih_toolbox.files.io.xlsx import check_fits, write_workbook
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.options import BASKETS_SUFFIXES, NO_KEY
@@ -65,7 +65,7 @@ def write(dataset: Dataset, edits: GridEdits, form: str, path: Path, report: OnF
         if form == "workbook":
             check_fits(len(source.grid) - len(edits.dropped), 0)
             rows = chain([names] if names else [], sheet_rows(source, edits, report))
-            file.write(workbook_bytes(rows, source.settled.get("sheet", "Sheet1")))
+            write_workbook(file, rows, source.settled.get("sheet", "Sheet1"))
             return {"sheet": None} | ({"header": 1} if names else {})
         if form == "parquet":
             if isinstance(source, TableSource):

@@ -1,45 +1,76 @@
-"""Writing a workbook of one sheet."""
+"""Writing a workbook of one sheet, with every value exactly as it is given."""
 
 import datetime
 import io
+import math
+import tempfile
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import BinaryIO
 
 from fih_toolbox.model.errors import OutputError
 
-_MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_576, 16_384, 32_767
+#: Writing and checking this many takes about a minute and a gigabyte.
+_MOST_CELLS = 10_000_000
+#: Excel keeps 15 digits of a number.
+LONGEST_NUMBER = 15
 _DATE_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
     datetime.time: "hh:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
 }
+_OTHER_FORMATS = "Use a name that ends in .csv or .parquet."
+
+
+class _Exact(float):
+    """XlsxWriter formats a number to 16 digits, and some need 17."""
+
+    def __format__(self, _spec: str) -> str:
+        return repr(float(self)).removesuffix(".0")
 
 
 def check_fits(rows: int, columns: int) -> None:
-    if rows > _MOST_ROWS or columns > _MOST_COLUMNS:
+    if rows > _MOST_ROWS or columns > _MOST_COLUMNS or rows * columns > _MOST_CELLS:
         raise OutputError(
-            f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. Use .csv."
+            f"{rows:,} rows of {columns:,} columns are too many for a workbook, which takes up to "
+            f"{_MOST_ROWS:,} rows, {_MOST_COLUMNS:,} columns and {_MOST_CELLS:,} cells. {_OTHER_FORMATS}"
         )
 
 
-def workbook_bytes(rows: Iterable[Sequence[Any]], sheet_name: str) -> bytes:
+def write_workbook(file: BinaryIO, rows: Iterable[Sequence[object]], sheet_name: str) -> None:
+    """Text stays text, and is never a formula or a link. So does what a number cell cannot hold."""
     import xlsxwriter
 
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True, "remove_timezone": True}) as book:
-        book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # The same data, the same bytes.
-        try:
-            sheet = book.add_worksheet(sheet_name)
-        except xlsxwriter.exceptions.InvalidWorksheetName:  # Other spreadsheets allow more than Excel.
-            sheet = book.add_worksheet()
-        formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
-        for row, values in enumerate(rows):
-            check_fits(row + 1, len(values))
-            for column, value in enumerate(values):
-                if isinstance(value, str):
-                    if value:
-                        sheet.write_string(row, column, value)  # Never as a formula or a link.
-                elif value is not None:
-                    sheet.write(row, column, value, formats.get(type(value)))
-    return out.getvalue()
+    out = io.BytesIO()  # A compressed file cannot seek.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "remove_timezone": True}
+        with xlsxwriter.Workbook(out, options) as book:
+            book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # The same data, the same bytes.
+            try:
+                sheet = book.add_worksheet(sheet_name)
+            except xlsxwriter.exceptions.InvalidWorksheetName:  # Other spreadsheets allow more than Excel.
+                sheet = book.add_worksheet()
+            formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
+            for row, values in enumerate(rows):
+                for column, value in enumerate(values):
+                    if value is None or value == "":
+                        continue
+                    if isinstance(value, bool):
+                        sheet.write_boolean(row, column, value)
+                    elif isinstance(value, float) and math.isfinite(value):
+                        sheet.write_number(row, column, _Exact(value))
+                    elif isinstance(value, int) and abs(value) < 10**LONGEST_NUMBER:
+                        sheet.write_number(row, column, value)
+                    elif type(value) in formats:
+                        sheet.write_datetime(row, column, value, formats[type(value)])
+                    elif len(text := str(value)) > _LONGEST_TEXT:
+                        raise OutputError(
+                            f"Row {row + 1:,} has a text of {len(text):,} characters in column {column + 1}, "
+                            f"and a workbook's cell holds {_LONGEST_TEXT:,}. {_OTHER_FORMATS}"
+                        )
+                    elif text.startswith("<r>"):  # XlsxWriter would take it for its own markup.
+                        sheet.write_rich_string(row, column, "<", "r", text[2:])
+                    else:
+                        sheet.write_string(row, column, text)
+    file.write(out.getbuffer())

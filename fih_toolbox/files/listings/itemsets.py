@@ -1,6 +1,5 @@
 """Write itemsets with their supports as JSON, CSV or SPMF text."""
 
-import codecs
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,32 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, check_output
 from fih_toolbox.files.io.blocks import step, streamed
 from fih_toolbox.files.io.compression import inner_suffix, packed
-from fih_toolbox.model.errors import OutputError
+from fih_toolbox.files.listings.tables import CellsOf, NamedSets, Table, delimited_chunks, refuse_non_text
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array
 
 FORMAT_VERSION = 1
 
 _BLOCK = 100_000
-_NOT_TEXT = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".arff", ".pdf", ".zip")
+_WRITING = "Writing the itemsets"
 # A quoted name also keeps its cell from starting as a spreadsheet's formula does.
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]|\A[\s=+\-@]')
 _SPMF_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 _LINE_BREAK = re.compile(r"[\r\n]+")
-
-
-def refuse_non_text(path: PathLike, choices: str, also: Sequence[str] = ()) -> None:
-    """Plain text under such a name would not open in the program that the name calls for."""
-    if (suffix := inner_suffix(path)) in (*_NOT_TEXT, *also):
-        raise OutputError(f"This cannot be written as {suffix}. Use a name that ends in {choices}.")
 
 
 def check_listing_output(path: PathLike, force: bool = False, inputs: Inputs = ()) -> None:
@@ -77,13 +68,7 @@ def json_chunks(
     }
     yield json.dumps(head)[:-1].encode() + b', "itemsets": ['
     names = [json.dumps(name) for name in itemsets.names]
-    lines = _lines(
-        itemsets,
-        names,
-        ", ",
-        lambda items, counts: (',\n{"items": [', items, '], "count": ', counts, "}"),
-        progress,
-    )
+    lines = _lines(itemsets, names, ", ", (',\n{"items": [', '], "count": ', "}"), progress)
     for k, chunk in enumerate(lines):
         yield chunk if k else chunk[1:]
     yield b"\n]}\n"
@@ -92,14 +77,13 @@ def json_chunks(
 def csv_chunks(itemsets: Itemsets, progress: Progress) -> Iterator[bytes]:
     """The `items` cell is itself a line of CSV, so that a name may hold a comma."""
     quoted = ['"' + n.replace('"', '""') + '"' if _NEEDS_QUOTES.search(n) else n for n in itemsets.names]
-    # Without a byte-order mark, Excel garbles accents. A name that is not listed must not bring one.
-    plain = all(quoted[item].isascii() for item in _used(itemsets))
-    yield (b"" if plain else codecs.BOM_UTF8) + b"items,count,support\r\n"
-
-    def cells(items: Any, counts: Array) -> Sequence[Any]:
-        return '"', items, '",', counts, ",", np.round(counts / itemsets.transactions, 9), "\r\n"
-
-    yield from _lines(itemsets, [name.replace('"', '""') for name in quoted], ", ", cells, progress)
+    columns: list[NamedSets | CellsOf] = [
+        NamedSets(itemsets.sets, arrow.strings(quoted)),
+        itemsets.counts.take,
+        lambda records: np.round(itemsets.counts[records] / itemsets.transactions, 9),
+    ]
+    table = Table(("items", "count", "support"), columns, np.arange(len(itemsets), dtype=np.int32))
+    return delimited_chunks(table, ",", step(progress, _WRITING))
 
 
 def spmf_chunks(itemsets: Itemsets, progress: Progress) -> Iterator[bytes]:
@@ -110,7 +94,7 @@ def spmf_chunks(itemsets: Itemsets, progress: Progress) -> Iterator[bytes]:
         for number, item in enumerate(used, 1):
             yield f"@ITEM={number}={_LINE_BREAK.sub(' ', names[item])}\n".encode()
             names[item] = str(number)
-    yield from _lines(itemsets, names, " ", lambda items, counts: (items, " #SUP: ", counts, "\n"), progress)
+    yield from _lines(itemsets, names, " ", ("", " #SUP: ", "\n"), progress)
 
 
 _WRITERS: dict[str, Callable[[Itemsets, Progress], Iterator[bytes]]] = {
@@ -126,24 +110,16 @@ def _used(itemsets: Itemsets) -> list[int]:
 
 
 def _lines(
-    itemsets: Itemsets,
-    names: Sequence[str],
-    between: str,
-    parts: Callable[[Any, Array], Sequence[Any]],
-    progress: Progress,
+    itemsets: Itemsets, names: Sequence[str], between: str, frame: tuple[str, str, str], progress: Progress
 ) -> Iterator[bytes]:
-    """`parts` lays out a block's lines from its joined names and its counts, as texts and columns."""
-    words = arrow.strings(names)
-
-    def as_text(part: Any) -> Any:
-        if isinstance(part, str):
-            return arrow.scalar(part)
-        return arrow.from_numpy(part).cast(arrow.TEXT) if isinstance(part, np.ndarray) else part
+    """`frame` is what stands before a line's names, between them and its count, and after that."""
+    listed = NamedSets(itemsets.sets, arrow.strings(names), between)
+    before, middle, after = map(arrow.scalar, frame)
 
     def render(first: int) -> bytes:
-        block = itemsets.sets.between(first, first + _BLOCK)
-        lists = pa.LargeListArray.from_arrays(arrow.from_numpy(block.offsets), arrow.take(words, block.items))
-        line = parts(pc.binary_join(lists, as_text(between)), itemsets.counts[first : first + _BLOCK])
-        return arrow.joined_bytes(pc.binary_join_element_wise(*map(as_text, line), as_text(""))).to_pybytes()
+        records = np.arange(first, min(first + _BLOCK, len(itemsets)))
+        counts = arrow.from_numpy(itemsets.counts[records]).cast(arrow.TEXT)
+        lines = pc.binary_join_element_wise(before, listed(records), middle, counts, after, arrow.scalar(""))
+        return arrow.joined_bytes(lines).to_pybytes()
 
-    return streamed(render, range(0, len(itemsets), _BLOCK), step(progress, "Writing the itemsets"))
+    return streamed(render, range(0, len(itemsets), _BLOCK), step(progress, _WRITING))

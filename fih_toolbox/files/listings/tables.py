@@ -1,37 +1,172 @@
-"""The toolbox's own CSV tables, which people open in spreadsheets."""
+"""The toolbox's own tables, which people open in spreadsheets: as CSV, TSV, a workbook or Parquet."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+import codecs
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
-from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, check_output
+from fih_toolbox.files.io.blocks import OnFraction, reported, step, streamed
 from fih_toolbox.files.io.compression import inner_suffix, packed
-from fih_toolbox.files.io.formulas import guarded
+from fih_toolbox.files.io.formulas import guarded, guarded_column
+from fih_toolbox.files.io.xlsx import check_fits, write_workbook
+from fih_toolbox.model.errors import OutputError
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sets import Array, Sets
+
+_BLOCK = 50_000
+_NOT_TEXT = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq", ".arff", ".pdf", ".zip")
+_TYPED = (".xlsx", ".parquet", ".pq")
+
+#: From some records to their cells in one column: an array of numbers, or a list of Python values.
+CellsOf = Callable[[Array], Array | Sequence[object]]
+
+
+@dataclass(frozen=True)
+class NamedSets:
+    """A column whose cells list items."""
+
+    sets: Sets
+    names: pa.Array
+    between: str = ", "
+
+    def __call__(self, records: Array) -> pa.Array:
+        sets = self.sets.take(records)
+        lists = pa.LargeListArray.from_arrays(
+            arrow.from_numpy(sets.offsets), arrow.take(self.names, sets.items)
+        )
+        return pc.binary_join(lists, arrow.scalar(self.between))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Its cells are made a block of rows at a time, so it may have millions."""
+
+    header: Sequence[str]
+    columns: Sequence[NamedSets | CellsOf]
+    records: Array  #: The rows, from the top.
+
+    def blocks(self) -> list[Array]:
+        """There is at least one, so that an empty table still has its header."""
+        return [self.records[start : start + _BLOCK] for start in range(0, len(self.records) or 1, _BLOCK)]
+
+
+def refuse_non_text(path: PathLike, choices: str, also: Sequence[str] = ()) -> None:
+    """Plain text under such a name would not open in the program that the name calls for."""
+    if (suffix := inner_suffix(path)) in (*_NOT_TEXT, *also):
+        raise OutputError(f"This cannot be written as {suffix}. Use a name that ends in {choices}.")
+
+
+def check_table_output(path: PathLike, force: bool = False, inputs: Inputs = ()) -> None:
+    """Refuse now what `write_table` would refuse after the work is done. Its parameters are the same."""
+    if inner_suffix(path) not in _TYPED:
+        refuse_non_text(path, ".csv, .tsv, .xlsx or .parquet", also=(".json", ".jsonl", ".png", ".html"))
+    check_output(path, force, inputs)
 
 
 def write_table(
     path: PathLike,
     header: Sequence[str],
-    rows: Iterable[Sequence[Any]],
+    rows: Iterable[Sequence[object]],
     force: bool = False,
     inputs: Inputs = (),
 ) -> None:
-    """Write CSV, or a workbook if the name asks for one.
+    """Write a small table.
 
-    In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe.
+    Args:
+        path: Its ending picks the format: `.xlsx`, `.parquet`, `.tsv`, or else CSV.
+        header: The columns' titles.
+        rows: Texts, numbers, or None for a blank.
+        force: Whether to replace a file that is not an input.
+        inputs: The files that must never be replaced.
     """
-    with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
-        if inner_suffix(path) == ".xlsx":
-            from fih_toolbox.files.io.xlsx import workbook_bytes
+    table = list(rows)
 
-            file.write(workbook_bytes([header, *rows], "Sheet1"))
-            return
-        table = io.StringIO()
-        csv.writer(table, "excel-tab" if inner_suffix(path) == ".tsv" else "excel").writerows(
-            map(guarded, row) for row in chain([header], rows)
-        )
-        text = table.getvalue()
-        # Without a byte-order mark, Excel garbles accents.
-        file.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    def column(place: int) -> CellsOf:
+        return lambda records: [table[record][place] for record in records]
+
+    columns = [column(place) for place in range(len(header))]
+    save_table(path, Table(header, columns, np.arange(len(table))), force, inputs)
+
+
+def save_table(
+    path: PathLike, table: Table, force: bool = False, inputs: Inputs = (), progress: Progress = SILENT
+) -> None:
+    """`write_table` for a table of any size."""
+    inputs, suffix, report = tuple(inputs), inner_suffix(path), step(progress, "Writing the table")
+    check_table_output(path, force, inputs)
+    with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
+        if suffix == ".xlsx":
+            check_fits(len(table.records) + 1, len(table.header))
+            write_workbook(file, chain([table.header], _python_rows(table, report)), "Sheet1")
+        elif suffix in _TYPED:
+            import pyarrow.parquet
+
+            columns = [_as_arrow(column(table.records)) for column in table.columns]
+            pyarrow.parquet.write_table(pa.Table.from_arrays(columns, list(table.header)), file)
+        else:
+            file.writelines(delimited_chunks(table, "\t" if suffix == ".tsv" else ",", report))
+
+
+def delimited_chunks(table: Table, separator: str, report: OnFraction) -> Iterator[bytes]:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    import pyarrow.csv
+
+    def lines(columns: list[pa.Array]) -> bytes:
+        out = pa.BufferOutputStream()
+        batch = pa.RecordBatch.from_arrays(columns, list(table.header))
+        pyarrow.csv.write_csv(batch, out, pyarrow.csv.WriteOptions(include_header=False, delimiter=separator))
+        return out.getvalue().to_pybytes()
+
+    def block(records: Array) -> bytes:
+        columns = [_as_arrow(column(records)) for column in table.columns]
+        return lines([guarded_column(cells) if cells.type == arrow.TEXT else cells for cells in columns])
+
+    if not _is_ascii(table):  # Without a byte-order mark, Excel garbles accents.
+        yield codecs.BOM_UTF8
+    titles = map(guarded, table.header)
+    quoted = [
+        '"' + title.replace('"', '""') + '"' if set(title) & set(',\t"\r\n') else title for title in titles
+    ]
+    yield separator.join(quoted).encode() + b"\n"
+    yield from streamed(block, table.blocks(), report)
+
+
+def _python_rows(table: Table, report: OnFraction) -> Iterator[Sequence[object]]:
+    for records in reported(table.blocks(), report):
+        columns = [column(records) for column in table.columns]
+        yield from zip(*(c if isinstance(c, Sequence) else c.tolist() for c in columns), strict=True)
+
+
+def _as_arrow(cells: pa.Array | Array | Sequence[object]) -> pa.Array:
+    """A column of Python values is numbers if they all are, and otherwise text."""
+    if isinstance(cells, np.ndarray):
+        return arrow.from_mask(cells) if cells.dtype == bool else arrow.from_numpy(cells)
+    if not isinstance(cells, Sequence):
+        return cells
+    if set(map(type, cells)) <= {str}:
+        return arrow.strings(map(str, cells))
+    if all(cell is None or (isinstance(cell, int | float) and not abs(cell) > 2**53) for cell in cells):
+        return pa.array(cells)
+    return pa.array([None if cell is None else str(cell) for cell in cells], arrow.TEXT)
+
+
+def _is_ascii(table: Table) -> bool:
+    """A name that is not listed does not count: the mark would show that the data has one."""
+    for column in table.columns:
+        if isinstance(column, NamedSets):
+            is_foreign = ~arrow.to_numpy(pc.string_is_ascii(column.names), bool)
+            if is_foreign.any() and any(
+                is_foreign[column.sets.take(some).items].any() for some in table.blocks()
+            ):
+                return False
+        elif isinstance(column(table.records[:1]), Sequence):
+            texts = (str(cell) for some in table.blocks() for cell in column(some))
+            if not all(map(str.isascii, texts)):
+                return False
+    return all(title.isascii() for title in table.header)
