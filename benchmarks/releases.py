@@ -89,7 +89,7 @@ def speed_rows(folder: Path) -> Iterator[list[str]]:
         for as_published in (True, False):
             release, seconds = timed(fih.release, job, as_published=as_published)
             prover = Prover(job.problem.data, release.tree, release.counts)
-            proofs, proving = timed(prover.proofs, job.problem.secrets, case.min_count)
+            proofs, proving = timed(prover.proofs, job.problem.secret_sets, case.min_count)
             _, saving = timed(release.save, folder / "release.json", force=True)
             counts = len(job.problem.frequent), len(release.itemsets), release.lowered.counts, len(proofs)
             yield [
@@ -104,7 +104,9 @@ def victim_rows() -> Iterator[list[str]]:
     for case in find_cases(VICTIM_CASES):
         default = fih.patterns(case.load(), case.secrets_path, case.min_count)
         victims = default.tree.sets.take(np.unique([walk.victim for walk in default.walks]))
-        closed = fih.patterns(case.load(), Sets.join(default.job.problem.secrets, victims), case.min_count)
+        closed = fih.patterns(
+            case.load(), Sets.join(default.job.problem.secret_sets, victims), case.min_count
+        )
         yield [
             case.name,
             f"{len(default.provable_victims)} of {len(victims)}",

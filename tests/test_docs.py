@@ -1,5 +1,7 @@
 """Run the examples in the manual, in a copy of the samples' folder. The plugin's has its own test."""
 
+import doctest
+import importlib
 import re
 import shlex
 import shutil
@@ -46,3 +48,15 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+SOURCES = sorted((ROOT / "fih_toolbox").rglob("*.py"))
+
+
+@pytest.mark.parametrize(
+    "path", [one for one in SOURCES if b">>> " in one.read_bytes()], ids=lambda one: one.stem
+)
+def test_the_examples_in_docstrings_run(path):
+    module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    failed, tried = doctest.testmod(module)
+    assert tried and not failed

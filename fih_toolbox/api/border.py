@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from fih_toolbox.api.data import as_dataset
-from fih_toolbox.api.hide import as_itemsets
+from fih_toolbox.api.keywords import DataLike, ItemsetsLike, ReadKeywords, as_dataset, as_itemsets
 from fih_toolbox.borders.catalog import DEFAULT_METHOD, find_method
 from fih_toolbox.borders.measuring import measure
 from fih_toolbox.borders.task import Task
@@ -99,21 +98,26 @@ class Borders:
 
 
 def border(
-    data: Any,
-    sensitive: Any,
+    data: DataLike,
+    sensitive: ItemsetsLike,
     min_support: ThresholdLike,
     method: str = DEFAULT_METHOD,
     *,
     max_itemsets: int = MAX_ITEMSETS,
     progress: Progress = SILENT,
+    **reading: Unpack[ReadKeywords],
 ) -> Borders:
-    """Revise the positive border by `levelwise`, `transversal` or `constraint`, and measure the method.
+    """Revise the positive border, and measure the method.
+
+    Args:
+        method: "levelwise", "transversal" or "constraint".
+        data, sensitive, min_support, max_itemsets, progress, reading: As for `prepare`.
 
     >>> [one.items for one in border([["a", "b", "c"]], [{"a", "c"}], 1).positive]
     [('a', 'b'), ('b', 'c')]
     """
     threshold, method = Threshold.parse(min_support), find_method(method)
-    dataset = as_dataset(data, progress)
+    dataset = as_dataset(data, reading, progress)
     rows, secrets = dataset.transactions, as_itemsets(dataset, sensitive)
     task = Task(rows, threshold.count(len(rows)), secrets, None, max_itemsets, progress)
     return Borders(task, method, *measure(task, method))

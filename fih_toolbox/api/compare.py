@@ -1,101 +1,117 @@
 """Compare algorithms, or border methods, on the very same problems."""
 
-import contextlib
 import functools
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, Unpack
 
-from fih_toolbox.api.data import paths_among
+from fih_toolbox import files
 from fih_toolbox.api.hide import Job, prepare
-from fih_toolbox.api.release import release
-from fih_toolbox.api.sweeping import Steps, collect, plan_sweep
-from fih_toolbox.borders.catalog import METHODS, find_method
+from fih_toolbox.api.keywords import (
+    DataLike,
+    HideKeywords,
+    ItemsetsLike,
+    PathLike,
+    ReadKeywords,
+    as_dataset,
+    as_itemsets,
+    paths_among,
+    split_keywords,
+)
+from fih_toolbox.api.methods import Method, find_method, run_method
+from fih_toolbox.borders import catalog as border_catalog
 from fih_toolbox.borders.measuring import measure
 from fih_toolbox.borders.task import Task
 from fih_toolbox.evaluation.scores import TITLES
-from fih_toolbox.experiments.results import COMPARED, Comparison, Run
+from fih_toolbox.experiments.plan import read_counts, read_thresholds
+from fih_toolbox.experiments.results import COMPARED, DRAW_REPEATS, Comparison, RunRecord
+from fih_toolbox.experiments.run import RunCounter, Sweep, collect
 from fih_toolbox.hiding.algorithm import Algorithm, Options
-from fih_toolbox.hiding.builtin import Deferred
-from fih_toolbox.hiding.registry import AlgorithmLike, find_algorithm
+from fih_toolbox.hiding.registry import AlgorithmLike
 from fih_toolbox.hiding.solution import DONE
-from fih_toolbox.model.defaults import DEFAULT_ALGORITHM, MAX_ITEMSETS
-from fih_toolbox.model.errors import FihError, InputError
+from fih_toolbox.model.defaults import MAX_ITEMSETS
+from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.threshold import ThresholdLike
 from fih_toolbox.releases.catalog import RULES
+
+Thresholds = ThresholdLike | Iterable[ThresholdLike] | None
+Scenarios = PathLike | Iterable[ItemsetsLike] | None
+Draws = int | str | Iterable[int | str] | None
 
 
 def compare(
-    data: Any,
-    sensitive: Any = None,
-    min_support: Any = None,
-    algorithms: str | Iterable[AlgorithmLike] | None = None,
+    data: DataLike,
+    sensitive: ItemsetsLike | None = None,
+    min_support: Thresholds = None,
+    algorithms: AlgorithmLike | Iterable[AlgorithmLike] | None = None,
     *,
-    scenarios: Any = None,
-    draw: Any = None,
+    scenarios: Scenarios = None,
+    draw: Draws = None,
     repeats: int | None = None,
-    seed: int = 0,
-    margin: int | str = 0,
     as_published: bool = True,
+    witness: bool = False,
     time_limit: float | None = None,
     options: Mapping[str, Options] | None = None,
     exposure: bool = False,
-    max_itemsets: int = MAX_ITEMSETS,
     frequent: Itemsets | None = None,
-    on_run: Callable[[Run], None] | None = None,
+    on_run: Callable[[RunRecord], None] | None = None,
     progress: Progress = SILENT,
-    **settings: Any,
+    **keywords: Unpack[HideKeywords],
 ) -> Comparison:
     """Run each algorithm, release rule or plain function at each threshold, on each list of secrets.
 
-    `min_support` is a threshold, a list of them, or `START:END:STEP`. The secrets are one of `sensitive`,
-    `scenarios` (a file, or a list of lists of itemsets) and `draw` (how many to draw, such as `[10, 20]`).
-    Repeat k uses the seed `seed + k - 1`. `options` has each algorithm's own, by its name. `settings` are
-    those of `prepare`, such as `hide_below`, and `frequent` spares the mining as it does there. `exposure`
-    adds that, or a release's proofs, to each run. The defaults are the papers': no margin, and true counts.
+    A run that fails is kept with its `error`. Ctrl-C raises a `KeyboardInterrupt` whose `comparison` has
+    the finished runs.
 
-    A run that fails is kept with its `error`. `on_run` is given each run as it ends. Ctrl-C raises a
-    `KeyboardInterrupt` whose `comparison` has the finished runs.
+    Args:
+        sensitive: One list of secrets. Give exactly one of this, `scenarios` and `draw`.
+        min_support: A threshold, a list of them, or "START:END:STEP".
+        algorithms: Names, algorithms or functions. By default, the quick ones.
+        scenarios: A file with a list of secrets a line, or a list of such lists.
+        draw: How many random secrets to draw, such as [10, 20].
+        repeats: Repeat k uses the seed `seed + k - 1`.
+        as_published, witness: Rules release true counts, unless the first is false or the second true.
+        time_limit: Seconds, for each run of a method that has a time limit.
+        options: Each algorithm's own, by its name.
+        exposure: Add to each run what a recipient can still learn.
+        on_run: Is given each run as it ends.
+        data, frequent, progress, keywords: As for `prepare`, but the margin is 0, as in the papers.
 
     >>> found = compare([["a", "b"], ["a", "b"], ["a"], ["b"]], [{"a", "b"}], "1:2:1", ["wba"])
     >>> [(run["min_count"], run["items_deleted"]) for run in found.runs]
     [(1, 2), (2, 1)]
     """
     entrants = _entrants(algorithms, options or {}, time_limit)
-    plan = plan_sweep(data, sensitive, min_support, scenarios, draw, repeats, seed, max_itemsets, progress)
+    reading, hiding = split_keywords({"margin": 0, "seed": 0, "max_itemsets": MAX_ITEMSETS, **keywords})
+    seed, most = hiding["seed"], hiding["max_itemsets"]
+    plan = _plan(data, reading, sensitive, min_support, scenarios, draw, repeats, seed, most, progress)
+    if frequent is not None:
+        frequent.require_all_of(plan.dataset.transactions)
     plan.mined = frequent
     plan.frequent_at(plan.thresholds[0])  # Every other threshold is read off this one.
     trials = plan.trials()
-    steps = Steps(progress, len(plan.thresholds) * len(trials) * len(entrants))
+    steps = RunCounter(progress, len(plan.thresholds) * len(trials) * len(entrants))
 
-    def run_one(job: Callable[[], Job], entrant: Algorithm, chosen: Options) -> Run:
-        load_kernels(entrant)
-        if entrant.name in RULES:
-            if not as_published:
-                load_kernels(find_algorithm(DEFAULT_ALGORITHM))
-            found = release(
-                job(), entrant.name, as_published=as_published, time_limit=time_limit, progress=steps
-            )
-            if exposure:
-                found.find_proofs(steps)
-            return found.to_json() if exposure else found.figures()
-        result = job().run(entrant, options=chosen, progress=steps)
-        return {
-            **(result.to_json(result.exposure_with(None, steps)) if exposure else result.figures()),
-            "options": chosen,
-        }
+    def run_one(job: Callable[[], Job], entrant: Method, chosen: Options) -> RunRecord:
+        done = run_method(job(), entrant, chosen, as_published and not witness, steps)
+        figures = done.to_json(progress=steps) if exposure else done.figures()
+        return figures if entrant.name in RULES else {**figures, "options": chosen}
 
-    def runs() -> Iterator[Run]:
+    def runs() -> Iterator[RunRecord]:
         for threshold in plan.thresholds:
             at = plan.frequent_at(threshold)
             for trial in trials:
+                # A secret may well be infrequent at some thresholds of a sweep.
+                given = {**hiding, "seed": trial.seed, "allow_infrequent": True, "frequent": at}
                 # One problem at a time is in memory, and every entrant gets that one.
                 job = functools.cache(
                     functools.partial(
-                        prepare, plan.dataset, trial.secrets, threshold, margin=margin, seed=trial.seed,
-                        allow_infrequent=True, frequent=at, progress=steps, **settings,
+                        prepare, plan.dataset, trial.secrets, threshold, progress=steps, **given
                     )
-                )  # fmt: skip
+                )
                 if not steps.done:
                     job()  # A setting that cannot work is the caller's slip, not a failed run.
                 for entrant, chosen in entrants:
@@ -103,35 +119,37 @@ def compare(
                     work = functools.partial(run_one, job, entrant, chosen)
                     yield plan.record(names, threshold, trial, TITLES, work)
 
-    inputs = (*plan.inputs, *paths_among(settings.get("keep")))
-    return collect(runs(), steps, inputs, on_run)
+    return collect(runs(), steps, (*plan.inputs, *paths_among(hiding.get("keep"))), on_run)
 
 
 def compare_borders(
-    data: Any,
-    sensitive: Any = None,
-    min_support: Any = None,
+    data: DataLike,
+    sensitive: ItemsetsLike | None = None,
+    min_support: Thresholds = None,
     methods: str | Iterable[str] | None = None,
     *,
-    scenarios: Any = None,
-    draw: Any = None,
+    scenarios: Scenarios = None,
+    draw: Draws = None,
     repeats: int | None = None,
     seed: int = 0,
     max_itemsets: int = MAX_ITEMSETS,
-    on_run: Callable[[Run], None] | None = None,
+    on_run: Callable[[RunRecord], None] | None = None,
     progress: Progress = SILENT,
+    **reading: Unpack[ReadKeywords],
 ) -> Comparison:
-    """As `compare`, for the border methods' `seconds` and `peak_bytes`. Each does its own mining."""
-    chosen = list(dict.fromkeys(map(find_method, _listed(methods, METHODS))))
-    plan = plan_sweep(data, sensitive, min_support, scenarios, draw, repeats, seed, max_itemsets, progress)
+    """As `compare`, for the `seconds` and `peak_bytes` of the border `methods`. Each does its own mining."""
+    chosen = list(dict.fromkeys(map(border_catalog.find_method, _listed(methods, border_catalog.METHODS))))
+    plan = _plan(
+        data, reading, sensitive, min_support, scenarios, draw, repeats, seed, max_itemsets, progress
+    )
     trials = plan.trials()
-    steps = Steps(progress, len(plan.thresholds) * len(trials) * len(chosen))
+    steps = RunCounter(progress, len(plan.thresholds) * len(trials) * len(chosen))
 
-    def run_one(task: Task, method: str) -> Run:
+    def run_one(task: Task, method: str) -> RunRecord:
         border, seconds, peak = measure(task, method)
         return {"seconds": seconds, "peak_bytes": peak, "border_size": len(border), "status": DONE}
 
-    def runs() -> Iterator[Run]:
+    def runs() -> Iterator[RunRecord]:
         for threshold in plan.thresholds:
             for trial in trials:
                 task = Task(
@@ -142,6 +160,45 @@ def compare_borders(
                     yield plan.record({"method": method}, threshold, trial, ("seconds", "peak_bytes"), work)
 
     return collect(runs(), steps, plan.inputs, on_run)
+
+
+def _plan(
+    data: DataLike,
+    reading: Mapping[str, Any],
+    sensitive: ItemsetsLike | None,
+    min_support: Thresholds,
+    scenarios: Scenarios,
+    draw: Draws,
+    repeats: int | None,
+    seed: int,
+    max_itemsets: int,
+    progress: Progress,
+) -> Sweep:
+    if sum(given is not None for given in (sensitive, scenarios, draw)) != 1:
+        raise InputError("Give the secrets in exactly one way: sensitive, scenarios or draw.")
+    if min_support is None:
+        raise InputError("Give min_support: a threshold, a list of them, or START:END:STEP.")
+    thresholds = read_thresholds(min_support)
+    draws = [] if draw is None else read_counts(draw, "Each number of secrets to draw")
+    repeats = (DRAW_REPEATS if draws else 1) if repeats is None else read_counts([repeats], "The repeats")[0]
+    if not isinstance(seed, int) or not 0 <= seed <= 2**63 - repeats:
+        raise InputError(f"The seed must be a whole number from 0 to 2^63 - {repeats}, not {seed}.")
+    dataset = as_dataset(data, reading, progress)
+    by_count = {threshold.count(len(dataset.transactions)): threshold for threshold in reversed(thresholds)}
+    lists: dict[int | None, Sets] = {}
+    if sensitive is not None:
+        lists = {None: as_itemsets(dataset, sensitive)}
+    elif isinstance(scenarios, str | os.PathLike):
+        lists = dict(enumerate(files.read_scenarios(dataset, scenarios), 1))
+    elif scenarios is not None:
+        lists = {number: as_itemsets(dataset, one) for number, one in enumerate(scenarios, 1)}
+    if not (lists or draws) or not all(map(len, lists.values())):
+        raise InputError("There is nothing to compare on: each run needs at least one secret.")
+    thresholds = [by_count[count] for count in sorted(by_count)]
+    inputs = paths_among(dataset.path, sensitive, scenarios)
+    return Sweep(
+        dataset, thresholds, range(seed, seed + repeats), lists, draws, inputs, max_itemsets, progress
+    )
 
 
 def _listed(given: Any, default: Iterable[str]) -> list[Any]:
@@ -156,30 +213,14 @@ def _listed(given: Any, default: Iterable[str]) -> list[Any]:
 
 def _entrants(
     given: Any, options: Mapping[str, Options], time_limit: float | None
-) -> list[tuple[Algorithm, Options]]:
+) -> list[tuple[Method, Options]]:
     """Each entrant with its checked options, so that a slip does not wait for the mining."""
-    found: dict[str, Algorithm] = {}
-    for one in _listed(given, COMPARED):
-        rule = RULES.get(one.strip().lower()) if isinstance(one, str) else None
-        entrant = rule or find_algorithm(one)
-        if found.setdefault(entrant.name, entrant) != entrant or (entrant.name in RULES and not rule):
+    found: dict[str, Method] = {}
+    for entrant in map(find_method, _listed(given, COMPARED)):
+        if found.setdefault(entrant.name, entrant) != entrant or RULES.get(entrant.name, entrant) != entrant:
             raise InputError(f"Two entrants are named {entrant.name}. Rename one: Algorithm(name, function).")
-    for name in options.keys() - (found.keys() - RULES.keys()):
-        raise InputError(f"There are options for {name}, which is not one of the algorithms being compared.")
+    if stray := sorted(options.keys() - found.keys()):
+        raise InputError(
+            f"There are options for {stray[0]}, which is not one of the algorithms being compared."
+        )
     return [(entrant, entrant.settings(options.get(name), time_limit)) for name, entrant in found.items()]
-
-
-def load_kernels(algorithm: Algorithm) -> None:
-    """Run a built-in once on a few rows, or the first to need a kernel or the solver would pay for all."""
-    if isinstance(algorithm.function, Deferred) or algorithm is RULES.get(algorithm.name):
-        _run_once(algorithm)
-
-
-@functools.cache
-def _run_once(algorithm: Algorithm) -> None:
-    rows = [list(row) for row in ("abcd", "abc", "abd", "acd", "cd", "ac", "bd")]
-    with contextlib.suppress(FihError):
-        if algorithm.name in RULES:
-            release(prepare(rows, [{"a", "b", "c"}], 2, margin=0), algorithm.name, as_published=True)
-        else:
-            prepare(rows, [{"a", "c"}, {"b", "d"}, {"a", "b"}], 2, margin=0).run(algorithm)

@@ -1,35 +1,41 @@
 """Hide secrets: state the job once, then run any algorithms on it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from fih_toolbox import files
-from fih_toolbox.api.data import as_dataset, paths_among
+from fih_toolbox.api.keywords import (
+    DataLike,
+    HideKeywords,
+    ItemsetsLike,
+    as_dataset,
+    as_itemsets,
+    as_settings,
+    paths_among,
+    split_keywords,
+)
 from fih_toolbox.api.result import Result
 from fih_toolbox.hiding.algorithm import Options
-from fih_toolbox.hiding.problem import Problem, build_problem, hiding_count
+from fih_toolbox.hiding.problem import Problem, build_problem
 from fih_toolbox.hiding.registry import AlgorithmLike, find_algorithm
 from fih_toolbox.hiding.runner import run_algorithm
 from fih_toolbox.mining.miner import mine
-from fih_toolbox.model.defaults import DEFAULT_ALGORITHM, MAX_ITEMSETS
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Job:
-    """Data, secrets and ceilings. Algorithms run on one job share its mining and its margin."""
+    """Data, secrets and settings. Algorithms run on one job share its mining and its ceilings."""
 
     dataset: files.Dataset
     problem: Problem
-    hide_below: Threshold
     inputs: tuple[Path, ...]  #: Files besides the data that an export must not replace.
 
     def run(
@@ -40,108 +46,89 @@ class Job:
         options: Options | None = None,
         progress: Progress = SILENT,
     ) -> Result:
+        """Hide the secrets with one algorithm. The parameters are those of `hide`."""
         chosen = find_algorithm(algorithm)
-        settings = chosen.settings(options, time_limit)
-        solution, seconds = run_algorithm(self.problem, chosen, settings, progress)
-        return Result(self, chosen.name, settings, solution, seconds)
+        options = chosen.settings(options, time_limit)
+        return Result(self, chosen.name, options, run_algorithm(self.problem, chosen, options, progress))
 
 
 def prepare(
-    data: Any,
-    sensitive: Any,
+    data: DataLike,
+    sensitive: ItemsetsLike,
     min_support: ThresholdLike,
     *,
-    margin: int | str = "auto",
-    hide_below: ThresholdLike | None = None,
-    seed: int = 0,
-    keep: Any = None,
-    protect: Iterable[str] = (),
-    allow_infrequent: bool = False,
-    max_itemsets: int = MAX_ITEMSETS,
     frequent: Itemsets | None = None,
     progress: Progress = SILENT,
+    **keywords: Unpack[HideKeywords],
 ) -> Job:
-    """Mine the data and set each secret's ceiling.
+    """Mine the data and set each secret's ceiling, for any number of runs.
 
-    `sensitive` and `keep` are itemsets of names, or files of them. `frequent` spares the mining: it is what
-    `mine` gave for this data, at this threshold or a lower one.
+    Args:
+        data: A path, lists of items, a DataFrame, or what `load` gave. The keywords of `load` apply.
+        sensitive: The secrets: a file, or itemsets of names.
+        min_support: A count, a percentage such as "1%", or a fraction.
+        frequent: Spares the mining. It is all that `mine` gave for this data, at this threshold or lower.
+        progress: Hears of long work.
+        margin: "auto", or how many supports under the threshold the secrets are spread over.
+        hide_below: The lowest threshold that the recipient might use.
+        seed: Settles random choices.
+        keep: Itemsets to keep before all others, given as `sensitive` is.
+        protect: Items that are never deleted.
+        allow_infrequent: Accept a secret that no row holds, and a job with nothing to hide.
+        max_itemsets: Refuse to mine more than this many.
     """
     threshold = Threshold.parse(min_support)
-    lowest = threshold if hide_below is None else Threshold.parse(hide_below)
-    dataset = as_dataset(data, progress)
+    reading, hiding = split_keywords(keywords)
+    dataset = as_dataset(data, reading, progress)
     rows, secrets = dataset.transactions, as_itemsets(dataset, sensitive)
-    kept = None if keep is None else as_itemsets(dataset, keep)
-    protected = _as_items(dataset, [protect] if isinstance(protect, str) else protect)
-    min_count = threshold.count(len(rows))
-    if lowest.count(len(rows)) > min_count:
-        raise InputError(
-            f"Hiding below {lowest.count(len(rows)):,} would leave the secrets frequent at {min_count:,}. "
-            "--hide-below cannot be higher than the minimum support."
-        )
-    problem = build_problem(
-        rows,
-        mine(rows, min_count, "frequent", max_itemsets, progress)
-        if frequent is None
-        else frequent.at(min_count),
-        secrets,
-        hide_below=min(hiding_count(rows, secrets, one) for one in (threshold, lowest)),
-        margin=margin,
-        seed=seed,
-        keep=kept,
-        protected=protected,
-        progress=progress,
-    )
-    if not allow_infrequent:
+    settings, min_count = as_settings(dataset, hiding), threshold.count(len(rows))
+    if frequent is None:
+        frequent = mine(rows, min_count, "frequent", settings.max_itemsets, progress)
+    frequent.require_all_of(rows)
+    problem = build_problem(rows, frequent.at(min_count), secrets, threshold, settings, progress)
+    if not settings.allow_infrequent:
         _refuse_idle_secrets(problem)
-    return Job(dataset, problem, lowest, paths_among(sensitive, keep))
+    return Job(dataset, problem, paths_among(sensitive, hiding.get("keep")))
 
 
 def hide(
-    data: Any,
-    sensitive: Any,
+    data: DataLike,
+    sensitive: ItemsetsLike,
     min_support: ThresholdLike,
     algorithm: AlgorithmLike = DEFAULT_ALGORITHM,
     *,
     time_limit: float | None = None,
     options: Options | None = None,
+    frequent: Itemsets | None = None,
     progress: Progress = SILENT,
-    **settings: Any,
+    **keywords: Unpack[HideKeywords],
 ) -> Result:
-    """Hide the secrets with one algorithm. `settings` are those of `prepare`, such as `margin` and `seed`.
+    """Hide the secrets with one algorithm.
+
+    Args:
+        algorithm: A name that `algorithms` lists, an `Algorithm`, or a plain function.
+        time_limit: Seconds, for an algorithm that has a time limit.
+        options: The algorithm's own options, by name.
+        data, sensitive, min_support, frequent, progress, keywords: As for `prepare`.
 
     >>> hide([["a", "b"], ["a", "b"], ["a"], ["b"]], [{"a", "b"}], 2).metrics.items_deleted
     1
     """
     find_algorithm(algorithm).settings(options, time_limit)  # A slip here should not wait for the mining.
-    job = prepare(data, sensitive, min_support, progress=progress, **settings)
+    job = prepare(data, sensitive, min_support, frequent=frequent, progress=progress, **keywords)
     return job.run(algorithm, time_limit=time_limit, options=options, progress=progress)
-
-
-def as_itemsets(dataset: files.Dataset, given: Any) -> Sets:
-    """Itemsets from names or a file. `Sets` of this data's item ids pass as they are."""
-    return given if isinstance(given, Sets) else files.resolve_itemsets(dataset, given)
-
-
-def _as_items(dataset: files.Dataset, given: Iterable[str]) -> Array:
-    """Each entry is an item's name or, failing that, a typed list of names."""
-    items: list[int] = []
-    for entry in given:
-        try:
-            items.extend(files.resolve_items(dataset, [entry]))
-        except InputError:
-            items.extend(files.resolve_itemsets(dataset, [str(entry)]).items)
-    return np.unique(np.array(items, np.int32))
 
 
 def _refuse_idle_secrets(problem: Problem) -> None:
     """A secret that hides nothing is more often a slip than a wish, and a slip leaves the real one open."""
-    advice = "If that is as you meant, use --allow-infrequent."
-    for k in np.flatnonzero(problem.secret_supports == 0):
-        raise InputError(
-            f"No transaction holds the secret {problem.data.describe(problem.secrets[k])}. {advice}"
-        )
+    remedy = Remedy("If that is as you meant", {"allow_infrequent": True})
+    absent = np.flatnonzero(problem.secret_supports == 0)
+    if len(absent):
+        secret = problem.data.describe(problem.secret_sets[absent[0]])
+        raise InputError(f"No transaction holds the secret {secret}.", remedy)
     if not len(problem.targets):
         raise InputError(
             f"There is nothing to hide: no secret is in {problem.hide_below:,} transactions or more "
-            f"(the most is {problem.secret_supports.max(initial=0):,}). {advice}"
+            f"(the most is {problem.secret_supports.max(initial=0):,}).",
+            remedy,
         )

@@ -1,33 +1,35 @@
 """One algorithm's checked result: its metrics, its exposure, and its export."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
-from fih_toolbox.api.scored import Scored
+from fih_toolbox.api.keywords import PathLike
+from fih_toolbox.api.shareable import Columns, Shareable
 from fih_toolbox.evaluation.exposure import measure_exposure
 from fih_toolbox.evaluation.findings import Exposure
-from fih_toolbox.evaluation.metrics import Outcome
+from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.verification import prove_hidden
 from fih_toolbox.hiding.algorithm import Options
-from fih_toolbox.hiding.solution import Solution
+from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.mining.change import Change
 from fih_toolbox.model.edits import Deletions, Edits
+from fih_toolbox.model.findings import Finding
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sets import Array, Sets
 
 if TYPE_CHECKING:
     from fih_toolbox.api.hide import Job
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Scored):
+class Result(Shareable):
     job: "Job"
     algorithm: str
     options: Options
-    solution: Solution
-    seconds: float
+    hiding: Hiding
 
     def __repr__(self) -> str:
         metrics = self.metrics
@@ -36,48 +38,57 @@ class Result(Scored):
         )
 
     @property
-    def deletions(self) -> Deletions:
-        return self.solution.deletions
-
-    @property
     def edits(self) -> Edits:
-        return Edits(self.deletions)
+        return self.hiding.edits
 
     @property
-    def status(self) -> str:
-        return self.solution.status
+    def deletions(self) -> Deletions:
+        return self.edits.deletions
 
     @cached_property
     def outcome(self) -> Outcome:
-        return Outcome(self.job.problem, Change.of(self.job.problem.data, self.deletions))
+        return Outcome(self.job.problem, Change.of(self.job.problem.data, self.edits))
 
     @cached_property
     def exposure(self) -> Exposure:
         """What a recipient of the default export can still learn."""
         return self.exposure_with(None)
 
-    def exposure_with(self, columns: Any, progress: Progress = SILENT) -> Exposure:
+    def exposure_with(self, columns: Columns, progress: Progress = SILENT) -> Exposure:
         """What a recipient can still learn if these columns of the file leave too."""
         problem = self.job.problem
-        traces = files.traces(self.job.dataset, self.edits, problem.secrets, columns)
+        traces = files.traces(self.job.dataset, self.edits, problem.secret_sets, columns)
         exposure = measure_exposure(self.outcome, problem.data.edited(self.edits), progress)
-        return exposure.with_traces(traces)
+        return exposure.with_traces(traces, problem.secrets)
 
-    def sanitized(self, columns: Any = None) -> Any:
+    def supports(self, sets: Sets, before: Array) -> Array:
+        return self.outcome.change.supports_after(sets, before)
+
+    def headline(self) -> str:
+        problem, hiding = self.job.problem, self.hiding
+        gap = f", gap {hiding.gap:.2%}" if hiding.gap else ""
+        bound = f" No hiding can lose fewer than {hiding.lower_bound:,}." if hiding.lower_bound else ""
+        return (
+            f"{self.algorithm} ({self.status}{gap}) holds {counted(len(problem.secrets), 'secret')} below "
+            f"{problem.hide_below:,}, and loses {self.metrics.side_effects:,} of "
+            f"{counted(len(problem.ideal), 'other pattern')}.{bound}"
+        )
+
+    def findings(self, columns: Columns = None, progress: Progress = SILENT) -> list[Finding]:
+        return self.exposure_with(columns, progress).findings()
+
+    def plan_columns(self, columns: Columns = None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return files.plan_columns(self.job.dataset, columns)
+
+    def sanitized(self, columns: Columns = None) -> Any:
         """The sanitized data, as the lists or the DataFrame that it came in."""
         return files.sanitized(self.job.dataset, self.edits, columns)
 
     def save(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        columns: Any = None,
-        force: bool = False,
-        progress: Progress = SILENT,
+        self, path: PathLike, *, columns: Columns = None, force: bool = False, progress: Progress = SILENT
     ) -> files.Export:
-        """Export in the input's own shape. The file gets its name only once it is proved to be safe."""
         job = self.job
-        check = partial(prove_hidden, job.problem, job.hide_below)
+        check = partial(prove_hidden, job.problem)
         return files.write_export(
             job.dataset,
             self.edits,
@@ -89,9 +100,5 @@ class Result(Scored):
             progress=progress,
         )
 
-    def figures(self) -> dict[str, Any]:
-        return {**super().figures(), "gap": self.solution.gap, "lower_bound": self.solution.lower_bound}
-
-    def to_json(self, exposure: Exposure | None = None) -> dict[str, Any]:
-        """What `fih hide --json` prints. It names the secrets."""
-        return {**self.figures(), "exposure": (exposure or self.exposure).to_json()}
+    def to_json(self, columns: Columns = None, progress: Progress = SILENT) -> dict[str, Any]:
+        return {**self.figures(), "exposure": self.exposure_with(columns, progress).to_json()}

@@ -9,7 +9,7 @@ from fih_toolbox.borders.catalog import find_method
 from fih_toolbox.mining.families import minimal_mask
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.defaults import MAX_ITEMSETS
-from fih_toolbox.model.errors import LimitError
+from fih_toolbox.model.errors import MORE_ITEMSETS, LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_index import distinct
@@ -42,7 +42,8 @@ class Task:
         if count > self.max_itemsets:
             raise LimitError(
                 f"This border method needs more than {self.max_itemsets:,} itemsets, which is the limit. "
-                "Use a higher threshold or another method, or raise the limit with --max-itemsets."
+                "Use a higher threshold or another method.",
+                MORE_ITEMSETS,
             )
 
     def terms(self) -> Sets:

@@ -10,7 +10,7 @@ from fih_toolbox.hiding.algorithm import Algorithm
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
-from fih_toolbox.releases.catalog import DEFAULT_RULE, RULES
+from fih_toolbox.releases.catalog import DEFAULT_RULE, RULES, ReleaseRule
 
 _BUILT_IN = {*(algorithm.name for algorithm in BUILTIN), *RULES}
 
@@ -46,11 +46,14 @@ def run(arguments: Namespace) -> None:
     say(*(f"  {name}".ljust(len(indent)) + summary for name, summary in METHODS.items()))
 
 
-def _describe(algorithm: Algorithm) -> list[str]:
-    mark = " (default)" * (algorithm.name in (DEFAULT_ALGORITHM, DEFAULT_RULE))
-    mark += " (plugin)" * (algorithm.name not in _BUILT_IN)
+def _describe(algorithm: Algorithm | ReleaseRule) -> list[str]:
+    mark = ""
+    if algorithm.name in (DEFAULT_ALGORITHM, DEFAULT_RULE):
+        mark = " (default)"
+    elif algorithm.name not in _BUILT_IN:
+        mark = " (plugin)"
     options = (
-        f"Option {one.name}: {one.help}" + f" (default {one.default})" * (one.default is not None)
+        f"Option {one.name}: {one.help}" + ("" if one.default is None else f" (default {one.default})")
         for one in algorithm.options
     )
     return [
@@ -61,7 +64,7 @@ def _describe(algorithm: Algorithm) -> list[str]:
     ]
 
 
-def _as_json(algorithm: Algorithm) -> dict[str, Any]:
+def _as_json(algorithm: Algorithm | ReleaseRule) -> dict[str, Any]:
     return {
         **{key: getattr(algorithm, key) for key in ("name", "title", "summary", "source")},
         "plugin": algorithm.name not in _BUILT_IN,

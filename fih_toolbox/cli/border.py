@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> None:
         max_itemsets=arguments.max_itemsets,
         progress=arguments.progress,
     )
-    signs = ["positive", *["negative"] * arguments.negative]
+    signs = ["positive", "negative"] if arguments.negative else ["positive"]
     keys = [*signs, *(f"original_{sign}" for sign in signs if arguments.original)]
     families = {key: getattr(found, key) for key in keys}  # A refusal must come before any output.
     if arguments.json:

@@ -45,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from fih_toolbox.api.data import paths_among
+    from fih_toolbox.api.keywords import paths_among
     from fih_toolbox.experiments.plan import read_thresholds
     from fih_toolbox.files import check_table_output
 
@@ -96,7 +96,7 @@ def _compare(dataset: "Dataset", arguments: Namespace) -> Comparison:
         algorithms=chosen,
         margin=arguments.margin,
         hide_below=arguments.hide_below,
-        as_published=not arguments.witness,
+        witness=arguments.witness,
         time_limit=arguments.time_limit,
         options=options,
         exposure=arguments.json,

@@ -39,8 +39,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from fih_toolbox.api.data import paths_among
     from fih_toolbox.api.hide import hide
+    from fih_toolbox.api.keywords import paths_among
     from fih_toolbox.files import check_format, check_output, plan_columns
 
     threshold, progress = Threshold.parse(arguments.min_support), arguments.progress
@@ -74,7 +74,14 @@ def run(arguments: Namespace) -> None:
             "columns_left_behind": export.left_behind,
             "report": arguments.report,
         }
-        say_json({**result.to_json(exposure), **written, "notes": [*dataset.notes, *export.notes]})
+        say_json(
+            {
+                **result.figures(),
+                "exposure": exposure.to_json(),
+                **written,
+                "notes": [*dataset.notes, *export.notes],
+            }
+        )
         return
     say(*dataset.notes)
     _say_result(result)
@@ -84,15 +91,10 @@ def run(arguments: Namespace) -> None:
 
 
 def _say_result(result: "Result") -> None:
-    problem, solution = result.job.problem, result.solution
-    gap = f", gap {solution.gap:.2%}" if solution.gap else ""
+    problem = result.job.problem
     say(
         f"Frequent means in at least {problem.min_count:,} of {counted(len(problem.data), 'transaction')}.",
-        f"{result.algorithm} ({solution.status}{gap}) holds {counted(len(problem.secrets), 'secret')} below "
-        f"{problem.hide_below:,}, and loses {result.metrics.side_effects:,} of "
-        f"{counted(len(problem.ideal), 'other pattern')}.",
+        result.headline(),
     )
-    if solution.lower_bound:
-        say(f"No hiding can lose fewer than {solution.lower_bound:,}.")
     say(*(f"Could not keep {problem.data.describe(itemset)}." for itemset in result.outcome.lost_keeps))
     say_metrics(result.metrics)

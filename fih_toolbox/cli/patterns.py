@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from fih_toolbox.api.data import paths_among
+    from fih_toolbox.api.keywords import paths_among
     from fih_toolbox.api.release import patterns
     from fih_toolbox.files.listings.itemsets import check_listing_output
 
@@ -51,8 +51,8 @@ def run(arguments: Namespace) -> None:
     )
     arguments.progress.report("Measuring the release")
     metrics = release.metrics
-    release.save(arguments.output, force=arguments.force, progress=arguments.progress)
-    reported = save_report(arguments, release, arguments.output)
+    export = release.save(arguments.output, force=arguments.force, progress=arguments.progress)
+    reported = save_report(arguments, release, export)
     if arguments.json:
         say_json({**release.to_json(), "output": arguments.output, "notes": list(dataset.notes)})
         return

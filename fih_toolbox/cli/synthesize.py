@@ -19,9 +19,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from fih_toolbox.api.data import paths_among
-    from fih_toolbox.api.synthesize import synthesize
-    from fih_toolbox.api.synthetic import check_baskets_output
+    from fih_toolbox.api.keywords import paths_among
+    from fih_toolbox.api.synthesize import check_baskets_output, synthesize
 
     check_baskets_output(arguments.output, arguments.force, paths_among(arguments.release))
     announce_compiling()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fih_toolbox.evaluation.findings import CROWD, Exposure, SecretExposure
-from fih_toolbox.evaluation.metrics import Outcome
+from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.mining.miner import negative_border
 from fih_toolbox.mining.trace_rows import FREQUENT
 from fih_toolbox.mining.tracer import Tracer
@@ -20,7 +20,7 @@ from fih_toolbox.model.transactions import Transactions
 def measure_exposure(outcome: Outcome, sanitized: Transactions, progress: Progress = SILENT) -> Exposure:
     progress.report("Measuring exposure")
     problem, after = outcome.problem, outcome.secret_supports
-    secrets = replace(problem.frequent, sets=problem.secrets, counts=after)
+    secrets = replace(problem.frequent, sets=problem.secret_sets, counts=after)
     reach = max(1, problem.min_count // 10)
     lowest = int(after[after > 0].min(initial=problem.min_count))
     tracer, floor = Tracer(sanitized, lowest), max(1, lowest - reach)
@@ -42,7 +42,7 @@ def measure_exposure(outcome: Outcome, sanitized: Transactions, progress: Progre
                 companions.get(int(after[k])),
                 *ranks.get(k, (None, None)),
             )
-            for k, secret in enumerate(problem.secrets)
+            for k, secret in enumerate(problem.secret_sets)
         ),
         short_rows=int(np.count_nonzero(outcome.change.after.lengths < lengths.min(initial=1 << 31))),
     )

@@ -1,11 +1,14 @@
 """Exposure as plain values and plain words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from fih_toolbox.model.findings import Finding, Severity, worst_first
+
 if TYPE_CHECKING:
     from fih_toolbox.files.dataset import Giveaways
+    from fih_toolbox.hiding.secrets import Secret
 
 #: Past this many other patterns, they are not counted.
 CROWD = 1000
@@ -53,30 +56,43 @@ class Exposure:
     short_rows: int
     #: What the file's layout shows, such as new blanks, as values and as sentences.
     layout: Mapping[str, Any] = field(default_factory=dict)
-    layout_sentences: tuple[str, ...] = ()
+    layout_findings: tuple[Finding, ...] = ()
 
-    def with_traces(self, traces: "Giveaways") -> "Exposure":
-        said = [
-            f"The column {name} had no blanks, and now has {count:,}." for name, count in traces.new_blanks
+    def with_traces(self, traces: "Giveaways", secrets: Sequence["Secret"]) -> "Exposure":
+        found = [
+            Finding(Severity.WARNING, f"The column {name} had no blanks, and now has {count:,}.")
+            for name, count in traces.new_blanks
         ]
         for recount in traces.recounts:
             secret, way = self.secrets[recount.secret], "grouped" if recount.role == "key" else "named"
-            if recount.support > secret.reappears_at:
-                alarm = " There it is NOT hidden." if recount.support >= self.min_count else ""
-                said.append(
-                    f"With items {way} by the column {recount.column}, {secret.label} is in "
-                    f"{recount.support:,} of {recount.transactions:,} transactions.{alarm}"
-                )
-        return replace(self, layout=asdict(traces), layout_sentences=tuple(said))
+            text = (
+                f"With items {way} by the column {recount.column}, {secret.label} is in "
+                f"{recount.support:,} of {recount.transactions:,} transactions."
+            )
+            if not secrets[recount.secret].judge([recount.support], recount.transactions).is_hidden:
+                found.append(Finding(Severity.LEAK, f"{text} There it is NOT hidden.", secret.items))
+            elif recount.support > secret.reappears_at:
+                found.append(Finding(Severity.WARNING, text, secret.items))
+        return replace(self, layout=asdict(traces), layout_findings=tuple(found))
 
-    def edit_sentences(self) -> list[str]:
+    def edit_findings(self) -> list[Finding]:
         """What shows that rows were edited."""
-        rows = "1 row is" if self.short_rows == 1 else f"{self.short_rows:,} rows are"
-        short = [f"{rows} shorter than any original, which shows the editing."] if self.short_rows else []
-        return [*short, *self.layout_sentences]
+        found = list(self.layout_findings)
+        if self.short_rows:
+            rows = "1 row is" if self.short_rows == 1 else f"{self.short_rows:,} rows are"
+            found.append(
+                Finding(Severity.WARNING, f"{rows} shorter than any original, which shows the editing.")
+            )
+        return worst_first(found)
+
+    def findings(self) -> list[Finding]:
+        about_secrets = (
+            Finding(Severity.NOTE, one.sentence(self.min_count), one.items) for one in self.secrets
+        )
+        return [*self.edit_findings(), *about_secrets]
 
     def sentences(self) -> list[str]:
-        return [secret.sentence(self.min_count) for secret in self.secrets] + self.edit_sentences()
+        return [finding.text for finding in self.findings()]
 
     def to_json(self) -> dict[str, Any]:
         return {

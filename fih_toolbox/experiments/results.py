@@ -12,7 +12,7 @@ from fih_toolbox import files
 from fih_toolbox.evaluation.scores import TITLES, show_metric
 from fih_toolbox.model.phrases import counted
 
-Run = dict[str, Any]
+RunRecord = dict[str, Any]
 
 FORMAT_VERSION = 1
 #: The algorithms that run when none is named. Each takes seconds at most.
@@ -34,14 +34,14 @@ class Figure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class Entry:
     """One entrant's repeats, at one threshold and on one scenario or number of secrets."""
 
     min_count: int
     scenario: int | None
     secret_count: int
     name: str
-    runs: tuple[Run, ...]
+    runs: tuple[RunRecord, ...]
     figures: dict[str, Figure]  #: By metric, over the runs that did not fail.
 
     @property
@@ -57,7 +57,7 @@ class Line:
 class Comparison:
     """`runs` has a flat dict for each run. They name the secrets."""
 
-    runs: list[Run] = field(default_factory=list)
+    runs: list[RunRecord] = field(default_factory=list)
     planned: int = 0  #: How many runs there are when none is cut off.
     inputs: tuple[Path, ...] = ()  #: Files that no output may replace.
 
@@ -77,7 +77,7 @@ class Comparison:
         """What a chart of these runs goes along."""
         return "min_count" if len({run["min_count"] for run in self.runs}) > 1 else "secret_count"
 
-    def chart_runs(self) -> list[Run]:
+    def chart_runs(self) -> list[RunRecord]:
         """The runs, renamed so that a chart along `x_key` does not average different secrets together."""
         lists = {(run["scenario"], run["secret_count"]) for run in self.runs}
         if len(lists) < 2 or (self.x_key == "secret_count" and len({n for _, n in lists}) == len(lists)):
@@ -90,7 +90,7 @@ class Comparison:
         ]
         return [{**run, key: f"{run[key]}/{tag}"} for run, tag in zip(self.runs, tags, strict=True)]
 
-    def summary(self) -> list[Line]:
+    def summary(self) -> list[Entry]:
         """Lower is better. Rules that release patterns are ranked apart from algorithms that edit rows.
 
         An entrant that failed or missed one of the repeats is not ranked, since its mean is over other draws.
@@ -103,7 +103,7 @@ class Comparison:
                 columns = {metric: _figures(entrants.values(), metric, repeats) for metric in metrics}
                 for k, ((name,), own) in enumerate(entrants.items()):
                     figures = {metric: one for metric, column in columns.items() if (one := column[k])}
-                    lines.append(Line(setting[0], setting[1], setting[2], name, tuple(own), figures))
+                    lines.append(Entry(setting[0], setting[1], setting[2], name, tuple(own), figures))
         return lines
 
     def tables(self) -> list[str]:
@@ -153,14 +153,14 @@ class Interrupted(KeyboardInterrupt):
         self.comparison = comparison
 
 
-def _grouped(runs: Iterable[Run], keys: Sequence[str]) -> dict[tuple[Any, ...], list[Run]]:
-    groups: dict[tuple[Any, ...], list[Run]] = {}
+def _grouped(runs: Iterable[RunRecord], keys: Sequence[str]) -> dict[tuple[Any, ...], list[RunRecord]]:
+    groups: dict[tuple[Any, ...], list[RunRecord]] = {}
     for run in runs:
         groups.setdefault(tuple(run.get(key) for key in keys), []).append(run)
     return groups
 
 
-def _figures(entrants: Iterable[list[Run]], metric: str, repeats: int) -> list[Figure | None]:
+def _figures(entrants: Iterable[list[RunRecord]], metric: str, repeats: int) -> list[Figure | None]:
     samples = [[run[metric] for run in runs if run[metric] is not None] for runs in entrants]
     ranked = [statistics.fmean(values) for values in samples if len(values) == repeats]
     best = min(ranked) if ranked and min(ranked) < max(ranked) else None

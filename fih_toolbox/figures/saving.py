@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fih_toolbox.figures.charts.run_charts import Run, comparison_chart
+from fih_toolbox.figures.charts.run_charts import RunRecord, comparison_chart
 from fih_toolbox.figures.charts.values import Chart
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.theme import LIGHT, Theme
@@ -59,7 +59,7 @@ def save_figure(
 
 
 def save_comparison_chart(
-    runs: Iterable[Run], x_key: str, path: PathLike, force: bool = False, inputs: Inputs = ()
+    runs: Iterable[RunRecord], x_key: str, path: PathLike, force: bool = False, inputs: Inputs = ()
 ) -> None:
     save_figure(comparison_chart(runs, x_key), path, force, inputs)
 

@@ -30,7 +30,6 @@ from fih_toolbox.gui.messages import (
     Seen,
     Sighting,
 )
-from fih_toolbox.gui.plan import Items, Plan, Run, Source
 from fih_toolbox.gui.store import Context
 from fih_toolbox.gui.wording import failure_of
 from fih_toolbox.hiding.builtin import BUILTIN
@@ -41,6 +40,7 @@ from fih_toolbox.mining.tracer import trace
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.model.transactions import Transactions
+from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
 from fih_toolbox.releases.catalog import RULES
 
 _SUPPORTS = ("90%", "80%", "60%", "40%", "20%", "10%", "5%", "3%", "2%", "1%", "0.5%", "0.2%", "0.1%")
@@ -77,18 +77,19 @@ def warm_up(_context: Context) -> None:
     lattice_scene(problem.data, problem.frequent, problem)
 
 
-def preview(_context: Context, source: Source) -> tuple[files.Preview, Failure | None]:
+def preview(_context: Context, source: DataFile) -> tuple[files.Preview, Failure | None]:
     seen = files.preview(source.path, **source.options.as_dict())
     cells = [cells[:_PREVIEW_CELLS] for cells in seen.cells]
     return replace(seen, cells=cells, error=None), failure_of(seen.error) if seen.error else None
 
 
-def read(context: Context, source: Source) -> DataFacts:
+def read(context: Context, source: DataFile) -> DataFacts:
     dataset = context.read(source)
     data = dataset.transactions
     return DataFacts(
         **vars(info(dataset)),
         sha256=dataset.sha256,
+        reading=dataset.options,
         suggested_support=_first_support(data),
         chart=item_bars(data),
     )
@@ -121,15 +122,15 @@ def needs(context: Context, plan: Plan) -> Needs:
     index = context.derived(
         plan, "index", lambda _: RowIndex(frequent.sets, np.arange(len(data.names), dtype=np.int32))
     )
-    holding = index.supports(problem.secrets) - (problem.secret_supports >= problem.min_count)
+    holding = index.supports(problem.secret_sets) - (problem.secret_supports >= problem.min_count)
     by_ids = {
         ids: Need(support, rows.get(ids, 0), supersets)
         for ids, support, supersets in zip(
-            problem.secrets, problem.secret_supports.tolist(), holding.tolist(), strict=True
+            problem.secret_sets, problem.secret_supports.tolist(), holding.tolist(), strict=True
         )
     }
 
-    listed = (*plan.secrets, *plan.keep, *((item,) for item in plan.protect))
+    listed = (*plan.secrets, *plan.settings.keep, *((item,) for item in plan.settings.protect))
     ids_of = {items: tuple(sorted(files.resolve_items(dataset, items).tolist())) for items in listed}
     return Needs(
         secrets={secret: by_ids[ids_of[secret]] for secret in plan.secrets},
@@ -192,20 +193,20 @@ def tree(context: Context, run_id: str, focus: Items) -> Scene:
 
 def formula(context: Context, plan: Plan) -> str:
     problem = context.job(plan).problem
-    task = Task(problem.data, problem.min_count, problem.secrets, problem.frequent)
+    task = Task(problem.data, problem.min_count, problem.secret_sets, problem.frequent)
     return Borders(task, DEFAULT_METHOD, problem.border.sets, 0.0, 0).formula
 
 
 def exposure(context: Context, run_id: str) -> Seen:
     done = context.result(run_id)
     if isinstance(done, Release):
-        lines = [*done.sentences()[1:], *done.victim_sentences()]
+        lines = [*(one.text for one in done.findings()), *done.victim_sentences()]
         return Seen(None, tuple(map(Sighting, lines)))
     found = context.exposure(run_id)
     return Seen(
         exposure_chart(found, done.job.problem.hide_below),
         (
-            *map(Sighting, found.edit_sentences()),
+            *(Sighting(one.text) for one in found.edit_findings()),
             *(Sighting(one.sentence(found.min_count), one.items) for one in most_exposed_first(found)),
         ),
     )
@@ -214,7 +215,7 @@ def exposure(context: Context, run_id: str) -> Seen:
 def leaving(context: Context, run_id: str, columns: list[str] | None) -> Leaving:
     done = context.result(run_id)
     if isinstance(done, Release):
-        lines = tuple(done.sentences()[1 : 1 + _WARNINGS])
+        lines = tuple(one.text for one in done.findings()[:_WARNINGS])
         return Leaving(warnings=lines) if done.as_published else Leaving(remarks=lines)
     dataset = done.job.dataset
     planned = Leaving(dataset.columns, files.plan_columns(dataset, columns)[0])
@@ -224,6 +225,6 @@ def leaving(context: Context, run_id: str, columns: list[str] | None) -> Leaving
     plainest = min(findable, key=lambda one: CROWD + 1 if one.among is None else one.among, default=None)
     lead = "The easiest secret to find again: " * (len(found.secrets) > 1)
     remarks = (lead + plainest.sentence(found.min_count),) if plainest else ()
-    warnings = sorted(found.edit_sentences(), key=lambda line: "NOT hidden" not in line)
+    warnings = [one.text for one in found.edit_findings()]
     more = [f"And {len(warnings) - _WARNINGS:,} more."] * (len(warnings) > _WARNINGS)
     return planned._replace(remarks=remarks, warnings=(*warnings[:_WARNINGS], *more))

@@ -7,7 +7,6 @@ import numpy as np
 from fih_toolbox.api.result import Result
 from fih_toolbox.figures.lattice.lookup import lookup_of
 from fih_toolbox.figures.lattice.sides import IDEAL, ORIGINAL, family_of
-from fih_toolbox.gui.plan import Plan
 from fih_toolbox.gui.store import Context
 from fih_toolbox.mining.families import closed_mask, maximal_mask
 from fih_toolbox.mining.miner import mine, negative_border
@@ -16,6 +15,7 @@ from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
+from fih_toolbox.projects.recipe import Plan
 
 _BLOCK = 1 << 16
 

@@ -6,7 +6,7 @@ import shlex
 from typing import Any
 
 from fih_toolbox.files.options import ReadOptions, separator_name
-from fih_toolbox.gui.plan import Run
+from fih_toolbox.projects.recipe import Run
 
 
 def arguments_of(
@@ -15,7 +15,10 @@ def arguments_of(
     """`files` has the paths of `secrets` and `keep`. `idle` says that some secret is in no row."""
     plan = run.plan
     assert plan.source
-    defaults, settings = ReadOptions().as_dict(), plan.settings()
+    defaults, settings = (
+        ReadOptions().as_dict(),
+        {name: getattr(plan.in_force, name) for name in ("margin", "hide_below", "seed")},
+    )
     reading = {
         name: value for name, value in plan.source.options.as_dict().items() if value != defaults[name]
     }
@@ -31,7 +34,7 @@ def arguments_of(
         "algorithm": run.algorithm,
         **settings,
         "keep": files.get("keep"),
-        "protect": plan.protect,
+        "protect": plan.settings.protect,
         "time_limit": own.pop("time_limit", None),
         "option": tuple(f"{name}={value}" for name, value in own.items()),
         "as_published": run.is_release and plan.as_published,

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from fih_toolbox.gui.link import CANCELLED, Call, Link
 from fih_toolbox.gui.messages import Choice, DataFacts, Failure, Patterns
-from fih_toolbox.gui.plan import Items, Plan, Run, Source
-from fih_toolbox.gui.project import Project
 from fih_toolbox.gui.workspace import Workspace
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
+from fih_toolbox.projects.storage import Project
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Controller(QObject):
         data = workspace.plan.source.path if workspace.plan.source else ""
         return tuple(filter(None, (data, workspace.project_path, *workspace.itemset_files)))
 
-    def read(self, source: Source, done: Callable[[Source, DataFacts], None], failed: Any = None) -> None:
+    def read(self, source: DataFile, done: Callable[[DataFile, DataFacts], None], failed: Any = None) -> None:
         """Nothing in the workspace changes unless the file can be read."""
         if self.link.job:
             with QSignalBlocker(self.link):  # The old data is not worth reading again for a new worker.
@@ -89,13 +89,13 @@ class Controller(QObject):
         text = f"Reading {Path(source.path).name}"
         self.link.send(Call("answers.read", (source,), arrive, failed, text=text, is_job=True))
 
-    def begin(self, source: Source, facts: DataFacts, support: str = "") -> None:
+    def begin(self, source: DataFile, facts: DataFacts, support: str = "") -> None:
         """Start afresh on other data."""
         self.workspace.set(project_path="", itemset_files={})
         self.workspace.start(Plan(source, support or facts.suggested_support), facts)
         self.workspace.set(saved=self.workspace.snapshot())
 
-    def carry_on(self, source: Source, facts: DataFacts) -> None:
+    def carry_on(self, source: DataFile, facts: DataFacts) -> None:
         """Keep the secrets, for data that has been read anew."""
         self.workspace.start(replace(self.workspace.plan, source=source), facts, afresh=False)
         self.retrying.emit()
@@ -104,7 +104,7 @@ class Controller(QObject):
         if source := self.workspace.plan.source:
             self.read(source, self.carry_on)
 
-    def resume(self, project: Project, path: str, source: Source, facts: DataFacts) -> None:
+    def resume(self, project: Project, path: str, source: DataFile, facts: DataFacts) -> None:
         workspace, plan = self.workspace, replace(project.plan, source=source)
         unchanged = source == replace(project.plan.source or source, path=source.path)
         workspace.set(project_path=path, itemset_files={}, ticked=project.ticked, options=project.options)
@@ -192,7 +192,7 @@ class Controller(QObject):
             if failure is CANCELLED or failure.kind == "DataChanged":
                 self._queue.clear()
                 return
-            self._take(replace(run, error=failure.message, edits=None))
+            self._take(replace(run, error=failure.message, saved=None))
             if failure.kind != "died":
                 self.tell(failure.message, True)
 

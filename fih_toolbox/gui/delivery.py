@@ -13,9 +13,9 @@ from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.export_dialog import ExportDialog, suggested_export
 from fih_toolbox.gui.link import Call
 from fih_toolbox.gui.messages import Needs
-from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.table_model import TableModel
 from fih_toolbox.gui.wording import NAMES_SECRETS
+from fih_toolbox.projects.recipe import Run
 
 ITEMSET_KINDS = "Text (*.txt);;All files (*)"
 # The rest can be written alongside a run.
@@ -94,14 +94,14 @@ class Delivery:
         if path := prompts.file_to_save(
             self._window, "Save synthetic baskets", suggested, "CSV (*.csv);;Text (*.txt)"
         ):
-            arguments = (run.id if run else "", release, self._workspace.plan.seed)
+            arguments = (run.id if run else "", release, self._workspace.plan.settings.seed)
             self._write("jobs.synthesize", arguments, path, "", can_stop=True)
 
     def save_itemsets(self, role: str, then: Callable[[], None] = lambda: None) -> None:
         """`role` is `secrets` or `keep`."""
         workspace, plan = self._workspace, self._workspace.plan
         itemsets, title = (
-            getattr(plan, role),
+            plan.get(role),
             "Save the secrets" if role == "secrets" else "Save the patterns to keep",
         )
 
@@ -121,7 +121,7 @@ class Delivery:
         if run is None:
             return
         for role in ("secrets", "keep"):
-            if wanted := set(getattr(run.plan, role)):
+            if wanted := set(run.plan.get(role)):
                 holding = [
                     path for path, held in self._workspace.itemset_files.items() if set(held) == wanted
                 ]

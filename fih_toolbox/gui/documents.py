@@ -18,17 +18,17 @@ from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.delivery import ITEMSET_KINDS, Delivery
 from fih_toolbox.gui.import_dialog import ImportDialog
 from fih_toolbox.gui.messages import DataFacts, Failure
-from fih_toolbox.gui.plan import Source
-from fih_toolbox.gui.project import SUFFIX, Project, is_project, read_project, write_project
 from fih_toolbox.gui.prompts import Button
 from fih_toolbox.gui.wording import NAMES_SECRETS
 from fih_toolbox.model.errors import FihError
+from fih_toolbox.projects.recipe import DataFile
+from fih_toolbox.projects.storage import SUFFIX, Project, is_project, read_project, write_project
 
 _RECENT_KEPT = 8
 _WORTH_ASKING_SECONDS = 10
 _PROJECT_KINDS = f"Projects (*{SUFFIX})"
 
-Opened = Callable[[Source, DataFacts], None]
+Opened = Callable[[DataFile, DataFacts], None]
 
 
 class Documents(QObject):
@@ -56,17 +56,19 @@ class Documents(QObject):
         if is_project(path):
             self.open_project(path)
         else:
-            self._preview(next((one for one in self.recent() if one.path == path), Source(path)), self._begin)
+            self._preview(
+                next((one for one in self.recent() if one.path == path), DataFile(path)), self._begin
+            )
 
-    def open_recent(self, source: Source) -> None:
+    def open_recent(self, source: DataFile) -> None:
         if self.may_discard():
             self.open(source)
 
     def open_sample(self, sample: Sample) -> None:
         if self.may_discard():
-            self.open(Source(str(sample.data)), sample.min_support, str(sample.secrets), remember=False)
+            self.open(DataFile(str(sample.data)), sample.min_support, str(sample.secrets), remember=False)
 
-    def open(self, source: Source, support: str = "", secrets: str = "", remember: bool = True) -> None:
+    def open(self, source: DataFile, support: str = "", secrets: str = "", remember: bool = True) -> None:
         """Open data or a project with no preview, unless there is a question about how to read it."""
         if is_project(source.path):
             self.open_project(source.path, support, secrets)
@@ -85,9 +87,9 @@ class Documents(QObject):
         source = project.plan.source
         assert source
 
-        def resume(found: Source, facts: DataFacts) -> None:
+        def resume(found: DataFile, facts: DataFacts) -> None:
             self._controller.resume(project, path, found, facts)
-            self._remember(Source(path))
+            self._remember(DataFile(path))
             self.opened.emit(True)
             if secrets:
                 self._controller.load_itemsets("secrets", secrets)
@@ -104,7 +106,7 @@ class Documents(QObject):
             self._controller.tell(f"The project's data, {source.path}, is not there.", True, "Find it…", find)
 
     def change_reading(self) -> None:
-        def carry_on(source: Source, facts: DataFacts) -> None:
+        def carry_on(source: DataFile, facts: DataFacts) -> None:
             self._controller.carry_on(source, facts)
             self._remember(source)
 
@@ -124,7 +126,9 @@ class Documents(QObject):
         path = path or self._delivery.private_path("Save the project", f"project{SUFFIX}", _PROJECT_KINDS)
         if not path:
             return False
-        project = Project(workspace.plan, workspace.ticked, workspace.options, tuple(workspace.runs_to_save))
+        assert workspace.plan.source and workspace.facts
+        plan = replace(workspace.plan, source=replace(workspace.plan.source, options=workspace.facts.reading))
+        project = Project(plan, workspace.ticked, workspace.options, tuple(workspace.runs_to_save))
         inputs = [one for one in self._controller.inputs if one != workspace.project_path]
         try:
             write_project(project, path, (*inputs, *self._delivery.kept_files()))
@@ -132,7 +136,7 @@ class Documents(QObject):
             self._controller.tell(str(error), True)
             return False
         workspace.set(project_path=path, saved=workspace.snapshot())
-        self._remember(Source(path))
+        self._remember(DataFile(path))
         self._controller.tell(f"Saved {path}. {NAMES_SECRETS}{self._left_out()}")
         return True
 
@@ -153,17 +157,17 @@ class Documents(QObject):
         answer = prompts.ask(self._window, "Save this work as a project?", detail, buttons, Button.Save)
         return self.save() if answer == Button.Save else answer == Button.Discard
 
-    def recent(self) -> list[Source]:
+    def recent(self) -> list[DataFile]:
         with contextlib.suppress(ValueError, TypeError):
             listed = json.loads(str(self._settings.value("recent", "[]")))
-            return [Source(str(path), ReadOptions.of(**options)) for path, options in listed]
+            return [DataFile(str(path), ReadOptions.of(**options)) for path, options in listed]
         return []
 
     def _left_out(self) -> str:
         has_stale = any(run.summary and self._workspace.is_stale(run) for run in self._workspace.runs)
         return " It leaves out the results that are out of date." * has_stale
 
-    def _remember(self, source: Source) -> None:
+    def _remember(self, source: DataFile) -> None:
         recent = [source, *(one for one in self.recent() if one.path != source.path)][:_RECENT_KEPT]
         self._settings.setValue("recent", json.dumps([(one.path, one.options.as_dict()) for one in recent]))
         self.recent_changed.emit()
@@ -172,7 +176,7 @@ class Documents(QObject):
         return next((str(Path(one.path).parent) for one in self.recent()), "")
 
     def _begin(
-        self, source: Source, facts: DataFacts, support: str = "", secrets: str = "", remember: bool = True
+        self, source: DataFile, facts: DataFacts, support: str = "", secrets: str = "", remember: bool = True
     ) -> None:
         workspace = self._workspace
         self._controller.begin(source, facts, support)
@@ -184,13 +188,13 @@ class Documents(QObject):
                 "secrets", secrets, lambda: workspace.set(saved=workspace.snapshot())
             )
 
-    def _ask_how(self, source: Source, done: Opened, failure: Failure) -> None:
+    def _ask_how(self, source: DataFile, done: Opened, failure: Failure) -> None:
         if failure.kind in ("AmbiguityError", "InputError", "LimitError") and os.path.isfile(source.path):  # noqa: PTH113
             self._preview(source, done, failure)
         else:
             self._controller.complain(failure)
 
-    def _preview(self, source: Source, done: Opened, failure: Failure | None = None) -> None:
+    def _preview(self, source: DataFile, done: Opened, failure: Failure | None = None) -> None:
         dialog = ImportDialog(self._window, self._controller, source, failure)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.opened.connect(done)

@@ -13,7 +13,6 @@ from fih_toolbox.gui import prompts
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.link import Call, Feed
 from fih_toolbox.gui.messages import Failure, Leaving
-from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.widgets import (
     button,
     column,
@@ -32,6 +31,7 @@ from fih_toolbox.gui.widgets import (
 from fih_toolbox.gui.wording import verdict
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.phrases import listed
+from fih_toolbox.projects.recipe import Run
 
 _YES, _NO = prompts.Button.Yes, prompts.Button.No
 _COLUMNS_NAMED, _BOXES_A_ROW = 20, 3

@@ -21,7 +21,6 @@ from fih_toolbox.files.options import SEPARATORS, ReadOptions
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.link import Feed
 from fih_toolbox.gui.messages import Basket, Column, DataFacts, Failure, Row
-from fih_toolbox.gui.plan import Source
 from fih_toolbox.gui.table_view import Table
 from fih_toolbox.gui.widgets import (
     button,
@@ -41,6 +40,7 @@ from fih_toolbox.gui.widgets import (
 )
 from fih_toolbox.gui.wording import FIELD_TITLES, for_window, joined
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.projects.recipe import DataFile
 
 _FIXED_CHOICES = {
     "layout": {
@@ -76,7 +76,7 @@ class ImportDialog(QDialog):
     opened = Signal(object, object)
 
     def __init__(
-        self, parent: QWidget, controller: Controller, source: Source, failure: Failure | None = None
+        self, parent: QWidget, controller: Controller, source: DataFile, failure: Failure | None = None
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Open {Path(source.path).name}")
@@ -169,9 +169,9 @@ class ImportDialog(QDialog):
         self._given[name], self._failure = value, None
         self._look()
 
-    def _source(self) -> Source | None:
+    def _source(self) -> DataFile | None:
         try:
-            return Source(self._path, ReadOptions.of(**self._given))
+            return DataFile(self._path, ReadOptions.of(**self._given))
         except InputError as error:
             self._feed.drop()
             self._refuse(Failure(str(error)))
@@ -271,7 +271,7 @@ class ImportDialog(QDialog):
         self.go.setEnabled(not reading)
         self._settings.setEnabled(not reading)
 
-    def _finish(self, source: Source, facts: DataFacts) -> None:
+    def _finish(self, source: DataFile, facts: DataFacts) -> None:
         self._set_reading(False)
         self.accept()
         self.opened.emit(source, facts)

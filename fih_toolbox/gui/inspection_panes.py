@@ -8,10 +8,10 @@ from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.link import Feed
 from fih_toolbox.gui.messages import Seen, Sighting
 from fih_toolbox.gui.pane import MARGIN, Pane, RunChooser
-from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.table_view import Table
 from fih_toolbox.gui.widgets import Line, bare_card, card, column, label, paragraph, row, split
 from fih_toolbox.gui.wording import counted, lost_keeps_text
+from fih_toolbox.projects.recipe import Run
 
 _NO_ROWS = "A release of patterns changes no rows."
 _LIMITS = (

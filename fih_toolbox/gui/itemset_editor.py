@@ -9,9 +9,9 @@ from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.itemset_list import ItemsetList
 from fih_toolbox.gui.link import Call
 from fih_toolbox.gui.messages import Failure, Needs
-from fih_toolbox.gui.plan import Items
 from fih_toolbox.gui.widgets import column, field, paragraph, say
 from fih_toolbox.gui.wording import quoted_name
+from fih_toolbox.projects.recipe import Items
 
 
 class ItemsetEditor(QWidget):
@@ -43,7 +43,7 @@ class ItemsetEditor(QWidget):
         self._workspace.unmark(self._role, [items[0] for items in gone] if self._role == "protect" else gone)
 
     def _refresh(self) -> None:
-        values, needs = getattr(self._workspace.plan, self._role), self._workspace.needs
+        values, needs = self._workspace.plan.get(self._role), self._workspace.needs
         listed = [(item,) for item in values] if self._role == "protect" else list(values)
         self.list.show_itemsets(listed, needs if isinstance(needs, Needs) else None)
         self.list.follow(self._workspace.selected)
@@ -91,7 +91,9 @@ class ItemsetEditor(QWidget):
             if self._workspace.plan.source != plan.source:
                 return
             if self._role == "protect":
-                self._workspace.edit(protect=tuple(dict.fromkeys(self._workspace.plan.protect + itemsets[0])))
+                self._workspace.edit(
+                    protect=tuple(dict.fromkeys(self._workspace.plan.settings.protect + itemsets[0]))
+                )
             else:
                 self._workspace.mark(self._role, itemsets)
             then()

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from fih_toolbox.figures.palette import theme_of
 from fih_toolbox.gui.messages import Need, Needs
-from fih_toolbox.gui.plan import Items
 from fih_toolbox.gui.table_cells import draw_itemset
 from fih_toolbox.gui.table_model import Index, ItemRole
 from fih_toolbox.gui.widgets import tip
 from fih_toolbox.gui.wording import joined, need_texts, quoted_name
+from fih_toolbox.projects.recipe import Items
 
 _ROOT = QModelIndex()
 _ROWS_IN_SIGHT, _ROWS_MEASURED = 4, 50

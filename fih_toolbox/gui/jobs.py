@@ -7,19 +7,18 @@ from typing import Any
 
 from fih_toolbox import files
 from fih_toolbox.api import synthesize as synthesizing
-from fih_toolbox.api.compare import compare, compare_borders, load_kernels
+from fih_toolbox.api.compare import compare, compare_borders
+from fih_toolbox.api.methods import pack
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
-from fih_toolbox.api.synthetic import check_baskets_output
+from fih_toolbox.api.synthesize import check_baskets_output
 from fih_toolbox.experiments.results import Comparison
 from fih_toolbox.figures import saving
 from fih_toolbox.figures.report.build import build_report
 from fih_toolbox.gui.messages import SweepOrder
-from fih_toolbox.gui.plan import Items, Plan, Run
-from fih_toolbox.gui.store import Context, edits_of
-from fih_toolbox.hiding.registry import find_algorithm
-from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.gui.store import Context
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.projects.recipe import Items, Plan, Run
 from fih_toolbox.releases.catalog import RULES
 
 Inputs = tuple[str, ...]
@@ -33,51 +32,54 @@ def run(context: Context, asked: Run) -> Run:
     problem = context.job(asked.plan).problem
     if not len(problem.targets):
         raise InputError(f"There is nothing to hide: no secret is in {problem.hide_below:,} baskets or more.")
-    if not asked.edits:  # Or the first to run would be charged for loading what all of them use.
-        load_kernels(find_algorithm(DEFAULT_ALGORITHM if asked.is_release else asked.algorithm))
     context.store.runs[asked.id] = asked
     done = context.result(asked.id)
     context.report("Measuring the result")
-    edits, is_release = edits_of(done), isinstance(done, Release)
     summary = {
         **asdict(done.metrics),
         "status": done.status,
-        "gap": None if is_release else edits.gap,
-        "lower_bound": None if is_release else edits.lower_bound,
+        "gap": done.hiding.gap,
+        "lower_bound": done.hiding.lower_bound,
         "secrets": len(problem.secrets),
         "ideal": len(problem.ideal),
         "lost_keeps": [problem.data.describe(itemset) for itemset in done.outcome.lost_keeps],
         "provable": [proof.sentence() for proof in done.provable] if isinstance(done, Release) else [],
     }
-    context.store.runs[asked.id] = replace(asked, summary=summary, edits=edits, seconds=done.seconds)
+    context.store.runs[asked.id] = replace(asked, summary=summary, saved=pack(done))
     return context.store.runs[asked.id]
 
 
 def sweep(context: Context, order: SweepOrder) -> None:
     """Each run is sent as it ends. The recipient's lowest support is left out: it suits one support only."""
-    plan, settings = order.plan, order.plan.settings()
+    plan, settings = order.plan, order.plan.in_force
     if order.axis == "min_count":
         supports = order.values if ":" in order.values else _LISTED.split(order.values.strip(",; "))
         given: dict[str, Any] = {"sensitive": plan.secrets, "min_support": supports}
     else:
         given = {"draw": re.findall(r"[^,;\s]+", order.values), "min_support": plan.support}
-    given |= {"repeats": order.repeats, "seed": plan.seed, "on_run": context.part, "progress": context}
+    given |= {
+        "repeats": order.repeats,
+        "seed": plan.settings.seed,
+        "on_run": context.part,
+        "progress": context,
+    }
     if order.of_borders:
         compare_borders(context.dataset(plan), **given)
         return
     if order.axis == "min_count":
-        given |= {"keep": plan.keep, "protect": plan.protect}
+        given |= {"keep": plan.settings.keep, "protect": plan.settings.protect}
     options = {
         name: own for name, own in order.options.items() if name in order.algorithms and name not in RULES
     }
-    given |= {"margin": settings["margin"], "as_published": plan.as_published, "options": options}
+    given |= {"margin": settings.margin, "as_published": plan.as_published, "options": options}
     compare(context.dataset(plan), algorithms=order.algorithms, **given)
 
 
 def synthesize(context: Context, run_id: str, release_path: str, seed: int, path: str, inputs: Inputs) -> str:
     """Build baskets from the release in a file, or else from a run's. Gives what there is to say of them."""
     check_baskets_output(path, True, tuple(map(Path, filter(None, (*inputs, release_path)))))
-    built = synthesizing.synthesize(release_path or context.result(run_id), seed=seed, progress=context)
+    given: Any = release_path or context.result(run_id)
+    built = synthesizing.synthesize(given, seed=seed, progress=context)
     return " ".join((*built.sentences(), *built.save(path, force=True, progress=context)))
 
 
@@ -91,9 +93,6 @@ def export(context: Context, run_id: str, path: str, columns: Any, force: bool, 
     context.make_room(context.store.runs[run_id].plan)
     guarded = replace(done.job, inputs=tuple(map(Path, inputs)))  # An export replaces none of them.
     done = replace(done, job=guarded)
-    if isinstance(done, Release):
-        done.save(path, force=force, progress=context)
-        return path
     return done.save(path, columns=columns, force=force, progress=context)
 
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication
 
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.link import Call
-from fih_toolbox.gui.plan import Source
 from fih_toolbox.gui.window import MainWindow
 from fih_toolbox.gui.wording import failure_of
+from fih_toolbox.projects.recipe import DataFile
 
 
 def launch(
@@ -30,7 +30,7 @@ def launch(
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
     if path:
-        source = Source(os.path.abspath(path), options or ReadOptions())  # noqa: PTH100
+        source = DataFile(os.path.abspath(path), options or ReadOptions())  # noqa: PTH100
         QTimer.singleShot(0, window, lambda: window.documents.open(source, support, secrets, remember))
     else:
         window.controller.link.send(Call("answers.warm_up"))

@@ -150,7 +150,7 @@ class Menus:
                 save,
                 partial(window.delivery.save_itemsets, role),
                 "",
-                lambda role=role: getattr(workspace.plan, role),
+                lambda role=role: workspace.plan.get(role),
             )
         add(
             "clear",

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fih_toolbox.figures.charts.values import Bars, Ranges
-from fih_toolbox.gui.plan import Items, Plan
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.projects.recipe import Items, Plan
 
 PAGE_ROWS = 100
 
@@ -57,6 +58,7 @@ class Choice:
 @dataclass(frozen=True)
 class DataFacts:
     sha256: str
+    reading: ReadOptions  #: As settled.
     transactions: int
     items: int
     occurrences: int

@@ -12,10 +12,10 @@ from fih_toolbox.figures.lattice.view import LatticeView
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.link import Feed
-from fih_toolbox.gui.plan import Items, Run
 from fih_toolbox.gui.table_view import Table
 from fih_toolbox.gui.widgets import button, combo, refill
 from fih_toolbox.gui.wording import run_name
+from fih_toolbox.projects.recipe import Items, Run
 
 MARGIN = 10
 

@@ -11,11 +11,11 @@ from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.link import Call
 from fih_toolbox.gui.messages import PatternFilter, Patterns, Row
 from fih_toolbox.gui.pane import MARGIN, Lattices, Pane
-from fih_toolbox.gui.plan import Items
 from fih_toolbox.gui.table_cells import PADDING, Look
 from fih_toolbox.gui.table_view import Table
 from fih_toolbox.gui.widgets import Line, button, card, column, combo, enlarger, field, label, row, split
 from fih_toolbox.gui.wording import counted
+from fih_toolbox.projects.recipe import Items
 
 _BOX = 22  # The room that a row's tick box takes.
 _MOST_MARKED = 2000
@@ -95,9 +95,11 @@ class PatternsPane(Pane):
     def _name_buttons(self) -> None:
         plan, selected = self.workspace.plan, self.workspace.selected
         self.mark.setText("Unmark secret" if selected in plan.secrets else "Mark as secret")
-        self.keep.setText("Stop keeping" if selected in plan.keep else "Keep")
+        self.keep.setText("Stop keeping" if selected in plan.settings.keep else "Keep")
         self.mark.setEnabled(bool(selected))
-        self.keep.setEnabled(bool(selected) and (selected in plan.keep or selected not in plan.secrets))
+        self.keep.setEnabled(
+            bool(selected) and (selected in plan.settings.keep or selected not in plan.secrets)
+        )
 
 
 class _PatternTable(Table):
@@ -113,7 +115,7 @@ class _PatternTable(Table):
 
     def _index_marks(self) -> None:
         plan = self._workspace.plan
-        self._secrets, self._kept = set(plan.secrets), set(plan.keep)
+        self._secrets, self._kept = set(plan.secrets), set(plan.settings.keep)
         self._by_first: dict[str, list[tuple[str, ...]]] = {}
         for secret in plan.secrets:
             self._by_first.setdefault(secret[0], []).append(secret)

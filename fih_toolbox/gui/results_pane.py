@@ -10,7 +10,6 @@ from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.link import Feed
 from fih_toolbox.gui.messages import Needs
 from fih_toolbox.gui.pane import MARGIN, Lattices, Pane, RunChooser, chart_view, named_runs
-from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.run_table import RunTable
 from fih_toolbox.gui.table_view import Table
 from fih_toolbox.gui.widgets import (
@@ -28,6 +27,7 @@ from fih_toolbox.gui.widgets import (
     split,
 )
 from fih_toolbox.gui.wording import run_name
+from fih_toolbox.projects.recipe import Run
 
 _FORMULA_LETTERS = 2000
 

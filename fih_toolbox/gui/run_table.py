@@ -9,10 +9,10 @@ from PySide6.QtGui import QKeyEvent
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, Metrics
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.messages import Column, Row
-from fih_toolbox.gui.plan import Run
 from fih_toolbox.gui.table_cells import Look
 from fih_toolbox.gui.table_view import Table
 from fih_toolbox.gui.wording import run_name, status_text
+from fih_toolbox.projects.recipe import Run
 
 METRICS = (
     "side_effects",

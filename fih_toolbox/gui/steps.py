@@ -80,9 +80,13 @@ class Steps(QFrame):
         changes: dict[str, object] = {name: entry.text().strip() for name, entry in typed.items()}
         for entry in typed.values():
             entry.setModified(False)
+        if "hide_below" in changes:
+            changes["hide_below"] = changes["hide_below"] or None
         if "seed" in changes:
             text = str(changes["seed"])
-            changes["seed"] = int(text) if text.isdecimal() and len(text) < 19 else self._workspace.plan.seed
+            changes["seed"] = (
+                int(text) if text.isdecimal() and len(text) < 19 else self._workspace.plan.settings.seed
+            )
         self._workspace.edit(**changes)
         self._refresh()
 
@@ -209,7 +213,7 @@ class Steps(QFrame):
         for name, entry in self.fields.items():
             entry.setEnabled(not (plan.as_published and name in ("margin", "hide_below")))
             if not entry.isModified():
-                entry.setText(str(getattr(plan, name)))
+                entry.setText("" if plan.get(name) is None else str(plan.get(name)))
         self.papers.setChecked(plan.as_published)
         self._refresh_support(facts.transactions)
         self._refresh_secrets()
@@ -245,7 +249,7 @@ class Steps(QFrame):
         text, is_alarming = secrets_text(len(plan.secrets), needs)
         say(self.secrets_text, text, "alert" if is_alarming else "note")
         self.save_secrets.setEnabled(bool(plan.secrets))
-        wishes = len(plan.keep) + len(plan.protect)
+        wishes = len(plan.settings.keep) + len(plan.settings.protect)
         self.wishes.set_title("Keep and protect" + f" ({wishes:,})" * bool(wishes))
         margin = f"margin {needs.margin:,}, below {needs.hide_below:,}" if isinstance(needs, Needs) else ""
         state = "as in the papers" if plan.as_published else margin

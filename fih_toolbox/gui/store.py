@@ -2,27 +2,23 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
-
-import numpy as np
 
 from fih_toolbox import files
 from fih_toolbox.api.data import mine
 from fih_toolbox.api.hide import Job, prepare
-from fih_toolbox.api.release import Release, release
+from fih_toolbox.api.methods import find_method, restore, run_method
+from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.findings import Exposure
-from fih_toolbox.gui.plan import Edits, Plan, Run, Source
-from fih_toolbox.hiding.algorithm import Algorithm
-from fih_toolbox.hiding.solution import Solution
-from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.threshold import Threshold
+from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
 T = TypeVar("T")
 
@@ -93,7 +89,7 @@ class Context(Progress):
     def part(self, value: Any) -> None:
         """Send one piece of the answer ahead."""
 
-    def read(self, source: Source) -> files.Dataset:
+    def read(self, source: DataFile) -> files.Dataset:
         """Read the file as it is now. If that fails, the data in hand stays."""
         dataset = files.load(source.path, progress=self, **source.options.as_dict())
         self.store.tables.clear()
@@ -168,49 +164,18 @@ class Context(Progress):
 
     def _prepared(self, plan: Plan) -> _Prepared:
         dataset, mined = self.dataset(plan), self._mined(plan)
-        wishes = {"keep": plan.keep, "protect": plan.protect, **plan.settings()}
         # The window shows each idle secret as such, so none has to be refused.
-        given = {"allow_infrequent": True, "frequent": mined.itemsets, "progress": self, **wishes}
+        given = {
+            **vars(plan.in_force),
+            "allow_infrequent": True,
+            "frequent": mined.itemsets,
+            "progress": self,
+        }
         return mined.prepared.get(
             plan, lambda: _Prepared(prepare(dataset, self.secrets(plan), plan.support, **given))
         )
 
-    def _carry_out(self, job: Job, run: Run) -> Result | Release:
-        if run.edits:
-            job = _Replay(**{one.name: getattr(job, one.name) for one in fields(job)}, edits=run.edits)
-        done: Result | Release
-        if run.is_release:
-            limit = run.options.get("time_limit")
-            done = release(
-                job, run.algorithm, as_published=run.plan.as_published, time_limit=limit, progress=self
-            )
-        else:
-            done = job.run(run.algorithm, options=run.options, progress=self)
-        return replace(done, seconds=run.seconds) if run.edits else done
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _Replay(Job):
-    """A job whose run, or whose release's witness, gives deletions found before. They are checked again."""
-
-    edits: Edits = field(kw_only=True)
-
-    def run(self, algorithm: Any = "", *, options: Any = None, **_others: Any) -> Result:
-        edits = self.edits
-        deletions = Deletions(np.frombuffer(edits.rows, "<i8"), np.frombuffer(edits.items, "<i4"))
-        solution = Solution(deletions, edits.status, edits.gap, edits.lower_bound)
-        return replace(super().run(Algorithm(algorithm, lambda *_: solution)), options=options or {})
-
-
-def edits_of(done: Result | Release) -> Edits:
-    hiding = done if isinstance(done, Result) else done.witness
-    if hiding is None:
-        return Edits(b"", b"", done.status, None, None)
-    solution, deletions = hiding.solution, hiding.deletions
-    return Edits(
-        deletions.rows.astype("<i8").tobytes(),
-        deletions.items.astype("<i4").tobytes(),
-        str(solution.status),
-        None if solution.gap is None else float(solution.gap),
-        None if solution.lower_bound is None else int(solution.lower_bound),
-    )
+    def _carry_out(self, job: Job, run: Run) -> Any:
+        if run.saved:
+            return restore(job, run.algorithm, run.options, run.plan.as_published, run.saved)
+        return run_method(job, find_method(run.algorithm), run.options, run.plan.as_published, self)

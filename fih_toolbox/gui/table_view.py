@@ -10,9 +10,9 @@ from fih_toolbox.figures.palette import theme_of
 from fih_toolbox.gui.controller import Controller
 from fih_toolbox.gui.link import Call
 from fih_toolbox.gui.messages import PAGE_ROWS, Column, Row, TableQuery
-from fih_toolbox.gui.plan import Plan
 from fih_toolbox.gui.table_cells import PADDING, Cells, Look
 from fih_toolbox.gui.table_model import TableModel, shown
+from fih_toolbox.projects.recipe import Plan
 
 _ROWS_MEASURED = 30
 _FADE_MS = 250  # Rows that are slow to be replaced fade, so that they are not taken for the answer.

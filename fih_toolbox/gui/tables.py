@@ -6,11 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from fih_toolbox.api.result import Result
-from fih_toolbox.figures.lattice.build import item_ids
 from fih_toolbox.figures.lattice.lookup import rows_of
 from fih_toolbox.gui import border_lists
 from fih_toolbox.gui.messages import PAGE_ROWS, Column, Page, PatternFilter, TableQuery
-from fih_toolbox.gui.plan import Items, Plan
 from fih_toolbox.gui.records import Cells, Listed, Records, lengths_of, ordered, totals
 from fih_toolbox.gui.store import Context
 from fih_toolbox.gui.wording import quoted_name
@@ -18,6 +16,7 @@ from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
+from fih_toolbox.projects.recipe import Items, Plan
 
 COUNT, SHARE = "{:,}", "{:.2%}"
 _LIFT = Column(
@@ -35,7 +34,7 @@ def page(context: Context, query: TableQuery, start: int) -> Page:
 def locate(context: Context, query: TableQuery, items: Items) -> int | None:
     """The row of an itemset, if the table has it."""
     table = _table(context, query)
-    return table.row_of(np.array(item_ids(table.data, items), np.int32))
+    return table.row_of(np.array(table.data.ids(items), np.int32))
 
 
 def itemsets(context: Context, query: TableQuery) -> tuple[Items, ...]:
@@ -116,7 +115,7 @@ def _transactions(context: Context, plan: Plan, holding: Items) -> Records:
         Column("Basket", sortable=False): Listed(data.rows, are_baskets=True),
     }
     if holding:
-        return Records(data, columns, rows_of(data).holders(Sets.of([item_ids(data, holding)])).items)
+        return Records(data, columns, rows_of(data).holders(Sets.of([data.ids(holding)])).items)
     return Records(data, columns, np.arange(len(data), dtype=np.int32))
 
 

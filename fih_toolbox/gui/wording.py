@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from fih_toolbox.gui.messages import Failure, Need, Needs
-from fih_toolbox.gui.plan import Items, Run
-from fih_toolbox.model.errors import FihError
+from fih_toolbox.model.errors import MORE_ITEMSETS, FihError
 from fih_toolbox.model.phrases import counted
+from fih_toolbox.projects.recipe import Items, Run
 
 _KEEPS_NAMED = 8
 NAMES_SECRETS = "It names the secrets, so keep it from the recipient."
@@ -45,9 +45,7 @@ _OPTION = re.compile(rf"(?<!\S)--({'|'.join(FIELD_TITLES).replace('_', '-')})\b"
 
 def for_window(message: str) -> str:
     """Messages name the command line's options. Here, those are fields."""
-    message = message.replace(" --max-itemsets raises the limit.", "").replace(
-        ", or raise the limit with --max-itemsets", ""
-    )
+    message = message.replace(" " + MORE_ITEMSETS.sentence(), "")
     return _OPTION.sub(lambda found: f"“{FIELD_TITLES[found[1].replace('-', '_')]}”", message)
 
 

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any
 
 from fih_toolbox.gui.messages import DataFacts, Needs, Patterns
-from fih_toolbox.gui.plan import Items, Plan, Run
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.projects.recipe import Items, Plan, Run
 
 _UNDOABLE = ("secrets", "keep", "protect")
 
@@ -58,7 +57,7 @@ class Workspace:
         if any(changes.get(name, before[name]) != before[name] for name in _UNDOABLE):
             self._past.append(before)
             self._future.clear()
-        self._replan(replace(self.plan, **changes))
+        self._replan(self.plan.changed(**changes))
 
     def start(self, plan: Plan, facts: DataFacts, afresh: bool = True) -> None:
         """Turn to newly read data. Unless it is `afresh`, the results and the history of edits stay."""
@@ -74,16 +73,16 @@ class Workspace:
         A new secret is no longer kept. A wish to keep never removes a secret: the clash is reported instead.
         """
         new = dict.fromkeys(itemsets)
-        keep = tuple(one for one in self.plan.keep if one not in new)
-        self.edit(**{"keep": keep, role: tuple(dict.fromkeys([*getattr(self.plan, role), *new]))})
+        keep = tuple(one for one in self.plan.settings.keep if one not in new)
+        self.edit(**{"keep": keep, role: tuple(dict.fromkeys([*self.plan.get(role), *new]))})
 
     def unmark(self, role: str, values: Iterable[Items | str]) -> None:
         gone = frozenset(values)
-        self.edit(**{role: tuple(one for one in getattr(self.plan, role) if one not in gone)})
+        self.edit(**{role: tuple(one for one in self.plan.get(role) if one not in gone)})
 
     def toggle(self, role: str, items: Items) -> None:
         if items:
-            (self.unmark if items in getattr(self.plan, role) else self.mark)(role, [items])
+            (self.unmark if items in self.plan.get(role) else self.mark)(role, [items])
 
     @property
     def can_undo(self) -> bool:
@@ -110,7 +109,7 @@ class Workspace:
 
     def revive(self) -> None:
         if self.chosen and self.can_revive:
-            self.edit(**vars(self.chosen.plan))
+            self.edit(**vars(self.chosen.plan), **vars(self.chosen.plan.settings))
 
     def find_run(self, run_id: str | None) -> Run | None:
         return next((run for run in self.runs if run.id == run_id), None)
@@ -165,16 +164,18 @@ class Workspace:
     @property
     def unsaved(self) -> bool:
         """A threshold alone is not work that is worth a question."""
-        worth = self.project_path or self.plan.secrets or self.plan.keep or self.plan.protect
+        worth = (
+            self.project_path or self.plan.secrets or self.plan.settings.keep or self.plan.settings.protect
+        )
         return bool(worth) and self.snapshot() != self.saved
 
     def _wishes(self) -> dict[str, Any]:
-        return {name: getattr(self.plan, name) for name in _UNDOABLE}
+        return {name: self.plan.get(name) for name in _UNDOABLE}
 
     def _travel(self, origin: list[dict[str, Any]], destination: list[dict[str, Any]]) -> None:
         if origin:
             destination.append(self._wishes())
-            self._replan(replace(self.plan, **origin.pop()))
+            self._replan(self.plan.changed(**origin.pop()))
 
     def _replan(self, plan: Plan) -> None:
         if plan != self.plan:

@@ -46,22 +46,31 @@ class Option:
         return value
 
 
+class Configurable:
+    """What an algorithm and a release rule have in common."""
+
+    name: str
+    options: tuple[Option, ...]
+
+    def settings(self, given: Options | None = None, time_limit: float | None = None) -> dict[str, Any]:
+        """Every option's value. `time_limit` is for the methods that have one; others pass it over."""
+        given, names = dict(given or {}), [option.name for option in self.options]
+        if unknown := sorted(given.keys() - names):
+            raise InputError(
+                f"{self.name} has no option {unknown[0]!r}. It has: {', '.join(names) or 'none'}."
+            )
+        given.setdefault("time_limit", time_limit_option(None).read(time_limit))
+        return {option.name: option.read(given.get(option.name)) for option in self.options}
+
+
 @dataclass(frozen=True)
-class Algorithm:
+class Algorithm(Configurable):
     name: str
     function: AlgorithmFunction
     title: str = ""
     summary: str = ""  #: One plain line, for someone who has not read the source.
     source: str = ""
     options: tuple[Option, ...] = ()
-
-    def settings(self, given: Options | None = None, time_limit: float | None = None) -> dict[str, Any]:
-        """Every option's value. `time_limit` is for the algorithms that have one; others pass it over."""
-        given, names = dict(given or {}), [option.name for option in self.options]
-        for name in given.keys() - names:
-            raise InputError(f"{self.name} has no option {name!r}. It has: {', '.join(names) or 'none'}.")
-        given.setdefault("time_limit", time_limit_option(None).read(time_limit))
-        return {option.name: option.read(given.get(option.name)) for option in self.options}
 
 
 def time_limit_option(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.hiding.secrets import Standing, judge
 from fih_toolbox.mining.change import Change
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
@@ -20,10 +21,21 @@ class Effect:
         """Each ideal itemset's support afterwards."""
         return self.change.supports_after(self.problem.ideal.sets, self.problem.ideal.counts)
 
+    def supports(self, sets: Sets) -> Array:
+        """The supports afterwards of itemsets that the secrets count."""
+        problem = self.problem
+        return self.change.supports_after(
+            sets, problem.secret_supports[SetIndex(problem.secret_sets).find(sets)]
+        )
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return judge(self.problem.secrets, self.supports, self.problem.data.filled - self.change.emptied)
+
     @cached_property
     def secret_supports(self) -> Array:
         """Each secret's support afterwards."""
-        return self.change.supports_after(self.problem.secrets, self.problem.secret_supports)
+        return self.supports(self.problem.secret_sets)
 
     @cached_property
     def is_lost(self) -> Array:

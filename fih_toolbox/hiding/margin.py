@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from fih_toolbox.mining.limits import trace_within
 from fih_toolbox.mining.miner import negative_border
 from fih_toolbox.mining.trace_rows import FREQUENT
+from fih_toolbox.model.caching import kept_with_its_argument
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
@@ -18,11 +18,11 @@ from fih_toolbox.model.transactions import Transactions
 
 _LOOK_ALIKES = 10
 # Counting look-alikes is a mining run, and the count at a threshold holds for any secrets.
-_KNOWN: WeakKeyDictionary[Transactions, dict[int, Array]] = WeakKeyDictionary()
+_known = kept_with_its_argument(lambda _: dict[int, Array]())
 
 
 def band_width(
-    margin: int | str,
+    margin: str,
     data: Transactions,
     frequent: Itemsets,
     threshold: int,
@@ -30,12 +30,13 @@ def band_width(
     progress: Progress,
 ) -> int:
     """How many supports below `threshold` the ceilings of this many secrets are drawn from."""
-    text = str(margin).strip().lower()
+    text = margin.strip().lower() or "auto"
     if text == "auto":
         return _narrowest_band(data, frequent, threshold, secrets, progress)
     if not (text.isascii() and text.isdigit() and len(text) < 19) or int(text) > threshold:
         raise InputError(
-            f"The margin must be 'auto' or a whole number from 0 to {threshold:,}, not {margin}."
+            f"The margin must be 'auto' or a whole number from 0 to {threshold:,}, not {margin}.",
+            option="margin",
         )
     return max(1, int(text))
 
@@ -46,7 +47,7 @@ def _narrowest_band(
     widest = max(1, threshold // 10)
     if widest == 1 or not secrets:
         return 1
-    known = _KNOWN.setdefault(data, {})
+    known = _known(data)
     if threshold not in known:
         known[threshold] = _look_alikes(data, frequent, threshold, widest, progress)
     enough = np.flatnonzero(np.cumsum(known[threshold]) >= _LOOK_ALIKES * secrets)

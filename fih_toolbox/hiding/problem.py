@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fih_toolbox.hiding.margin import band_width, draw_ceilings
+from fih_toolbox.hiding.secrets import Secret
 from fih_toolbox.mining.counting import RowIndex, holders, supports
 from fih_toolbox.mining.families import maximal_mask, minimal_mask, superset_mask
 from fih_toolbox.model.edits import Deletions
@@ -15,6 +16,7 @@ from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_index import Groups, SetIndex, distinct, group_equal
 from fih_toolbox.model.set_ops import renumber, transpose
 from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.model.transactions import Transactions
 
@@ -29,7 +31,10 @@ class Problem:
 
     data: Transactions
     frequent: Itemsets
-    secrets: Sets  #: All of them, as given.
+    threshold: Threshold
+    settings: Settings
+    secrets: tuple[Secret, ...]  #: All of them, as given.
+    secret_sets: Sets  #: Their items.
     secret_supports: Array
     hide_below: int  #: Every secret must end under this count.
     margin: int  #: The width of the band that the ceilings were drawn from.
@@ -40,7 +45,6 @@ class Problem:
     holders: Sets  #: For each target, its touched rows.
     keep: Sets  #: Ideal itemsets to put before all others.
     protected: Array  #: Items that are never deleted.
-    seed: int
 
     @property
     def min_count(self) -> int:
@@ -105,7 +109,7 @@ class Problem:
 
     def rng(self) -> np.random.Generator:
         """A fresh generator from the seed, so that a result does not depend on what ran before it."""
-        return np.random.default_rng(self.seed)
+        return np.random.default_rng(self.settings.seed)
 
     def deletions(self, rows: Array, items: Array) -> Deletions:
         """Deletions from touched rows."""
@@ -116,18 +120,22 @@ def build_problem(
     data: Transactions,
     frequent: Itemsets,
     secrets: Sets,
-    *,
-    hide_below: int | None = None,
-    margin: int | str = 0,
-    seed: int = 0,
-    keep: Sets | None = None,
-    protected: Array | None = None,
+    threshold: Threshold,
+    settings: Settings,
     progress: Progress = SILENT,
 ) -> Problem:
-    """`frequent` is all of the data's frequent itemsets. The defaults are the papers' settings."""
-    hide_below = frequent.min_count if hide_below is None else hide_below
+    """`frequent` is all of the data's frequent itemsets at the threshold."""
+    seed = settings.seed
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
-        raise InputError(f"The seed must be a whole number from 0 to 2^63 - 1, not {seed}.")
+        raise InputError(f"The seed must be a whole number from 0 to 2^63 - 1, not {seed}.", option="seed")
+    lowest = Threshold.parse(settings.hide_below or threshold)
+    if lowest.count(len(data)) > frequent.min_count:
+        raise InputError(
+            f"Hiding below {lowest.count(len(data)):,} would leave the secrets frequent at "
+            f"{frequent.min_count:,}. It cannot be higher than the minimum support.",
+            option="hide_below",
+        )
+    hide_below = min(_hiding_count(data, secrets, one) for one in (threshold, lowest))
     progress.report("Finding the secrets' rows")
     secrets = distinct(secrets)
     index = RowIndex(data.rows, secrets.items)
@@ -139,11 +147,14 @@ def build_problem(
     rows = index.holders(targets)
     is_touched = np.zeros(len(data), np.bool_)
     is_touched[rows.items] = True
-    width = band_width(margin, data, frequent, hide_below, len(targets), progress)
+    width = band_width(settings.margin, data, frequent, hide_below, len(targets), progress)
     problem = Problem(
         data=data,
         frequent=frequent,
-        secrets=secrets,
+        threshold=threshold,
+        settings=settings,
+        secrets=tuple(Secret(items, hide_below, (threshold, lowest)) for items in secrets),
+        secret_sets=secrets,
         secret_supports=counts,
         hide_below=hide_below,
         margin=width,
@@ -152,15 +163,14 @@ def build_problem(
         ceilings=draw_ceilings(data, targets, hide_below, width, int(seed)),
         touched=np.flatnonzero(is_touched),
         holders=Sets(rows.offsets, (np.cumsum(is_touched, dtype=np.int32) - np.int32(1))[rows.items]),
-        keep=Sets.of([]) if keep is None else distinct(keep),
-        protected=np.zeros(0, np.int32) if protected is None else protected,
-        seed=int(seed),
+        keep=Sets.of(map(data.ids, settings.keep)),
+        protected=np.array(data.ids(settings.protect), np.int32),
     )
     _check_wishes(problem)
     return problem
 
 
-def hiding_count(data: Transactions, secrets: Sets, threshold: Threshold) -> int:
+def _hiding_count(data: Transactions, secrets: Sets, threshold: Threshold) -> int:
     """The count to hide below. A share is taken of the rows that a reader is sure to find afterwards."""
     if not threshold.is_share:
         return threshold.count(len(data))
@@ -175,15 +185,21 @@ def hiding_count(data: Transactions, secrets: Sets, threshold: Threshold) -> int
 
 def _check_wishes(problem: Problem) -> None:
     data, keep = problem.data, problem.keep
-    for target in problem.targets.take(problem.victims.lengths == 0):
-        raise InputError(f"The secret {data.describe(target)} cannot be hidden: all its items are protected.")
+    stuck = problem.targets.take(problem.victims.lengths == 0)
+    if len(stuck):
+        raise InputError(
+            f"The secret {data.describe(stuck[0])} cannot be hidden: all its items are protected.",
+            option="protect",
+        )
     if not len(keep):
         return
-    for itemset in keep.take(holders(keep, problem.secrets).items):
-        raise InputError(f"{data.describe(itemset)} cannot be kept: it holds a secret.")
-    missing = keep.take(SetIndex(problem.ideal.sets).find(keep) < 0)
-    for itemset, count in zip(missing, supports(data.rows, missing), strict=True):
+    doomed = keep.take(holders(keep, problem.secret_sets).items)
+    if len(doomed):
+        raise InputError(f"{data.describe(doomed[0])} cannot be kept: it holds a secret.", option="keep")
+    rare = keep.take(SetIndex(problem.ideal.sets).find(keep) < 0)
+    if len(rare):
         raise InputError(
-            f"{data.describe(itemset)} cannot be kept frequent: it is in {count:,} transactions, "
-            f"and the threshold is {problem.min_count:,}."
+            f"{data.describe(rare[0])} cannot be kept frequent: it is in {supports(data.rows, rare)[0]:,} "
+            f"transactions, and the threshold is {problem.min_count:,}.",
+            option="keep",
         )

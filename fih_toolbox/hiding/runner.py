@@ -1,25 +1,37 @@
 """Run any algorithm on a problem, and trust nothing that it returns."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from fih_toolbox.hiding.algorithm import Algorithm, Options
+from fih_toolbox.hiding.effect import Effect
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import OPTIMAL, Solution
 from fih_toolbox.mining.change import Change
-from fih_toolbox.model.edits import Deletions
+from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import FihError, HidingError
 from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sets import Sets
+
+
+@dataclass(frozen=True, eq=False)
+class Hiding:
+    """Checked edits, with what `Solution` says of them."""
+
+    edits: Edits
+    status: str
+    seconds: float  #: The algorithm's own.
+    gap: float | None = None
+    lower_bound: int | None = None
 
 
 def run_algorithm(
     problem: Problem, algorithm: Algorithm, options: Options, progress: Progress = SILENT
-) -> tuple[Solution, float]:
-    """The checked solution, and the seconds that the algorithm itself took."""
+) -> Hiding:
     if not len(problem.targets):
-        return Solution(Deletions.of([], []), OPTIMAL, lower_bound=0), 0.0
+        return Hiding(Edits(), OPTIMAL, 0.0, lower_bound=0)
     progress.report("Finding the ideal itemsets")
     _ = problem.border, problem.held, problem.groups  # Shared work is charged to no algorithm.
     progress.report(f"Running {algorithm.name}")
@@ -34,18 +46,32 @@ def run_algorithm(
     solution = Solution(returned) if isinstance(returned, Deletions) else returned
     if not isinstance(solution, Solution) or not isinstance(solution.deletions, Deletions):
         raise HidingError(f"{algorithm.name} returned {type(returned).__name__}, not Deletions.")
-    deletions = Deletions.of(solution.deletions.rows, solution.deletions.items)
-    _check(problem, algorithm.name, deletions)
-    return replace(solution, deletions=deletions), seconds
+    edits = Edits(Deletions.of(solution.deletions.rows, solution.deletions.items))
+    change = Change.of(problem.data, edits)
+    _check_ceilings(problem, algorithm.name, change)
+    check_guarantee(problem, algorithm.name, change)
+    return Hiding(edits, solution.status, seconds, solution.gap, solution.lower_bound)
 
 
-def _check(problem: Problem, name: str, deletions: Deletions) -> None:
+def check_guarantee(problem: Problem, name: str, change: Change) -> None:
+    """Every secret is hidden, and no protected item is lost."""
     data = problem.data
-    after = Change.of(data, deletions).supports_after(problem.targets, problem.supports)
-    for k in np.flatnonzero(after > problem.ceilings):
+    for standing in Effect(problem, change).standings:
+        if not standing.is_hidden:
+            secret = data.describe(standing.secret.items)
+            raise HidingError(f"{name} did not hide {secret}: it is in {standing.support:,} transactions.")
+    protected = Sets.singletons(problem.protected)
+    lost = problem.protected[change.supports_after(protected, np.zeros(len(protected), np.int64)) < 0]
+    if len(lost):
+        raise HidingError(f"{name} deleted the protected item {data.labels[lost[0]]}.")
+
+
+def _check_ceilings(problem: Problem, name: str, change: Change) -> None:
+    after = change.supports_after(problem.targets, problem.supports)
+    over = np.flatnonzero(after > problem.ceilings)
+    if len(over):
+        k = over[0]
         raise HidingError(
-            f"{name} left {data.describe(problem.targets[k])} in {after[k]:,} transactions, "
+            f"{name} left {problem.data.describe(problem.targets[k])} in {after[k]:,} transactions, "
             f"above its ceiling of {problem.ceilings[k]:,}."
         )
-    for item in np.intersect1d(deletions.items, problem.protected):
-        raise HidingError(f"{name} deleted the protected item {data.labels[item]}.")

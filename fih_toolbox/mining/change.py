@@ -1,11 +1,12 @@
 """The rows that differ between two versions of a database, and what that does to supports."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from fih_toolbox.mining.counting import supports
-from fih_toolbox.model.edits import Deletions, Edits
+from fih_toolbox.model.edits import Edits
+from fih_toolbox.model.errors import HidingError
 from fih_toolbox.model.overlap import overlaps
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
@@ -13,7 +14,7 @@ from fih_toolbox.model.transactions import Transactions
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """Row `rows[k]` was `before[k]` and is `after[k]`."""
+    """Row `rows[k]` was `before[k]` and is `after[k]`, which is empty if the row is left out."""
 
     rows: Array
     before: Sets
@@ -22,12 +23,14 @@ class Change:
     added: int = 0
 
     @staticmethod
-    def of(data: Transactions, deletions: Deletions) -> "Change":
-        data.positions(deletions)  # Refuses a deletion that the data cannot make.
-        rows = deletions.changed_rows
-        before = replace(data, rows=data.rows.take(rows))
-        after = before.edited(Edits(Deletions(np.searchsorted(rows, deletions.rows), deletions.items)))
-        return Change(rows, before.rows, after.rows, len(deletions))
+    def of(data: Transactions, edits: Edits) -> "Change":
+        """Refuses edits that the data cannot take."""
+        rows = edits.changed_rows
+        if len(rows) and not 0 <= rows[0] <= rows[-1] < len(data):
+            raise HidingError("An edit names a row that the data does not have.")
+        before = Transactions(data.rows.take(rows), data.names)
+        after = before.edited(edits.among_changed_rows())
+        return Change(rows, before.rows, after.rows, before.occurrences - after.occurrences)
 
     @staticmethod
     def between(old: Sets, new: Sets) -> "Change":
@@ -35,6 +38,11 @@ class Change:
         shared = overlaps(old, new)
         rows, stayed = np.flatnonzero((shared < old.lengths) | (shared < new.lengths)), int(shared.sum())
         return Change(rows, old.take(rows), new.take(rows), len(old.items) - stayed, len(new.items) - stayed)
+
+    @property
+    def emptied(self) -> int:
+        """How many fewer transactions a reader finds."""
+        return int(np.count_nonzero(self.before.lengths)) - int(np.count_nonzero(self.after.lengths))
 
     def supports_after(self, sets: Sets, supports_before: Array) -> Array:
         return supports_before - supports(self.before, sets) + supports(self.after, sets)

@@ -9,7 +9,7 @@ import numpy as np
 from fih_toolbox.mining.sampling import can_sample, surely_over, surely_within
 from fih_toolbox.mining.tracer import Tracer, trace
 from fih_toolbox.mining.traces import Traces
-from fih_toolbox.model.errors import LimitError
+from fih_toolbox.model.errors import MORE_ITEMSETS, LimitError, Remedy
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.transactions import Transactions
 
@@ -33,13 +33,14 @@ def trace_within(
 def refusal(data: Transactions, min_count: int, mode: int, limit: int) -> LimitError:
     trial_limit = min(limit, _COMFORTABLE)
     message = f"A threshold of {min_count:,} gives more than {limit:,} itemsets, which is the limit. "
-    message += _huge_baskets(data, min_count, mode, limit, trial_limit)
+    cause, remedies = _huge_baskets(data, min_count, mode, limit, trial_limit)
+    message += cause
     working = _working_count(data, min_count, mode, trial_limit)
     if working > data.item_counts.max():
-        message += f"Only a threshold of {working:,} or more is sure to work, and nothing is frequent there. "
+        message += f"Only a threshold of {working:,} or more is sure to work, and nothing is frequent there."
     else:
-        message += f"A threshold of {working:,} ({working / len(data):.3%}) would work. "
-    return LimitError(message + "--max-itemsets raises the limit.")
+        message += f"A threshold of {working:,} ({working / len(data):.3%}) would work."
+    return LimitError(message, *remedies, MORE_ITEMSETS)
 
 
 def _working_count(data: Transactions, failing: int, mode: int, limit: int) -> int:
@@ -59,7 +60,9 @@ def _working_count(data: Transactions, failing: int, mode: int, limit: int) -> i
     return working
 
 
-def _huge_baskets(data: Transactions, min_count: int, mode: int, limit: int, trial_limit: int) -> str:
+def _huge_baskets(
+    data: Transactions, min_count: int, mode: int, limit: int, trial_limit: int
+) -> tuple[str, list[Remedy]]:
     """Name the few baskets without which the threshold would work, if there are such."""
     lengths = data.rows.lengths
     # A basket can explode by itself only if it has more subsets than the limit.
@@ -68,13 +71,13 @@ def _huge_baskets(data: Transactions, min_count: int, mode: int, limit: int, tri
     if not len(huge) and len(data) <= _FEW_BASKETS:
         huge = np.flatnonzero(lengths >= math.log2(limit))
     if not len(huge):
-        return ""
+        return "", []
     shortest = lengths[huge].min()
     others = replace(data, rows=data.rows.take(lengths < shortest))
     if trace_within(others, min_count, mode, trial_limit) is None:
-        return ""
+        return "", []
     total = int((lengths >= shortest).sum())
     named = ", ".join(f"number {row + 1:,} ({lengths[row]:,} items)" for row in huge[:_NAMED_BASKETS])
     more = f" and {total - _NAMED_BASKETS:,} more" if total > _NAMED_BASKETS else ""
-    remedy = f"--max-basket {shortest - 1} leaves them out."
-    return f"The cause is the baskets of {shortest:,} items or more: {named}{more}. {remedy} "
+    remedy = Remedy("To leave those baskets out", {"max_basket": int(shortest) - 1})
+    return f"The cause is the baskets of {shortest:,} items or more: {named}{more}. ", [remedy]

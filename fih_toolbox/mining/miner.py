@@ -7,7 +7,7 @@ from fih_toolbox.mining.families import closed_mask, maximal_mask, outside_borde
 from fih_toolbox.mining.trace_rows import FREQUENT, NEAR_MISSES, NODES
 from fih_toolbox.mining.tracer import Tracer
 from fih_toolbox.model.defaults import KINDS, MAX_ITEMSETS
-from fih_toolbox.model.errors import InputError, LimitError
+from fih_toolbox.model.errors import MORE_ITEMSETS, InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Sets
@@ -37,7 +37,7 @@ def mine(
         raise limits.refusal(data, min_count, mode, max_itemsets)
     found = Itemsets(*traces.decode(), data.names, len(data), min_count)
     if kind == "frequent":
-        return found
+        return found.as_all_of(data)
     # A node that is not closed (or maximal) always has another node exactly one item above it.
     return found.take(closed_mask(found) if kind == "closed" else maximal_mask(found.sets))
 
@@ -61,7 +61,8 @@ def negative_border(
     if traces is None:
         raise LimitError(
             f"The negative border at a count of {min_count:,} has over {max_itemsets:,} candidates. "
-            "Use a higher threshold, or raise the limit with --max-itemsets."
+            "A higher threshold has fewer.",
+            MORE_ITEMSETS,
         )
     misses, counts = traces.decode()
     minimal = outside_border_mask(misses, frequent.sets)

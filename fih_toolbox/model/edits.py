@@ -46,3 +46,8 @@ class Edits:
     @cached_property
     def changed_rows(self) -> Array:
         return ascending(np.concatenate([self.deletions.rows, self.left_out]))
+
+    def among_changed_rows(self) -> "Edits":
+        """The same edits, with each row numbered by its place in `changed_rows`."""
+        place = self.changed_rows.searchsorted
+        return Edits(Deletions(place(self.deletions.rows), self.deletions.items), place(self.left_out))

@@ -24,6 +24,9 @@ class Remedy(NamedTuple):
         return f"{self.purpose}, use {' '.join(words)}."
 
 
+MORE_ITEMSETS = Remedy("To raise the limit", {"max_itemsets": None})
+
+
 class FihError(Exception):
     """A job could not be done. `cause` says why and names no flag; `remedies` say what would work."""
 

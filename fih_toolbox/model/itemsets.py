@@ -1,13 +1,14 @@
 """A family of itemsets with their supports."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Transactions
 
 _BLOCK = 65_536
 
@@ -26,6 +27,8 @@ class Itemsets:
     names: tuple[str, ...]
     transactions: int
     min_count: int
+    #: The data, if these are all of its frequent itemsets. Taking some of them unsets it.
+    _all_of: Transactions | None = field(default=None, init=False)
 
     def __len__(self) -> int:
         return len(self.sets)
@@ -40,6 +43,18 @@ class Itemsets:
     def __repr__(self) -> str:
         return f"<{len(self):,} itemsets of {self.transactions:,} transactions, at count {self.min_count:,}>"
 
+    def as_all_of(self, data: Transactions | None) -> "Itemsets":
+        """Vouch that these are all of the data's frequent itemsets."""
+        object.__setattr__(self, "_all_of", data)
+        return self
+
+    def require_all_of(self, data: Transactions) -> None:
+        if self._all_of is None or (self._all_of is not data and self._all_of.digest != data.digest):
+            raise InputError(
+                "These itemsets are not all of this data's frequent ones, as mine() gives them.",
+                option="frequent",
+            )
+
     def take(self, which: Array) -> "Itemsets":
         """The itemsets that a mask picks, or those at some indices."""
         return replace(self, sets=self.sets.take(which), counts=self.counts[which])
@@ -50,13 +65,14 @@ class Itemsets:
             raise InputError(f"Itemsets mined at {self.min_count:,} do not tell those at {min_count:,}.")
         if min_count == self.min_count:
             return self
-        return replace(self.take(self.counts >= min_count), min_count=min_count)
+        return replace(self.take(self.counts >= min_count), min_count=min_count).as_all_of(self._all_of)
 
     def by_support(self, most: int | None = None) -> "Itemsets":
         """The same itemsets, or the first `most`, with the most frequent first, then the shortest."""
         lengths = self.sets.lengths
         keys = lengths - self.counts * (lengths.max(initial=0) + 1)
-        return self.take(np.argsort(keys, kind="stable")[:most])
+        ordered = self.take(np.argsort(keys, kind="stable")[:most])
+        return ordered.as_all_of(self._all_of if most is None else None)
 
     def log_lifts(self, item_counts: Array) -> Array:
         """The log of each support over the support that independent items would give."""

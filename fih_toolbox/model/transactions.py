@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from fih_toolbox.model.edits import Deletions, Edits
-from fih_toolbox.model.errors import HidingError
+from fih_toolbox.model.errors import HidingError, InputError
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 
@@ -42,6 +43,11 @@ class Transactions:
         return len(self.rows.items)
 
     @cached_property
+    def filled(self) -> int:
+        """How many rows have an item. A reader takes no other for a transaction."""
+        return int(np.count_nonzero(self.rows.lengths))
+
+    @cached_property
     def item_counts(self) -> Array:
         from fih_toolbox.model.set_ops import tally  # Late, so that holding data does not import numba.
 
@@ -57,6 +63,14 @@ class Transactions:
 
     def named(self, items: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.names[item] for item in items)
+
+    def ids(self, names: Iterable[str]) -> tuple[int, ...]:
+        """The reverse of `named`, ascending. The names must be exact."""
+        ids = {bisect_left(self.names, name): name for name in names}
+        for item, name in ids.items():
+            if self.names[item : item + 1] != (name,):
+                raise InputError(f"The data has no item {name!r}.")
+        return tuple(sorted(ids))
 
     def describe(self, items: Iterable[int]) -> str:
         """An itemset as messages show it."""

@@ -1,8 +1,8 @@
 """The rules that release patterns, described as the hiding algorithms are. Listing them loads no kernel."""
 
-from typing import Any, NoReturn
+from dataclasses import dataclass
 
-from fih_toolbox.hiding.algorithm import Algorithm, Option, time_limit_option
+from fih_toolbox.hiding.algorithm import Configurable, Option, time_limit_option
 from fih_toolbox.model.errors import InputError
 
 DEFAULT_RULE = "rss"
@@ -10,19 +10,18 @@ SYNTHESIS_SECONDS = 25.0
 #: The most itemsets that inverse mining lists: those released, and their negative border above the pairs.
 SYNTHESIS_ITEMSETS = 1_000_000
 
-_OPTIONS = (
-    Option("as_published", bool, False, "Release the true counts, although they can prove a secret frequent"),
-    time_limit_option(None, "Seconds that the search for a witness may take"),
-)
+
+@dataclass(frozen=True)
+class ReleaseRule(Configurable):
+    name: str
+    title: str
+    summary: str
+    source: str
+    options: tuple[Option, ...] = (time_limit_option(None, "Seconds that the search for a witness may take"),)
 
 
-def _edits_no_rows(*_arguments: Any) -> NoReturn:
-    raise InputError("This rule releases patterns and edits no rows. Use `fih patterns`.")
-
-
-#: By name. Each has `name`, `title`, `summary`, `source`, `options` and `settings()`; `release` runs it.
-RULES: dict[str, Algorithm] = {
-    name: Algorithm(name, _edits_no_rows, title, summary, source, _OPTIONS)
+RULES = {
+    name: ReleaseRule(name, title, summary, source)
     for name, title, summary, source in (
         (
             "rss",
@@ -46,7 +45,7 @@ RULES: dict[str, Algorithm] = {
 }
 
 
-def find_rule(name: str) -> Algorithm:
+def find_rule(name: str) -> ReleaseRule:
     if found := RULES.get(str(name).strip().lower()):
         return found
     raise InputError(f"There is no rule {name!r} for releasing patterns. Choose from: {', '.join(RULES)}.")

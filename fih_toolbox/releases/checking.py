@@ -28,8 +28,9 @@ def check_listing(problem: Problem, released: Itemsets, progress: Progress, path
                 f"Nothing was written: this format changes an item's name to {name!r}. Use .json."
             )
         found = renumber(names.offsets.to_numpy(), ids.to_numpy(), same_ids)
-        for secret in problem.secrets.take(supports(found, problem.secrets) > 0):
-            raise HidingError(f"Nothing was written: the file would list {problem.data.describe(secret)}.")
+        shown = problem.secret_sets.take(supports(found, problem.secret_sets) > 0)
+        if len(shown):
+            raise HidingError(f"Nothing was written: the file would list {problem.data.describe(shown[0])}.")
         meant = released.sets.between(min(done, len(released)), done + len(found))
         pairs = (
             (found.offsets, meant.offsets),

@@ -72,7 +72,7 @@ def choose_victims(rule: str, problem: Problem, tree: Tree) -> tuple[Walk, ...]:
     if choose is None:
         return ()
     # Keyed by the data, as the margin is: a recipient who could replay the draw could undo part of it.
-    rng = np.random.default_rng([problem.seed, *problem.data.digest])
+    rng = np.random.default_rng([problem.settings.seed, *problem.data.digest])
     secrets = tree.index.find(problem.targets.take(problem.targets.lengths > 2))
     return tuple(Walk(secret, choose(tree, secret, rng)) for secret in secrets[secrets >= 0].tolist())
 
@@ -85,6 +85,6 @@ def assign_roles(problem: Problem, tree: Tree, walks: tuple[Walk, ...]) -> Array
     roles[superset_mask(tree.sets, tree.sets.take(victims))] = Role.ABOVE_VICTIM
     roles[victims] = Role.VICTIM
     roles[~problem.is_ideal] = Role.S
-    secrets = tree.index.find(problem.secrets)
+    secrets = tree.index.find(problem.secret_sets)
     roles[secrets[secrets >= 0]] = Role.R
     return roles

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from fih_toolbox.evaluation.metrics import Outcome
+from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.change import Change
-from fih_toolbox.model.edits import Deletions
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.edits import Edits
+from fih_toolbox.model.set_index import SetIndex
+from fih_toolbox.model.sets import Array, Sets
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,19 +19,21 @@ class ReleaseOutcome(Outcome):
     """No row changes, and an itemset that is left out counts as having no support."""
 
     counts: Array  #: As released, for each frequent itemset.
-    secret_nodes: Array  #: Each secret's place among the frequent itemsets, or -1.
+    index: SetIndex  #: Of the frequent itemsets.
 
     @staticmethod
-    def of(problem: Problem, counts: Array, secret_nodes: Array) -> "ReleaseOutcome":
-        return ReleaseOutcome(problem, Change.of(problem.data, Deletions.of([], [])), counts, secret_nodes)
+    def of(problem: Problem, counts: Array, index: SetIndex) -> "ReleaseOutcome":
+        return ReleaseOutcome(problem, Change.of(problem.data, Edits()), counts, index)
 
     @cached_property
     def ideal_supports(self) -> Array:
         return self.counts[self.problem.is_ideal]
 
-    @cached_property
-    def secret_supports(self) -> Array:
-        return np.append(self.counts, 0)[self.secret_nodes]
+    def supports(self, sets: Sets) -> Array:
+        nodes = self.index.find(sets)
+        counts = np.zeros(len(sets), np.int64)
+        counts[nodes >= 0] = self.counts[nodes[nodes >= 0]]
+        return counts
 
     def metrics(self, seconds: float = 0.0, ghosts: int = 0) -> Metrics:
         lengths = self.problem.frequent.sets.lengths

@@ -16,8 +16,8 @@ NAMES = ["out.csv", "out.csv.gz", "out.xlsx", "out.parquet", "release.json", "wo
 WRITER = """
 import os, resource, signal, sys
 import fih_toolbox as fih
-from fih_toolbox.gui.plan import Plan, Source
-from fih_toolbox.gui.project import Project, write_project
+from fih_toolbox.projects.recipe import Plan, DataFile
+from fih_toolbox.projects.storage import Project, write_project
 
 fault, *names = sys.argv[1:]
 job = fih.prepare("data.csv", [["tea", "jam"]], 3)
@@ -25,7 +25,7 @@ result, release = job.run("mm1"), fih.release(job, as_published=True)
 
 def write(path):
     if path.endswith(".fih"):
-        write_project(Project(Plan(Source("data.csv"), "3"), ("ma",), {}), path)
+        write_project(Project(Plan(DataFile("data.csv"), "3"), ("ma",), {}), path)
     else:
         (release if path.endswith(".json") else result).save(path, force=True)
 

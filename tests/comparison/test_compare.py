@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
-from fih_toolbox.api import sweeping
 from fih_toolbox.cli import main
+from fih_toolbox.experiments import run as sweeping
 from fih_toolbox.experiments.plan import read_thresholds
 
 _RNG, _ITEMS = np.random.default_rng(0), np.array(list("abcdefghi"))
@@ -116,7 +116,7 @@ def test_failures_are_recorded_and_spoil_nothing():
         return fih.Deletions.of([], [])
 
     def flaky(problem, options, progress):
-        return None if problem.seed else fih.algorithms()["wba"].function(problem, {}, progress)
+        return None if problem.settings.seed else fih.algorithms()["wba"].function(problem, {}, progress)
 
     found = fih.compare(ROWS, SECRETS, 12, [crashes, exits, miscounts, flaky, everything], repeats=2)
     errors = [run["error"] for run in found.runs[5:]]

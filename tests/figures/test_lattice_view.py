@@ -9,7 +9,7 @@ import fih_toolbox as fih
 from fih_toolbox.api.release import release
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.node_shapes import outline
-from fih_toolbox.figures.lattice.scene import Role, State
+from fih_toolbox.figures.lattice.scene import Part, State
 from fih_toolbox.figures.lattice.tree import tree_scene
 from fih_toolbox.figures.lattice.view import LatticeView
 from fih_toolbox.figures.palette import palette_of
@@ -119,7 +119,7 @@ def test_a_node_that_did_not_fit_appears_when_selected_or_on_more(qtbot, view, s
 
 
 def test_a_tooltip_gives_both_supports_and_shows_markup_as_text(view, shop, shop_result):
-    scene = pair(shop, shop_result, shop.problem.data.named(shop.problem.secrets[0]))
+    scene = pair(shop, shop_result, shop.problem.data.named(shop.problem.secret_sets[0]))
     view.set_scene(scene)
     text = QTextDocumentFragment.fromHtml(
         view.tooltip_at(QPointF(view.center_of(scene.focus, 1)))
@@ -163,7 +163,7 @@ def test_the_victim_of_a_long_secret_is_in_view(view):
     scene = tree_scene(fih.patterns([list("abcdefghij")], [list("abcdefg")], 1, as_published=True))
     view.resize(700, 300)
     view.set_scene(scene)
-    assert {Role.R, Role.V} <= {scene.sides[1].marks[k].role for k in view.drawing.boxes}
+    assert {Part.R, Part.V} <= {scene.sides[1].marks[k].role for k in view.drawing.boxes}
 
 
 def test_long_names_that_begin_alike_are_written_out(view):

@@ -15,7 +15,7 @@ from fih_toolbox.figures.charts.data_charts import exposure_chart, item_bars
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.choosing import MOST_NODES
 from fih_toolbox.figures.lattice.ordering import dictionary_order, untangled_order
-from fih_toolbox.figures.lattice.scene import Border, Role, State
+from fih_toolbox.figures.lattice.scene import Border, Part, State
 from fih_toolbox.figures.lattice.tree import tree_scene
 from fih_toolbox.figures.report.build import build_report
 
@@ -132,8 +132,8 @@ def test_ordering_removes_crossings_that_the_alphabet_would_leave():
 
 def test_the_tree_of_the_rss_papers_example():
     scene = tree_scene(fih.patterns([list("abcd")], [list("abc")], 1, as_published=True))
-    roles = {role: having(scene, 1, role=role) for role in Role}
-    assert roles == {Role.R: {"abc"}, Role.P: {"ab"}, Role.S: {"abcd"}, Role.V: {"ac"}}
+    roles = {role: having(scene, 1, role=role) for role in Part}
+    assert roles == {Part.R: {"abc"}, Part.P: {"ab"}, Part.S: {"abcd"}, Part.V: {"ac"}}
     assert having(scene, 1, present=False) == having(scene, 1, support=None) == {"abc", "abcd", "ac", "acd"}
     assert not having(scene, 0, present=False)
     into_acd = {
@@ -148,7 +148,7 @@ def test_a_large_tree_shows_the_victim_of_a_long_secret():
     released = fih.patterns([list("abcdefghij")], [list("abcdefg")], 1, as_published=True)
     scene = tree_scene(released)
     assert scene.focus == tuple("abcdefg")
-    assert having(scene, 1, role=Role.V) == {"".join(released.to_json()["victims"][0]["items"])}
+    assert having(scene, 1, role=Part.V) == {"".join(released.to_json()["victims"][0]["items"])}
     assert len(scene.nodes) <= MOST_NODES
 
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication
 
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui import prompts
-from fih_toolbox.gui.plan import Source
 from fih_toolbox.gui.window import MainWindow
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.projects.recipe import DataFile
 
 PATIENCE_MS = 180_000  # A first run compiles kernels.
 
@@ -158,13 +158,13 @@ class User:
         data, secrets = self.folder / "example.txt", self.folder / "secrets.txt"
         data.write_bytes(sample.data.read_bytes())
         secrets.write_bytes(sample.secrets.read_bytes())
-        self.window.documents.open(Source(str(data)), sample.min_support, str(secrets))
+        self.window.documents.open(DataFile(str(data)), sample.min_support, str(secrets))
         self.settle()
         return data, secrets
 
     def open_text(self, name, text, support):
         (self.folder / name).write_text(text, encoding="utf-8")
-        self.window.documents.open(Source(str(self.folder / name)), support)
+        self.window.documents.open(DataFile(str(self.folder / name)), support)
         self.settle()
         return self.folder / name
 

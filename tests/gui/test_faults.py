@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -14,7 +15,7 @@ import fih_toolbox as fih
 from fih_toolbox.cli import main
 from fih_toolbox.figures.palette import theme_of
 from fih_toolbox.gui import prompts
-from fih_toolbox.gui.plan import Source
+from fih_toolbox.projects.recipe import DataFile
 
 
 def start_a_long_run(user):
@@ -170,7 +171,7 @@ def test_a_bad_threshold_is_a_sentence(user, support, cause):
 def test_a_file_that_cannot_be_read_leaves_the_work_as_it_was(user):
     user.open_example()
     plan = user.workspace.plan
-    user.window.documents.open(Source(str(user.folder / "gone.csv")))
+    user.window.documents.open(DataFile(str(user.folder / "gone.csv")))
     user.settle()
     assert "gone.csv" in user.notice
     (user.folder / "binary.csv").write_bytes(bytes(range(256)) * 9)
@@ -211,10 +212,12 @@ def test_a_project_brings_back_its_results_and_notices_changed_data(user):
     plan, summaries = user.workspace.plan, [run.summary for run in user.workspace.runs]
     assert user.window.isWindowModified()
     user.menu("save", project)
-    assert not user.window.isWindowModified() and json.loads(project.read_text())["version"] == 1
+    assert not user.window.isWindowModified() and json.loads(project.read_text())["version"] == 2
     user.open_text("other.txt", "x y\n", "1")
     user.menu("open", project)
-    assert user.workspace.plan == plan and [run.summary for run in user.workspace.runs] == summaries
+    settled = replace(plan.source, options=user.workspace.facts.reading)
+    assert settled.options.layout == "baskets" and user.workspace.plan == replace(plan, source=settled)
+    assert [run.summary for run in user.workspace.runs] == summaries
     assert not user.window.isWindowModified() and not user.questions
     assert user.export("after.txt").read_bytes() == before
 
@@ -222,7 +225,7 @@ def test_a_project_brings_back_its_results_and_notices_changed_data(user):
     tampered["results"][0] |= {"rows": "", "items": ""}
     (user.folder / "tampered.fih").write_text(json.dumps(tampered))
     user.menu("open", user.folder / "tampered.fih")
-    assert "above its ceiling" in user.workspace.runs[0].error
+    assert "did not hide {a, c}" in user.workspace.runs[0].error
 
     data.write_text(data.read_text() + "a c\n")
     user.menu("open", project)

@@ -238,7 +238,9 @@ def test_changes_exposure_and_the_columns_of_a_long_file(user):
     dialog = user.dialog
     assert dialog.leaving.text() == "The file will have: 'order', 'item'."
     user.click(list(dialog.boxes)[3])
-    assert dialog.warnings.text().splitlines() == expected.exposure_with("member").edit_sentences()
+    assert dialog.warnings.text().splitlines() == [
+        one.text for one in expected.exposure_with("member").edit_findings()
+    ]
     user.type(dialog.path, str(user.folder / "out.csv"))
     assert (user.folder / "out.csv").read_text().splitlines()[0] == "order,item,member"
 

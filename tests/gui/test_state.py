@@ -12,11 +12,11 @@ from fih_toolbox.cli import build_parser
 from fih_toolbox.cli.reading import reading_options
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.command_line import arguments_of, quoted
-from fih_toolbox.gui.plan import Edits, Plan, Run, Source
-from fih_toolbox.gui.project import Project, read_project, write_project
 from fih_toolbox.gui.wording import status_text
 from fih_toolbox.gui.workspace import Workspace
 from fih_toolbox.model.errors import InputError, OutputError
+from fih_toolbox.projects.recipe import DataFile, Plan, Run, SavedHiding
+from fih_toolbox.projects.storage import Project, read_project, write_project
 
 names = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=6)
 itemsets = st.sets(names, min_size=1, max_size=3).map(lambda items: tuple(sorted(items)))
@@ -40,9 +40,10 @@ def folder(tmp_path_factory):
 
 
 def example(folder, **changes):
-    source = Source(str(folder / "data.csv"), ReadOptions(key=("a", "b"), separator=";"), "ab12")
-    plan = replace(Plan(source, "1%", (("x", "y"),), (("z",),), ("x",)), **changes)
-    run = Run(plan, "ma", {"time_limit": 3.0}, edits=Edits(b"\1" * 8, b"\2" * 4, "done", 0.5, 2), seconds=1.5)
+    source = DataFile(str(folder / "data.csv"), ReadOptions(key=("a", "b"), separator=";"), "ab12")
+    plan = Plan(source, "1%", (("x", "y"),)).changed(keep=(("z",),), protect=("x",)).changed(**changes)
+    saved = SavedHiding(b"\1" * 8, b"\0" * 4, ("y",), b"\3" * 8, "done", 1.5, 0.5, 2)
+    run = Run(plan, "ma", {"time_limit": 3.0}, saved=saved)
     return Project(plan, ("ma", "rss"), {"ma": {"time_limit": "3"}}, (run,))
 
 
@@ -96,7 +97,7 @@ def test_a_damaged_project_is_read_or_clearly_refused(folder, data):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [("", "not valid JSON"), ("[" * 100_000, "not valid JSON"), ("[]", "not a project"),
-     ('{"format": "fih-toolbox project", "version": 2}', "version 2")],
+     ('{"format": "fih-toolbox project", "version": 99}', "version 99")],
     ids=["empty", "deep", "list", "newer"],
 )  # fmt: skip
 def test_a_file_that_is_no_project_says_why(tmp_path, content, cause):
@@ -132,7 +133,7 @@ def test_undo_and_redo_retrace_every_edit(edits):
     for role, items in edits:
         workspace.toggle(role, items)
         history.append(workspace.plan)
-        assert role == "keep" or items not in set(workspace.plan.secrets) & set(workspace.plan.keep)
+        assert role == "keep" or items not in set(workspace.plan.secrets) & set(workspace.plan.settings.keep)
     for plan in reversed(history[:-1]):
         workspace.undo()
         assert workspace.plan == plan
@@ -145,7 +146,7 @@ def test_undo_and_redo_retrace_every_edit(edits):
 @pytest.mark.parametrize(
     "change",
     [{"support": "3"}, {"secrets": (("a",),)}, {"keep": (("b",),)}, {"protect": ("b",)}, {"margin": "2"},
-     {"hide_below": "1"}, {"seed": 1}, {"as_published": True}, {"source": Source("other.csv")}],
+     {"hide_below": "1"}, {"seed": 1}, {"as_published": True}, {"source": DataFile("other.csv")}],
 )  # fmt: skip
 def test_any_change_to_the_plan_makes_a_result_stale(change):
     workspace = Workspace()
@@ -165,7 +166,7 @@ def test_the_command_carries_any_name_as_text(odd, is_release):
     options = ReadOptions(
         exclude=tuple(odd), separator="\t", header=0, label="", positive_only=True, key=("a", "b")
     )
-    plan = Plan(Source("/data/x y.csv", options), "1%", protect=tuple(odd), as_published=True)
+    plan = Plan(DataFile("/data/x y.csv", options), "1%", as_published=True).changed(protect=tuple(odd))
     run = Run(plan, "rss" if is_release else "ma", {"time_limit": 2.0}, is_release)
     command = quoted(arguments_of(run, {"secrets": "/s.txt"}, "/out.csv", None, False), windows=False)
     parsed = build_parser().parse_args(shlex.split(command)[1:])

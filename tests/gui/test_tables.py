@@ -11,16 +11,16 @@ from hypothesis import strategies as st
 import fih_toolbox as fih
 from fih_toolbox.gui import jobs, tables
 from fih_toolbox.gui.messages import PatternFilter, TableQuery
-from fih_toolbox.gui.plan import Plan, Run, Source
 from fih_toolbox.gui.records import ordered
 from fih_toolbox.gui.store import Context, Store
 from fih_toolbox.model.errors import OutputError
+from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
 
 def opened(path, text, support, **plan):
     path.write_text(text, encoding="utf-8")
     context = Context(Store())
-    source = Source(str(path), sha256=context.read(Source(str(path))).sha256)
+    source = DataFile(str(path), sha256=context.read(DataFile(str(path))).sha256)
     return context, Plan(source, str(support), **plan)
 
 

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 import fih_toolbox as fih
 from fih_toolbox.hiding.builtin import BUILTIN
+from fih_toolbox.hiding.runner import Hiding
+from fih_toolbox.model.edits import Edits
 
 ROWS, SECRETS = brute.lists(brute.WORKED_ROWS), brute.lists(brute.WORKED_SECRETS)
 
@@ -194,7 +196,7 @@ def test_a_wrong_answer_is_caught(rows, items, message):
 
 def test_export_counts_for_itself(tmp_path):
     result = fih.hide(loaded(ROWS), SECRETS, 2, "ma")
-    forged = dataclasses.replace(result, solution=fih.Solution(fih.Deletions.of([0], [0])))
+    forged = dataclasses.replace(result, hiding=Hiding(Edits(fih.Deletions.of([0], [0])), "done", 0.0))
     with pytest.raises(fih.HidingError, match="Nothing was exported"):
         forged.save(tmp_path / "out.dat")
     assert not list(tmp_path.iterdir())

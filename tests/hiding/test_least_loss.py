@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
-from fih_toolbox.hiding.least_loss import landscape, stakes
+from fih_toolbox.hiding.least_loss import landscape, search, stakes
 from fih_toolbox.hiding.solver import exact
 from fih_toolbox.model.edits import Edits
 
@@ -60,7 +60,7 @@ def test_exact_and_inline_match_brute_force(case, data):
         best = min(cost(rows, after, families, min_count) for after in hidings)
         assert (cost(rows, after_of(result), families, min_count), result.status) == (best, "optimal")
     fewest = min(cost(rows, after, [ideal], min_count)[0] for after in hidings)
-    assert job.run("least-loss", options={"effort": 0.1}).solution.lower_bound <= fewest
+    assert job.run("least-loss", options={"effort": 0.1}).hiding.lower_bound <= fewest
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -70,12 +70,13 @@ def test_the_program_improves_on_a_poor_start(seed, monkeypatch):
     monkeypatch.setattr(exact.Search, "run", lambda self, *_: self.adopt(self.landscape.slot_items >= 0))
     poor = job.run("exact")
     assert poor.status == "optimal"
-    assert poor.metrics.side_effects == best.metrics.side_effects == poor.solution.lower_bound
+    assert poor.metrics.side_effects == best.metrics.side_effects == poor.hiding.lower_bound
     assert poor.metrics.items_deleted == best.metrics.items_deleted
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_it_loses_no_more_than_hcba_or_wba(seed):
+def test_it_loses_no_more_than_hcba_or_wba(seed, monkeypatch):
+    monkeypatch.setattr(search, "_is_wba_quick", lambda _: False)  # Or it could hand in wba's own answer.
     job = fih.prepare(shop(seed), [["a", "b", "c"], ["b", "d"], ["e", "f"]], 30, margin=0)
     ours = job.run(options={"effort": 0.1})
     assert ours.algorithm == "least-loss"
@@ -85,8 +86,8 @@ def test_it_loses_no_more_than_hcba_or_wba(seed):
 def test_a_poor_search_falls_back_on_wba(monkeypatch):
     job = fih.prepare(shop(0), [["a", "b", "c"], ["b", "d"], ["e", "f"]], 30, margin=0)
 
-    def delete_everything(search, *_):
-        position = search.adopt(search.landscape.slot_items >= 0)
+    def delete_everything(self, *_):
+        position = self.adopt(self.landscape.slot_items >= 0)
         position.deleted[:], position.score[0] = True, len(job.problem.ideal)
         return position
 
@@ -157,7 +158,7 @@ def test_a_problem_too_large_to_prove_gives_its_gap(monkeypatch):
     monkeypatch.setattr(exact, "MOST_PAIRS", 10)
     result = fih.hide(shop(3), [["a", "b"], ["c", "d"]], 20, "exact")
     assert result.status == "too large to prove"
-    assert result.solution.gap > 0 and result.metrics.hiding_failures == 0
+    assert result.hiding.gap > 0 and result.metrics.hiding_failures == 0
 
 
 def test_bundles_of_equal_rows_hide_nearly_as_well(monkeypatch):

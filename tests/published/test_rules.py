@@ -148,7 +148,7 @@ def test_a_stop_still_hides_every_secret(name, dense):
 def test_a_time_limit_leaves_an_answer_and_says_so(dense):
     result = fih.hide(*dense, "ilp", time_limit=0.01)
     assert (result.status, result.metrics.hiding_failures) == ("time limit", 0)
-    assert result.solution.gap > 0
+    assert result.hiding.gap > 0
 
 
 @pytest.mark.parametrize(("name", "module"), [("wba", "weighted_border"), ("ilp", "border_program")])

@@ -62,7 +62,7 @@ def test_bad_releases_are_named(given, message, tmp_path, capsys):
 
 @pytest.mark.parametrize("kind", ["closed", "maximal"])
 def test_closed_and_maximal_listings_are_refused(kind):
-    with pytest.raises(fih.InputError, match="--kind frequent"):
+    with pytest.raises(fih.InputError, match="mine all the frequent ones"):
         fih.synthesize(fih.mine(ROWS, 2, kind))
 
 

@@ -158,7 +158,8 @@ def test_no_default_release_lets_a_secret_be_proved(case, rule, margin, data):
     for secret in secrets:
         assert least_support(release, secret, "abcde") <= lowest - 1 + 1e-6
 
-    witness = brute.frequent(release.witness.sanitized(), min_count)
+    edited = release.job.problem.data.edited(release.hiding.edits)
+    witness = brute.frequent([edited.named(row) for row in edited.rows], min_count)
     kept = brute.as_dict(publish(rows, secrets, min_count, rule).itemsets)
     released = brute.as_dict(release.itemsets)
     assert released == {x: witness[x] for x in kept if x in witness}
@@ -179,7 +180,7 @@ def test_a_victim_that_the_counts_prove_is_reported_and_can_be_hidden():
     release = fih.patterns(rows, [set("abc")], 5)
     (proof,) = release.provable_victims
     assert least_support(release, proof.secret, "abc") >= 5
-    assert "make each a secret" in release.sentences()[-1]
+    assert "make each a secret" in release.findings()[0].text
     closed = fih.patterns(rows, [set("abc"), set(proof.secret)], 5)
     assert least_support(closed, proof.secret, "abc") < 5 and not closed.provable_victims
 
@@ -206,7 +207,7 @@ def test_chess_gives_secrets_away_only_as_published(shared):
     assert len(fih.release(job, as_published=True).provable) >= 40
     release = fih.release(job, time_limit=1)
     prover = Prover(job.problem.data, release.tree, release.counts)
-    assert np.any(release.counts) and not prover.proofs(job.problem.secrets, 2557)
+    assert np.any(release.counts) and not prover.proofs(job.problem.secret_sets, 2557)
 
 
 def test_a_table_is_warned_of_what_its_columns_give_away(tmp_path):

@@ -10,8 +10,8 @@ import pytest
 
 import fih_toolbox as fih
 from fih_toolbox.gui import jobs
-from fih_toolbox.gui.project import read_project
 from fih_toolbox.gui.store import Context, Store
+from fih_toolbox.projects.storage import read_project
 
 FIRST = Path(__file__).parent / "0.1.0"
 EXPECTED = json.loads((FIRST / "expected.json").read_text())
@@ -39,8 +39,8 @@ def test_a_project_keeps_its_settings(folder):
     project = read_project(str(folder / "baskets.fih"))
     plan = project.plan
     assert plan.secrets == (("beer", "nappies"), ("bread", "cheese", "wine"))
-    assert (plan.support, plan.hide_below, plan.seed) == ("6%", "22", 3)
-    assert (plan.keep, plan.protect) == ((("bread", "cheese"),), ("beer",))
+    assert (plan.support, plan.settings.hide_below, plan.settings.seed) == ("6%", "22", 3)
+    assert (plan.settings.keep, plan.settings.protect) == ((("bread", "cheese"),), ("beer",))
     assert project.ticked == ("least-loss", "wba", "rss")
     assert project.options == {"wba": {"time_limit": 9.0}}
 

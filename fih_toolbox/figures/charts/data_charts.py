@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fih_toolbox.evaluation.findings import Exposure, SecretExposure
-from fih_toolbox.figures.charts.values import Bar, Bars, Range, Ranges, Row
+from fih_toolbox.figures.charts.values import Bar, BarRow, Bars, Range, Ranges
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def item_bars(data: Transactions, most: int = 30) -> Bars:
     counts = data.item_counts
     rows = tuple(
-        Row(
+        BarRow(
             (data.names[k],),
             data.labels[k],
             (Bar(int(counts[k]), f"{counts[k]:,} · {counts[k] / len(data):.1%}"),),
@@ -36,7 +36,7 @@ def loss_bars(result: "Result", most: int = 30) -> Bars:
         bars = [Bar(int(lost[k]), f"{lost[k]:,}"), Bar(share, f"{share:.1%}")]
         if units is not None:  # Returns can make the total negative, which has a figure but no bar.
             bars.append(Bar(max(0.0, float(units[k])), f"{units[k]:,.10g}"))
-        rows.append(Row((data.names[k],), data.labels[k], tuple(bars)))
+        rows.append(BarRow((data.names[k],), data.labels[k], tuple(bars)))
     columns = ("Baskets lost", "Share of its baskets", "Units lost")[: 2 if units is None else 3]
     return Bars(
         "Products that lost most", _part(len(rows), int(np.count_nonzero(lost))), columns, tuple(rows)

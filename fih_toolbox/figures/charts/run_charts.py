@@ -2,13 +2,11 @@
 
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from fih_toolbox.evaluation.scores import TITLES, show_metric
-from fih_toolbox.figures.charts.values import Bar, Bars, Lines, Plot, Point, Row
+from fih_toolbox.experiments.results import RunRecord
+from fih_toolbox.figures.charts.values import Bar, BarRow, Bars, Lines, Plot, Point
 from fih_toolbox.model.errors import InputError
-
-Run = Mapping[str, Any]
 
 CHARTED = ("side_effects", "information_loss", "items_deleted", "seconds")
 SWEPT = ("side_effects", "information_loss", "border_loss", "items_deleted", "rows_changed", "seconds")
@@ -19,7 +17,7 @@ _TITLES = {**TITLES, "peak_bytes": "Peak memory"}
 _SHARES = ("information_loss", "border_loss", "dissimilarity")
 
 
-def metric_bars(runs: Iterable[Run], keys: Sequence[str] = CHARTED) -> Bars:
+def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bars:
     """A row for each algorithm. Several runs of one give their mean and standard deviation."""
     groups = _by_name(runs)
     columns = [[_summary(own, key) for own in groups.values()] for key in keys]
@@ -34,7 +32,7 @@ def metric_bars(runs: Iterable[Run], keys: Sequence[str] = CHARTED) -> Bars:
                 continue
             means = [one[0] for one, kind in zip(column, kinds, strict=True) if one and kind == kinds[at]]
             bars.append(Bar(found[0], _shown(key, found[0]), found[1], found[0] == min(means) < max(means)))
-        rows.append(Row(name, name, tuple(bars)))
+        rows.append(BarRow(name, name, tuple(bars)))
     repeated = any(len(own) > 1 for own in groups.values())
     note = "Lower is better; the best is bold." + " Releases are ranked apart." * (
         0 < sum(kinds) < len(kinds)
@@ -43,7 +41,9 @@ def metric_bars(runs: Iterable[Run], keys: Sequence[str] = CHARTED) -> Bars:
     return Bars("Comparison", note, tuple(_TITLES[key] for key in keys), tuple(rows))
 
 
-def comparison_chart(runs: Iterable[Run], x_key: str, keys: Sequence[str] | None = None) -> Bars | Lines:
+def comparison_chart(
+    runs: Iterable[RunRecord], x_key: str, keys: Sequence[str] | None = None
+) -> Bars | Lines:
     """Each measure against `x_key`, or bars if that has one value."""
     if x_key not in X_TITLES:
         raise InputError(f"A chart runs along {' or '.join(X_TITLES)}, not {x_key!r}.")
@@ -76,22 +76,22 @@ def comparison_chart(runs: Iterable[Run], x_key: str, keys: Sequence[str] | None
     return Lines("Comparison", note, X_TITLES[x_key], tuple(groups), tuple(plots))
 
 
-def _name(run: Run) -> str:
+def _name(run: RunRecord) -> str:
     return run["method"] if "method" in run else run["algorithm"]
 
 
-def _is_release(run: Run) -> bool:
+def _is_release(run: RunRecord) -> bool:
     return run.get("side_effects") is not None and run.get("items_deleted") is None
 
 
-def _by_name(runs: Iterable[Run]) -> dict[str, list[Run]]:
-    groups: dict[str, list[Run]] = {}
+def _by_name(runs: Iterable[RunRecord]) -> dict[str, list[RunRecord]]:
+    groups: dict[str, list[RunRecord]] = {}
     for run in runs:
         groups.setdefault(_name(run), []).append(run)
     return groups
 
 
-def _summary(runs: Iterable[Run], key: str) -> tuple[float, float] | None:
+def _summary(runs: Iterable[RunRecord], key: str) -> tuple[float, float] | None:
     values = [run[key] for run in runs if run.get(key) is not None and not run.get("error")]
     if not values:
         return None
@@ -106,7 +106,7 @@ def _shown(key: str, value: float) -> str:
     return show_metric(key, round(value) if value >= 100 or value % 1 == 0 else round(value, 1))
 
 
-def _failures(groups: Mapping[str, Sequence[Run]]) -> str:
+def _failures(groups: Mapping[str, Sequence[RunRecord]]) -> str:
     failed = {name: sum(bool(run.get("error")) for run in own) for name, own in groups.items()}
     listed = ", ".join(f"{name} ({count} of {len(groups[name])})" for name, count in failed.items() if count)
     return f" Failed runs are left out: {listed}." if listed else ""

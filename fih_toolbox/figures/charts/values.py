@@ -16,7 +16,7 @@ class Bar(NamedTuple):
     best: bool = False
 
 
-class Row(NamedTuple):
+class BarRow(NamedTuple):
     key: RowKey
     label: str
     bars: tuple[Bar, ...]  #: One for each column.
@@ -29,7 +29,7 @@ class Bars:
     title: str
     note: str
     columns: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[BarRow, ...]
 
 
 class Range(NamedTuple):

@@ -1,20 +1,18 @@
 """Build the scene of a lattice, or of two with their nodes in the same places."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.figures.lattice.choosing import Ids, default_focus, neighbourhood, whole_lattice
 from fih_toolbox.figures.lattice.lookup import lookup_of, rows_of
 from fih_toolbox.figures.lattice.ordering import dictionary_order, link, untangled_order
-from fih_toolbox.figures.lattice.scene import Level, Mark, Node, Scene, State
+from fih_toolbox.figures.lattice.scene import Mark, Node, Scene, State, Tier
 from fih_toolbox.figures.lattice.sides import ORIGINAL, family_of
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
@@ -24,8 +22,8 @@ def lattice_scene(
     data: Transactions,
     frequent: Itemsets,
     problem: Problem | None = None,
-    left: Any = ORIGINAL,
-    right: Any = None,
+    left: str | Shareable = ORIGINAL,
+    right: str | Shareable | None = None,
     focus: Iterable[str] | None = None,
     *,
     secrets: Sets | None = None,
@@ -39,11 +37,11 @@ def lattice_scene(
     """
     is_tree = tree_nodes is not None
     frequent = problem.frequent if problem else frequent
-    secrets = problem.secrets if problem else secrets or Sets.of([])
+    secrets = problem.secret_sets if problem else secrets or Sets.of([])
     families = [family_of(source, frequent, problem) for source in (left, right) if source is not None]
     if problem is None:
         families = [replace(family, secrets=secrets) for family in families]
-    centre = item_ids(data, focus) if focus else None
+    centre = data.ids(focus) if focus else None
     chosen = whole_lattice(data, frequent, secrets)
     if chosen is None:
         if centre is None and len(secrets):
@@ -79,20 +77,12 @@ def lattice_scene(
     return Scene(
         tuple(nodes),
         edges,
-        tuple(Level(size, tuple(level), more[size]) for size, level in order.items()),
+        tuple(Tier(size, tuple(level), more[size]) for size, level in order.items()),
         tuple(sides),
         frequent.min_count,
         None if centre is None else data.named(centre),
         is_tree,
     )
-
-
-def item_ids(data: Transactions, names: Iterable[str]) -> Ids:
-    ids = {bisect_left(data.names, name): name for name in names}
-    for item, name in ids.items():
-        if data.names[item : item + 1] != (name,):
-            raise InputError(f"The data has no item {name!r}.")
-    return tuple(sorted(ids))
 
 
 def _supports(data: Transactions, frequent: Itemsets, sets: Sets) -> Array:

@@ -1,34 +1,14 @@
 """Indexes of the itemsets and the rows, so that moving a lattice's focus makes no pass over either."""
 
-import threading
-from collections.abc import Callable
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from fih_toolbox.mining.counting import RowIndex
+from fih_toolbox.model.caching import kept_with_its_argument
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.set_ops import renumber, transpose
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 from fih_toolbox.model.transactions import Transactions
-
-K = TypeVar("K")
-V = TypeVar("V")
-
-
-def kept_with_its_argument(make: Callable[[K], V]) -> Callable[[K], V]:
-    """A cache that keeps nothing alive. What is made must not refer to what it is made from."""
-    made, lock = WeakKeyDictionary[Any, V](), threading.Lock()
-
-    def get(argument: K) -> V:
-        with lock:  # Two views that ask at once wait for one making.
-            if argument not in made:
-                made[argument] = make(argument)
-            return made[argument]
-
-    return get
 
 
 class Lookup:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainterPath, QPolygonF
 
 from fih_toolbox.figures.canvas import CENTRE, RIGHT, Canvas, Key, pen
-from fih_toolbox.figures.lattice.scene import Border, Role, Scene, State
+from fih_toolbox.figures.lattice.scene import Border, Part, Scene, State
 from fih_toolbox.figures.theme import Paint, Theme
 
 _TO_HIDE = (State.SECRET, State.SUPERSET)
@@ -68,12 +68,12 @@ def draw_shape(
         _draw_ring(canvas, box, border, state, paint.line if hidden else None)
 
 
-def draw_badge(canvas: Canvas, box: QRectF, role: Role) -> None:
+def draw_badge(canvas: Canvas, box: QRectF, role: Part) -> None:
     disc, theme = QRectF(box.center().x() - 6, box.center().y() - 6, 12, 12), canvas.theme
     canvas.painter.setPen(pen(theme.ink, 0.8))
-    canvas.painter.setBrush(QColor(theme.ink if role is Role.V else theme.paper))
+    canvas.painter.setBrush(QColor(theme.ink if role is Part.V else theme.paper))
     canvas.painter.drawEllipse(disc)
-    canvas.text(disc, role.name, theme.paper if role is Role.V else theme.ink, CENTRE, 9, bold=True)
+    canvas.text(disc, role.name, theme.paper if role is Part.V else theme.ink, CENTRE, 9, bold=True)
 
 
 def _draw_ring(
@@ -106,7 +106,7 @@ def legend_keys(scene: Scene) -> list[Key]:
     if any(mark.state in _TO_HIDE and not mark.present for side in scene.sides for mark in side.marks):
         keys.append(Key("Hollow: hidden", partial(draw_shape, state=State.SECRET, present=False)))
     keys += [Key(border.value, partial(_draw_ring, border=border)) for border in Border if border in found]
-    keys += [Key(role.value, partial(draw_badge, role=role)) for role in Role if role in found]
+    keys += [Key(role.value, partial(draw_badge, role=role)) for role in Part if role in found]
     if scene.is_tree:
         keys.append(Key("Primary link", partial(_draw_link, dashed=False)))
         keys.append(Key("Secondary link", partial(_draw_link, dashed=True)))

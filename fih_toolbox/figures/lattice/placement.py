@@ -13,7 +13,7 @@ from PySide6.QtCore import QRectF, QSizeF
 
 from fih_toolbox.figures.canvas import SMALL, share_out, width_of
 from fih_toolbox.figures.lattice.node_labels import Labels
-from fih_toolbox.figures.lattice.scene import Level, Role, Scene
+from fih_toolbox.figures.lattice.scene import Part, Scene, Tier
 from fih_toolbox.model.phrases import counted
 
 HEADING = 18  #: The height of the columns' headings.
@@ -115,7 +115,7 @@ class _Columns:
             x += width + gap
         return Placement(False, QSizeF(room + 2 * _MARGIN, height + HEADING + 4), tuple(bands), spots)
 
-    def _best(self, level: Level, height_of: Callable[[int], float]) -> list[int]:
+    def _best(self, level: Tier, height_of: Callable[[int], float]) -> list[int]:
         """The nodes that fit, in drawing order, with the focus in the middle."""
         ranked = sorted(level.nodes, key=lambda k: (k != self._pinned, self._scene.nodes[k].rank))
         room, best = self._pane.height() - HEADING - 4, set[int]()
@@ -129,7 +129,7 @@ class _Columns:
             nodes.insert(len(nodes) // 2, self._focus)
         return nodes
 
-    def _need(self, level: Level, in_full: bool, with_support: bool) -> float:
+    def _need(self, level: Tier, in_full: bool, with_support: bool) -> float:
         heading = width_of("  ".join(heading_parts(level.size, level.more + len(level.nodes))), SMALL)
         widths = (
             self._labels.folded_width(k)
@@ -140,7 +140,7 @@ class _Columns:
         return min(_WIDEST, max(_NARROWEST, 0 if self._scene.whole else heading - 10, *widths))
 
     def _least_room(self) -> float:
-        def least(level: Level) -> float:
+        def least(level: Tier) -> float:
             # A tree's levels matter more than its supports.
             one_line = min(_COMFORTABLE, self._need(level, False, not self._scene.is_tree))
             unbroken = sorted(map(self._labels.least_width, self._shown[level.size]))
@@ -153,7 +153,7 @@ class _Columns:
         # Of two levels equally near, the supersets stay. A tree keeps the way down to the victim, a pair.
         middle = ((size + min(size, 2)) / 2 if self._scene.is_tree else size) + 0.25
         marks = self._scene.sides[-1].marks
-        needed = {self._pinned, self._focus, *(k for k, mark in enumerate(marks) if mark.role is Role.V)}
+        needed = {self._pinned, self._focus, *(k for k, mark in enumerate(marks) if mark.role is Part.V)}
         while len(levels) > 2 and self._least_room() > room:
             if not (spare := [level for level in levels if needed.isdisjoint(level.nodes)]):
                 break
@@ -169,7 +169,7 @@ class _Columns:
                 widths[at] += wants[at] * (sum(widths) + wants[at] <= room)
         return widths
 
-    def _column(self, level: Level, width: float) -> dict[int, Spot]:
+    def _column(self, level: Tier, width: float) -> dict[int, Spot]:
         nodes, labels = self._shown[level.size], self._labels
         in_full = all(labels.width(k, True, True) <= width + 0.5 for k in nodes)
 

@@ -21,7 +21,7 @@ class Border(Enum):
     NEGATIVE = "Negative border"
 
 
-class Role(Enum):
+class Part(Enum):
     """A node's part in a release of patterns."""
 
     R = "R-node"
@@ -43,7 +43,7 @@ class Edge(NamedTuple):
     primary: bool  #: Whether the subset is the superset's prefix.
 
 
-class Level(NamedTuple):
+class Tier(NamedTuple):
     size: int
     nodes: tuple[int, ...]  #: In drawing order.
     more: int  #: Frequent itemsets of this size that are not in the scene.
@@ -56,7 +56,7 @@ class Mark(NamedTuple):
     support: int | None  #: None where a release does not give it.
     present: bool  #: Whether it is in this side's family.
     border: Border | None = None
-    role: Role | None = None
+    role: Part | None = None
     note: str = ""
 
 
@@ -71,7 +71,7 @@ class Side:
 class Scene:
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
-    levels: tuple[Level, ...]
+    levels: tuple[Tier, ...]
     sides: tuple[Side, ...]
     min_count: int
     focus: Items | None  #: None if the scene is the whole lattice.

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from fih_toolbox.api.result import Result
-from fih_toolbox.figures.lattice.lookup import Lookup, at, kept_with_its_argument, lookup_of
+from fih_toolbox.api.shareable import Shareable
+from fih_toolbox.figures.lattice.lookup import Lookup, at, lookup_of
 from fih_toolbox.figures.lattice.scene import Border, Mark, Side, State
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.caching import kept_with_its_argument
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
@@ -60,45 +59,34 @@ class Family:
         return Side(self.title, self.summary, tuple(marks))
 
 
-def family_of(source: Any, frequent: Itemsets, problem: Problem | None) -> Family:
+def family_of(source: str | Shareable, frequent: Itemsets, problem: Problem | None) -> Family:
     """`source` is ORIGINAL, IDEAL, a Result or a Release."""
     if source == ORIGINAL:
-        secrets = problem.secrets if problem else Sets.of([])
+        secrets = problem.secret_sets if problem else Sets.of([])
         everything = np.broadcast_to(True, len(frequent))
         return Family("Original", f"{len(frequent):,} frequent", secrets, everything)
     if problem is None:
         raise InputError("Only the original lattice can be drawn before there are secrets.")
-    if source == IDEAL:
+    if isinstance(source, str):
         return Family(
-            "Ideal", f"{np.count_nonzero(problem.is_ideal):,} to keep", problem.secrets, problem.is_ideal
+            "Ideal", f"{np.count_nonzero(problem.is_ideal):,} to keep", problem.secret_sets, problem.is_ideal
         )
     own = source.job.problem
     same_data = own.data is problem.data or own.data.digest == problem.data.digest
     if not same_data or own.min_count != problem.min_count:
         raise InputError(f"The result of {source.algorithm} is for other data, or another threshold.")
     present = _survivors(source)
-    supports = (
-        source.outcome.change.supports_after if isinstance(source, Result) else partial(_released, source)
-    )
     kept, ideal = np.count_nonzero(present), np.count_nonzero(own.is_ideal)
     if own.frequent is not frequent:  # Another mining may have listed them in another order.
         present = present[lookup_of(own.frequent).index.find(frequent.sets)]
     summary = f"{kept:,} kept, {ideal - kept:,} lost"
-    return Family(source.algorithm, summary, own.secrets, present, supports)
+    return Family(source.algorithm, summary, own.secret_sets, present, source.supports)
 
 
 @kept_with_its_argument
-def _survivors(source: Any) -> Array:
+def _survivors(source: Shareable) -> Array:
     """For each frequent itemset, whether a Result or a Release has it."""
     is_ideal = source.job.problem.is_ideal
     present = is_ideal.copy()
     present[is_ideal] = ~source.outcome.is_lost
     return present
-
-
-def _released(release: Any, nodes: Sets, _before: Array) -> Array:
-    places = lookup_of(release.job.problem.frequent).index.find(nodes)
-    counts = np.full(len(nodes), -1)
-    listed = at(_survivors(release), places)
-    counts[listed] = release.counts[places[listed]]
-    return counts

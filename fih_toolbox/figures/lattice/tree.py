@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from fih_toolbox.api.release import Release
-from fih_toolbox.figures.lattice.build import item_ids, lattice_scene
+from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.lookup import lookup_of
-from fih_toolbox.figures.lattice.scene import Role, Scene
+from fih_toolbox.figures.lattice.scene import Part, Scene
 from fih_toolbox.figures.lattice.sides import ORIGINAL
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.releases import rules
 
-_ROLES = {rules.Role.R: Role.R, rules.Role.P: Role.P, rules.Role.S: Role.S, rules.Role.VICTIM: Role.V}
+_ROLES = {rules.Role.R: Part.R, rules.Role.P: Part.P, rules.Role.S: Part.S, rules.Role.VICTIM: Part.V}
 
 
 def tree_scene(release: Release, focus: Iterable[str] | None = None) -> Scene:
@@ -23,12 +23,12 @@ def tree_scene(release: Release, focus: Iterable[str] | None = None) -> Scene:
     index, walks = lookup_of(frequent).index, release.walks
     if not focus and walks:
         focus = data.named(frequent.sets[max(walks, key=lambda walk: frequent.counts[walk.secret]).secret])
-    centre = int(index.find(Sets.of([item_ids(data, focus)]))[0]) if focus else -1
+    centre = int(index.find(Sets.of([data.ids(focus)]))[0]) if focus else -1
     own = [walk for walk in walks if centre in (walk.secret, walk.victim)]
     weighed = [node for walk in own for step in walk.steps for node in (step.chosen, *step.candidates)]
     wanted = frequent.sets.take(np.array([*(walk.secret for walk in own), *weighed], np.int64))
     scene = lattice_scene(data, frequent, problem, ORIGINAL, release, focus, tree_nodes=list(wanted))
-    places = index.find(Sets.of(item_ids(data, node.items) for node in scene.nodes)).tolist()
+    places = index.find(Sets.of(data.ids(node.items) for node in scene.nodes)).tolist()
     victims = {walk.secret: walk.victim for walk in walks}
 
     def explain(node: int) -> str:

@@ -12,7 +12,7 @@ from fih_toolbox import files
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.findings import Exposure
-from fih_toolbox.figures.charts.run_charts import Run
+from fih_toolbox.figures.charts.run_charts import RunRecord
 from fih_toolbox.figures.report import details
 from fih_toolbox.figures.report.document import Report
 from fih_toolbox.figures.report.summary import summary
@@ -30,7 +30,7 @@ def report(
     path: PathLike,
     export: Export | PathLike | None = None,
     *,
-    others: Iterable[Result | Release | Run] = (),
+    others: Iterable[Result | Release | RunRecord] = (),
     columns: Any = None,
     force: bool = False,
     progress: Progress = SILENT,
@@ -48,7 +48,7 @@ def report(
 def build_report(
     result: Result | Release,
     export: Export | PathLike | None = None,
-    others: Iterable[Result | Release | Run] = (),
+    others: Iterable[Result | Release | RunRecord] = (),
     columns: Any = None,
     *,
     exposure: Exposure | None = None,
@@ -94,7 +94,7 @@ def build_report(
     return Report(title, subtitle, _WARNING, blocks, _files(result, export))
 
 
-def _told_apart(result: Result | Release, runs: list[Run]) -> list[Run]:
+def _told_apart(result: Result | Release, runs: list[RunRecord]) -> list[RunRecord]:
     """Other runs of the result's own algorithm must not be averaged into its row."""
     own = {**asdict(result.metrics), "algorithm": result.algorithm}
     return [

@@ -10,10 +10,10 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.findings import CROWD, Exposure
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, show_metric
 from fih_toolbox.figures.charts.data_charts import exposure_chart, loss_bars, most_exposed_first
-from fih_toolbox.figures.charts.run_charts import Run, metric_bars
+from fih_toolbox.figures.charts.run_charts import RunRecord, metric_bars
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.tree import tree_scene
-from fih_toolbox.figures.report.document import Block, Heading, Paragraph, Table
+from fih_toolbox.figures.report.document import Block, Heading, Paragraph, TextTable
 from fih_toolbox.figures.report.summary import commonest_first, commonest_lost
 from fih_toolbox.hiding.registry import algorithms
 from fih_toolbox.model.phrases import counted, listed
@@ -35,7 +35,7 @@ def settings(run: Result | Release, notes: Sequence[str]) -> Iterator[Block]:
     data = problem.data
     known = find_rule(run.algorithm) if isinstance(run, Release) else algorithms().get(run.algorithm)
     about = ", ".join(filter(None, (known.title, known.source))) if known else ""
-    gap = run.solution.gap if isinstance(run, Result) else None
+    gap = run.hiding.gap
     size = f"{counted(len(data), 'transaction')}, {counted(len(data.names), 'item')}, {dataset.layout} layout"
     unedited = isinstance(run, Release) and run.as_published
     rows = {
@@ -46,21 +46,21 @@ def settings(run: Result | Release, notes: Sequence[str]) -> Iterator[Block]:
         "Algorithm": f"{run.algorithm} ({about})" if about else run.algorithm,
         "Options": ", ".join(f"{name} = {value}" for name, value in run.options.items() if value is not None),
         "Status": run.status + (f", gap {gap:.2%}" if gap else ""),
-        "Seed": str(problem.seed),
+        "Seed": str(problem.settings.seed),
         "Itemsets to keep": listed(map(data.describe, problem.keep)),
         "Protected items": listed(data.labels[item] for item in problem.protected),
         "Notes": " ".join(notes),
         "Version": f"FIH Toolbox {VERSION}",
     }
     yield Heading("Settings", new_page=True)
-    yield Table((), tuple((name, value) for name, value in rows.items() if value), (1, 4), most_lines=10)
+    yield TextTable((), tuple((name, value) for name, value in rows.items() if value), (1, 4), most_lines=10)
 
 
-def metrics(run: Result | Release, others: Sequence[Run]) -> Iterator[Block]:
+def metrics(run: Result | Release, others: Sequence[RunRecord]) -> Iterator[Block]:
     values = asdict(run.metrics)
     rows = tuple((TITLES[key], show_metric(key, value), MEANINGS[key]) for key, value in values.items())
     yield Heading("Metrics")
-    yield Table(("Metric", "Value", "Meaning"), rows, (2, 1.2, 6.8), (1,))
+    yield TextTable(("Metric", "Value", "Meaning"), rows, (2, 1.2, 6.8), (1,))
     if others:
         yield metric_bars([{**values, "algorithm": run.algorithm}, *others])
 
@@ -84,7 +84,7 @@ def charts(run: Result | Release, exposure: Exposure | None) -> Iterator[Block]:
             run.metrics.side_effects > len(rows)
         )
         yield Heading(f"Patterns lost{some}")
-        yield Table(("Pattern", "Support before"), rows, (6, 1.2), (1,))
+        yield TextTable(("Pattern", "Support before"), rows, (6, 1.2), (1,))
 
 
 def verification(run: Result | Release, written: Written | None) -> Iterator[Block]:
@@ -109,21 +109,21 @@ def verification(run: Result | Release, written: Written | None) -> Iterator[Blo
         ("SHA-256", dataset.sha256),
     ]
     rows += [("Export", written.path.name), ("SHA-256", written.sha256)] if written else []
-    yield Table((), tuple(rows), (1, 4))
+    yield TextTable((), tuple(rows), (1, 4))
 
 
 def appendix(run: Result | Release, exposure: Exposure | None) -> Iterator[Block]:
     problem = run.job.problem
     if isinstance(run, Release):
-        yield from _sentences("What the counts give away", run.sentences()[1:])
+        yield from _sentences("What the counts give away", [finding.text for finding in run.findings()])
         yield from _sentences("Why each victim went", run.victim_sentences())
         header: tuple[str, ...] = ("Secret", "Support")
         rows: list[tuple[str, ...]] = [
-            (problem.data.describe(problem.secrets[k]), f"{problem.secret_supports[k]:,}")
+            (problem.data.describe(problem.secret_sets[k]), f"{problem.secret_supports[k]:,}")
             for k in commonest_first(run)[:_MOST_SECRETS]
         ]
     elif exposure:
-        yield from _sentences("Signs of editing", exposure.edit_sentences())
+        yield from _sentences("Signs of editing", [finding.text for finding in exposure.edit_findings()])
         header = ("Secret", "Before", "After", "Reappears among", "Rank by low lift")
         rows = [
             (
@@ -145,7 +145,7 @@ def appendix(run: Result | Release, exposure: Exposure | None) -> Iterator[Block
             "Mining at a secret's new support finds it again, among some other new patterns. It also stands "
             "out if its lift is among the lowest of the itemsets that are just as near to being frequent."
         )
-    yield Table(header, tuple(rows), (6, 1.3, 1.3, 2.2, 2.2)[: len(header)], (1, 2, 3, 4), most_lines=2)
+    yield TextTable(header, tuple(rows), (6, 1.3, 1.3, 2.2, 2.2)[: len(header)], (1, 2, 3, 4), most_lines=2)
     if len(problem.secrets) > len(rows):
         yield Paragraph(f"And {len(problem.secrets) - len(rows):,} more.")
 

@@ -25,7 +25,7 @@ class Tiles(NamedTuple):
     tiles: tuple[tuple[str, str], ...]
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     header: tuple[str, ...]  #: Empty for none. It repeats on each page.
     rows: tuple[tuple[str, ...], ...]
     widths: tuple[float, ...]  #: In proportion.
@@ -33,7 +33,7 @@ class Table(NamedTuple):
     most_lines: int = 4  #: In a cell.
 
 
-Block = Heading | Paragraph | Tiles | Table | Scene | Chart
+Block = Heading | Paragraph | Tiles | TextTable | Scene | Chart
 
 
 @dataclass(frozen=True)

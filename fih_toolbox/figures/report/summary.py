@@ -9,7 +9,7 @@ from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.findings import Exposure
 from fih_toolbox.figures.charts.data_charts import most_exposed_first
-from fih_toolbox.figures.report.document import Block, Heading, Paragraph, Table, Tiles
+from fih_toolbox.figures.report.document import Block, Heading, Paragraph, TextTable, Tiles
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted, listed
 from fih_toolbox.model.sets import Array
@@ -29,7 +29,7 @@ def summary(
     yield from _cost(run)
     yield Heading("What can still be learned")
     if isinstance(run, Release):
-        yield from _bullets(run.sentences()[1:], 4, "finding")
+        yield from _bullets([finding.text for finding in run.findings()], 4, "finding")
     elif exposure:
         yield from _exposure(exposure)
     yield Paragraph(_NOT_ANONYMOUS, bullet=True)
@@ -91,10 +91,10 @@ def _hidden(run: Result | Release) -> Iterator[Block]:
         f"{counted(len(problem.data), 'transaction')}. {promise}"
     )
     rows = tuple(
-        (problem.data.describe(problem.secrets[k]), f"{problem.secret_supports[k]:,}", after[k])
+        (problem.data.describe(problem.secret_sets[k]), f"{problem.secret_supports[k]:,}", after[k])
         for k in commonest_first(run)[:_MOST_SECRETS]
     )
-    yield Table(("Secret", "Transactions before", "After"), rows, (6, 2, 1), (1, 2), most_lines=1)
+    yield TextTable(("Secret", "Transactions before", "After"), rows, (6, 2, 1), (1, 2), most_lines=1)
     if len(after) > len(rows):
         yield Paragraph(f"And {len(after) - len(rows):,} more, listed at the end.")
 
@@ -138,7 +138,7 @@ def _exposure(exposure: Exposure) -> Iterator[Paragraph]:
             "occur together less, for how common they are, than in nine in ten similar sets of items.",
             bullet=True,
         )
-    yield from _bullets(exposure.edit_sentences(), 2, "trace")
+    yield from _bullets([finding.text for finding in exposure.edit_findings()], 2, "trace")
 
 
 def _shortened(name: str) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPdfWriter
 from fih_toolbox.figures.canvas import LEFT, RIGHT, SMALL, Canvas, pen, wrapped
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.rendering import draw_figure, height_at, pdf_pages
-from fih_toolbox.figures.report.document import Block, Heading, Paragraph, Report, Table, Tiles
+from fih_toolbox.figures.report.document import Block, Heading, Paragraph, Report, TextTable, Tiles
 from fih_toolbox.figures.theme import LIGHT
 
 _PAGE = QSizeF(793.7, 1122.5)
@@ -56,7 +56,7 @@ class _Pages:
             self._add_paragraph(block)
         elif isinstance(block, Tiles):
             self._add_tiles(block)
-        elif isinstance(block, Table):
+        elif isinstance(block, TextTable):
             self._add_table(block)
         else:
             scale, most = (
@@ -113,7 +113,7 @@ class _Pages:
             self._canvas.text(box.adjusted(12, 6, -6, -26), figure, size=20, bold=True)
             self._canvas.text(box.adjusted(12, 38, -6, -8), caption, self._theme.muted)
 
-    def _add_table(self, table: Table) -> None:
+    def _add_table(self, table: TextTable) -> None:
         widths = [width * _BODY.width() / sum(table.widths) for width in table.widths]
 
         def set_cells(row: Sequence[str], bold: bool = False) -> list[list[str]]:

@@ -17,20 +17,20 @@ from fih_toolbox.model.sets import Array
 _NOISE = -np.log((np.arange(1024) + 0.5) / 1024)  # Quantiles of the exponential distribution.
 _UNPAYABLE = 1e12
 _LOOK_AHEAD = 4
-# The toll's factor for leaving a row shorter than any original: less than a second deletion.
+# The factor on a deletion's cost for leaving a row shorter than any original: less than a second deletion.
 _SHORT_ROW = 1.7
 # An old estimate of a move's cost is believed to within this factor. Some visits ignore the estimates: a
 # share of all, and most of those to a row whose stakes fill only a few words.
 _TRUST, _RECHECK, _CHEAP_WORDS = 0.7, 0.02, 8
 
 
-class Weather(NamedTuple):
+class Conditions(NamedTuple):
     """The conditions of one sweep."""
 
     heat: float  #: Noise, as a share of the prices in play.
     softness: float  #: A price moves by a factor of e for this share of its secret's need.
     give: float  #: ... plus this many rows.
-    toll: float  #: The cost of a deletion in itself.
+    deletion_cost: float  #: The cost of a deletion in itself.
     strict: bool  #: Pay nothing past a need, and restore only from `give` rows past it.
 
 
@@ -46,17 +46,19 @@ class Visit(NamedTuple):
 
 
 @inline_kernel
-def _next(luck: int) -> int:
-    return luck * u64(6364136223846793005) + u64(1442695040888963407)
+def _next(rng_state: int) -> int:
+    return rng_state * u64(6364136223846793005) + u64(1442695040888963407)
 
 
 @inline_kernel
-def _set_offers(offers: Array, secret: int, price: float, unmet: int, need: int, weather: Weather) -> None:
+def _set_offers(
+    offers: Array, secret: int, price: float, unmet: int, need: int, conditions: Conditions
+) -> None:
     """What the secret pays for one more broken row, and charges for one fewer."""
-    if weather.strict:
-        offers[secret, 0], offers[secret, 1] = price * (unmet > 0), _UNPAYABLE * (unmet > -weather.give)
+    if conditions.strict:
+        offers[secret, 0], offers[secret, 1] = price * (unmet > 0), _UNPAYABLE * (unmet > -conditions.give)
     else:
-        stiffness = 1 / (weather.softness * need + weather.give)
+        stiffness = 1 / (conditions.softness * need + conditions.give)
         offers[secret, 0] = price * np.exp(min(20.0, max(-20.0, stiffness * (unmet - 0.5))))
         offers[secret, 1] = price * np.exp(min(20.0, max(-20.0, stiffness * (unmet + 0.5))))
     offers[secret, 2] = unmet
@@ -107,15 +109,15 @@ def _split_stakes(landscape: Landscape, visit: Visit, start: int, words: int, co
 
 
 @kernel
-def _adjust_prices(needs: Array, position: Position, weather: Weather) -> None:
+def _adjust_prices(needs: Array, position: Position, conditions: Conditions) -> None:
     prices = position.prices
     for secret in range(len(needs)):
         unmet = needs[secret] - position.broken[secret]
-        if weather.strict:
+        if conditions.strict:
             prices[secret] *= 1.5 if unmet > 0 else 1.0
         else:
-            strain = min(2.0, max(-2.0, unmet / (weather.softness * needs[secret] + weather.give)))
-            prices[secret] = max(weather.toll / 10, prices[secret] * np.exp(0.4 * strain))
+            strain = min(2.0, max(-2.0, unmet / (conditions.softness * needs[secret] + conditions.give)))
+            prices[secret] = max(conditions.deletion_cost / 10, prices[secret] * np.exp(0.4 * strain))
 
 
 @kernel
@@ -126,7 +128,7 @@ def sweep(
     visit: Visit,
     rows: Array,
     bias: Array,
-    weather: Weather,
+    conditions: Conditions,
     sweeps: int,
     seed: int,
 ) -> int:
@@ -135,11 +137,11 @@ def sweep(
     needs, broken, prices, estimates = landscape.needs, position.broken, position.prices, position.estimates
     gone, missing, pay, refund, whole, own = visit
     up, down, offers = slopes.up, slopes.down, np.empty((len(needs), 3))
-    luck, work = u64(seed), 0
+    rng_state, work = u64(seed), 0
     for _ in range(sweeps):
         for secret in range(len(needs)):
             _set_offers(
-                offers, secret, prices[secret], needs[secret] - broken[secret], needs[secret], weather
+                offers, secret, prices[secret], needs[secret] - broken[secret], needs[secret], conditions
             )
         for at, row in enumerate(rows):
             ahead = landscape.word_spans[rows[min(at + _LOOK_AHEAD, len(rows) - 1)], 0]
@@ -150,8 +152,8 @@ def sweep(
                 item = u32(items[slot])
                 gone[item], pay[item], refund[item], missing[count] = position.deleted[slot], 0.0, 0.0, slot
                 count += gone[item]
-            luck = _next(luck)
-            pivot = missing[(luck >> u64(32)) * u64(count) >> u64(32)] if count else -1
+            rng_state = _next(rng_state)
+            pivot = missing[(rng_state >> u64(32)) * u64(count) >> u64(32)] if count else -1
             pivot_item = items[pivot] if count else -1
             held = landscape.held[landscape.held_offsets[row] : landscape.held_offsets[row + 1]]
             forfeit = _collect_offers(
@@ -160,10 +162,12 @@ def sweep(
             start = landscape.word_spans[row, 0]
             words = landscape.word_spans[row, 1] - start
             work += 40 + 6 * (last - first) + 8 * len(held)
-            toll_add = weather.toll * (_SHORT_ROW if count == landscape.spare[row] else 1.0)
-            toll_back = weather.toll * (_SHORT_ROW if count == landscape.spare[row] + 1 else 1.0)
-            luck = _next(luck)
-            trust = _TRUST * (i64(luck >> u64(54)) >= 1024 * (_RECHECK + _CHEAP_WORDS / (words + 1)))
+            add_cost = conditions.deletion_cost * (_SHORT_ROW if count == landscape.spare[row] else 1.0)
+            restore_gain = conditions.deletion_cost * (
+                _SHORT_ROW if count == landscape.spare[row] + 1 else 1.0
+            )
+            rng_state = _next(rng_state)
+            trust = _TRUST * (i64(rng_state >> u64(54)) >= 1024 * (_RECHECK + _CHEAP_WORDS / (words + 1)))
             gain = 0.0  # From restoring the pivot: at most this, until it is worked out.
             if count:
                 gain = estimates[pivot] / trust * bias[pivot_item] if trust else _UNPAYABLE
@@ -172,16 +176,16 @@ def sweep(
                 item = u32(items[slot])
                 if gone[item] and slot != pivot:
                     continue
-                luck = _next(luck)
-                noise = _NOISE[luck >> u64(54)] * weather.heat
+                rng_state = _next(rng_state)
+                noise = _NOISE[rng_state >> u64(54)] * conditions.heat
                 # What the move is paid, alone and together with restoring the pivot.
                 alone, together, cost = -1.0, -_UNPAYABLE, 0.0
                 if slot == pivot:
-                    together = toll_back - forfeit + noise * forfeit
+                    together = restore_gain - forfeit + noise * forfeit
                 else:
                     cost = estimates[slot] * trust * bias[item]
                     if pay[item] > 0:
-                        alone = pay[item] - toll_add + noise * pay[item]
+                        alone = pay[item] - add_cost + noise * pay[item]
                     if refund[item] > 0:
                         together = pay[item] + (refund[item] - forfeit) + noise * forfeit
                 if not ready and cost < max(alone, together + gain) - best:
@@ -214,8 +218,8 @@ def sweep(
                 for secret in held:
                     unmet = needs[secret] - broken[secret]
                     if unmet != offers[secret, 2]:
-                        _set_offers(offers, secret, prices[secret], unmet, needs[secret], weather)
-        _adjust_prices(needs, position, weather)
+                        _set_offers(offers, secret, prices[secret], unmet, needs[secret], conditions)
+        _adjust_prices(needs, position, conditions)
     return work
 
 

@@ -38,19 +38,19 @@ def least_side_effects(problem: Problem, ideal: Itemsets) -> int:
         work += (len(near) + 1000) * (len(rows) // 64 + 16) + len(sets) // 4
         if work > _MOST_WORK:
             break
-        bears = np.full(len(sets), need)
-        bears[near] = slack[near] + len(rows) - supports(problem.rows.take(rows), sets.take(near))
-        lost = _least_lost([np.sort(bears[per_item[k]]) for k in range(len(per_item))], need)
+        tolerance = np.full(len(sets), need)
+        tolerance[near] = slack[near] + len(rows) - supports(problem.rows.take(rows), sets.take(near))
+        lost = _least_lost([np.sort(tolerance[per_item[k]]) for k in range(len(per_item))], need)
         if lost:
             total += lost
-            free &= bears >= need
+            free &= tolerance >= need
     return total
 
 
-def _least_lost(bearings: list[Array], need: int) -> int:
+def _least_lost(tolerances: list[Array], need: int) -> int:
     """The least L for which the items can meet the need while none of them breaks more than L itemsets."""
-    shortest = min(map(len, bearings))
-    allowed = np.sum([bearing[:shortest] for bearing in bearings], axis=0)
+    shortest = min(map(len, tolerances))
+    allowed = np.sum([tolerance[:shortest] for tolerance in tolerances], axis=0)
     return int(np.searchsorted(allowed, need))
 
 

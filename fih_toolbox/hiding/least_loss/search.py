@@ -17,7 +17,7 @@ from fih_toolbox.hiding.published.border_rows import holdings
 from fih_toolbox.hiding.published.weighted_border import weighted_border
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, STOPPED, TIME_LIMIT, Solution
 from fih_toolbox.mining.change import Change
-from fih_toolbox.model.edits import Deletions
+from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.progress import Progress
@@ -64,7 +64,7 @@ def _is_wba_quick(problem: Problem) -> bool:
 
 
 def _cost(problem: Problem, deletions: Deletions) -> tuple[int, int, int]:
-    effect = Effect(problem, Change.of(problem.data, deletions))
+    effect = Effect(problem, Change.of(problem.data, Edits(deletions)))
     return len(effect.lost_keeps), int(effect.is_lost.sum()), len(deletions)
 
 

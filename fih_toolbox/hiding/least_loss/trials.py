@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fih_toolbox.hiding.least_loss.annealing import Weather, new_visit, sweep
+from fih_toolbox.hiding.least_loss.annealing import Conditions, new_visit, sweep
 from fih_toolbox.hiding.least_loss.landscape import Landscape, Position
 from fih_toolbox.hiding.least_loss.slopes import Slopes, move_to, smooth
 from fih_toolbox.model.set_ops import tally, transpose
@@ -15,7 +15,7 @@ from fih_toolbox.model.sets import Array, Sets, ascending
 _STAGES = 12
 _BIASED_STAGES = 4
 _CALL_WORK = 50_000  # What a call into a kernel costs, in moves.
-_TOLL = 1e-4
+_DELETION_COST = 1e-4
 _GIVE = (3.0, 1.0)
 _STAGE_VISITS = 400_000  # With more rows than this allows for, a stage has fewer sweeps.
 _ROWS_A_GAIN = 5_000  # Settling goes on while a sweep saves a deletion in this many rows.
@@ -25,7 +25,7 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True)
 class Schedule:
-    """Each span goes geometrically from its first value to its last. See `smooth` and `Weather`."""
+    """Each span goes geometrically from its first value to its last. See `smooth` and `Conditions`."""
 
     relative: Span
     absolute: Span
@@ -33,7 +33,7 @@ class Schedule:
     heat: Span
     softness: Span
     sweeps: int  #: In each stage.
-    toll: float = _TOLL
+    deletion_cost: float = _DELETION_COST
 
 
 # The two opening moves. A wide lost side piles the damage on a few itemsets, which suits sparse data.
@@ -42,7 +42,7 @@ OPENINGS = (
     Schedule((0.3, 0.01), (1.0, 0.1), 10.0, (0.05, 0.005), (0.2, 0.002), 3),
 )
 # With the steps left sharp, no itemset is worth a saved deletion, and only the deletions are annealed.
-_THINNING = Schedule((1e-6, 1e-6), (0.01, 0.01), 1.0, (0.2, 0.01), (0.02, 0.002), 3, toll=0.01)
+_THINNING = Schedule((1e-6, 1e-6), (0.01, 0.01), 1.0, (0.2, 0.01), (0.02, 0.002), 3, deletion_cost=0.01)
 
 
 class Chain:
@@ -63,21 +63,21 @@ class Chain:
     def open(self, start: Position, schedule: Schedule) -> Position:
         position = start.copy()
         self._anneal(position, self._all_rows, schedule, self._unbiased)
-        self._settle(position, self._all_rows, schedule.toll)
+        self._settle(position, self._all_rows, schedule.deletion_cost)
         return position
 
     def improve(self, best: Position, thin: bool) -> Position:
         """Try once for fewer side effects or, if `thin`, for fewer deletions."""
         position, (secret, rows) = best.copy(), self._neighbourhood(best, thin)
         if thin:
-            position.prices[:] = _THINNING.toll
+            position.prices[:] = _THINNING.deletion_cost
         schedule, bias = (
             (_THINNING, self._unbiased) if thin else (self._random_schedule(), self._random_bias(secret))
         )
         self._anneal(position, rows, schedule, bias)
         if self._halted():  # Repairing a trial that was cut short would only delay the stop.
             return best
-        self._settle(position, rows, schedule.toll)
+        self._settle(position, rows, schedule.deletion_cost)
         if thin:
             position.prices[:] = best.prices
         return position if position.rank <= best.rank else best
@@ -87,7 +87,7 @@ class Chain:
         position = start.copy()
         smooth(self._landscape, position.room, self._slopes, 0.003, 0.2, 1.0)
         self.work += move_to(self._landscape, position, self._slopes, deleted)
-        self._settle(position, self._all_rows, _TOLL)
+        self._settle(position, self._all_rows, _DELETION_COST)
         return position
 
     def _neighbourhood(self, best: Position, thin: bool) -> tuple[int, Array]:
@@ -146,24 +146,28 @@ class Chain:
             self.work += 3 * len(position.room)
             if self._halted():
                 break
-            weather = Weather(heat, softness, give, schedule.toll, False)
-            self._sweep(position, rows, bias if stage < _BIASED_STAGES else self._unbiased, weather, sweeps)
+            conditions = Conditions(heat, softness, give, schedule.deletion_cost, False)
+            self._sweep(
+                position, rows, bias if stage < _BIASED_STAGES else self._unbiased, conditions, sweeps
+            )
 
-    def _settle(self, position: Position, rows: Array, toll: float) -> None:
+    def _settle(self, position: Position, rows: Array, deletion_cost: float) -> None:
         """Raise the prices until every need is met, then undo deletions until hardly any is spare."""
-        prices, weather = position.prices.copy(), Weather(0.0, 0.0, self._grain, toll, True)
+        prices, conditions = position.prices.copy(), Conditions(0.0, 0.0, self._grain, deletion_cost, True)
         while (position.broken < self._landscape.needs).any():
-            self._sweep(position, rows, self._unbiased, weather, 1)
+            self._sweep(position, rows, self._unbiased, conditions, 1)
         deletions = math.inf
         while position.score[1] + len(rows) // _ROWS_A_GAIN < deletions:
             deletions = position.score[1]
-            self._sweep(position, rows, self._unbiased, weather, 2)
+            self._sweep(position, rows, self._unbiased, conditions, 2)
             if self._halted():
                 break
         position.prices[:] = prices
 
-    def _sweep(self, position: Position, rows: Array, bias: Array, weather: Weather, sweeps: int) -> None:
+    def _sweep(
+        self, position: Position, rows: Array, bias: Array, conditions: Conditions, sweeps: int
+    ) -> None:
         seed = int(self._rng.integers(1 << 62))
         self.work += _CALL_WORK + sweep(
-            self._landscape, position, self._slopes, self._visit, rows, bias, weather, sweeps, seed
+            self._landscape, position, self._slopes, self._visit, rows, bias, conditions, sweeps, seed
         )

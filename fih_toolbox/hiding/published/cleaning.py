@@ -36,7 +36,9 @@ def cbma_costs(problem: Problem, rows: Array, progress: Progress) -> Cleaning:
     """Algorithm 1. A victim costs the frequent itemsets in the row that hold it, secrets aside."""
     victims, frequent = _algorithm_1(problem, rows), problem.frequent
     # With the secrets' supports set to 0, they are the itemsets that are weak under a bar of 1.
-    marked = replace(frequent, counts=frequent.counts * (SetIndex(problem.secrets).find(frequent.sets) < 0))
+    marked = replace(
+        frequent, counts=frequent.counts * (SetIndex(problem.secret_sets).find(frequent.sets) < 0)
+    )
     trie = Trie(marked, problem.data.item_counts)
     found = trie.tally(problem.rows.take(rows), victims, np.ones(len(victims.items)), progress)
     return Cleaning(victims, victims.sums(found.itemsets - found.weak).astype(np.float64))

@@ -65,7 +65,7 @@ def _delete(
     by_victim: Array,
     now: Array,
     sparing: bool,
-    luck: Array,
+    tie_breaks: Array,
     out_rows: Array,
     out_victims: Array,
 ) -> None:
@@ -79,13 +79,14 @@ def _delete(
             lowest = 1 << 62
             for k in range(victim_offsets[one], victim_offsets[one + 1]):
                 lowest = min(lowest, now[u32(by_victim[u64(k)])])
-            if lowest > best or (lowest == best and luck[step, one] > luck[step, victim]):
+            if lowest > best or (lowest == best and tie_breaks[step, one] > tie_breaks[step, victim]):
                 victim, best = one, lowest
         watched, count = by_victim[victim_offsets[victim] : victim_offsets[victim + 1]], 0
-        for itemset in watched[: len(watched) * sparing]:
-            if now[u32(itemset)] == best:
-                weakest[count] = itemset
-                count += 1
+        if sparing:
+            for itemset in watched:
+                if now[u32(itemset)] == best:
+                    weakest[count] = itemset
+                    count += 1
         while not left[first]:
             first += 1
         word, rows = first, left[first]

@@ -41,5 +41,5 @@ def check_release(release: Itemsets, source: str) -> None:
             owners[entry],
             f"is listed without its subset {name(items[items != sets.items[entry]])}. "
             "A release must list every subset, so closed or maximal itemsets will not do: "
-            "mine with --kind frequent.",
+            "mine all the frequent ones.",
         )

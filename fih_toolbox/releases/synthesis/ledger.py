@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fih_toolbox.borders.levels import as_sets, border_above_pairs
-from fih_toolbox.model.errors import LimitError
+from fih_toolbox.model.errors import MORE_ITEMSETS, LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import i64, inline_kernel, kernel, u32, u64
 from fih_toolbox.model.set_index import SetIndex
@@ -98,7 +98,8 @@ def check_size(count: int, limit: int) -> None:
     if count > limit:
         raise LimitError(
             f"With its negative border the release has more than {limit:,} itemsets, which is the limit. "
-            "Use a release with a higher threshold, or raise the limit with --max-itemsets."
+            "Use a release with a higher threshold.",
+            MORE_ITEMSETS,
         )
 
 

@@ -1,18 +1,14 @@
-"""Plan a comparison's thresholds and secrets, and collect its runs so that none is lost."""
+"""Do a comparison's runs, and collect them so that none is lost."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from fih_toolbox import files
-from fih_toolbox.api.data import as_dataset, paths_among
-from fih_toolbox.api.hide import as_itemsets
-from fih_toolbox.experiments.plan import Trial, draw_trials, read_counts, read_thresholds
-from fih_toolbox.experiments.results import DRAW_REPEATS, FAILED, Comparison, Interrupted, Run
+from fih_toolbox.experiments.plan import Trial, draw_trials
+from fih_toolbox.experiments.results import FAILED, Comparison, Interrupted, RunRecord
 from fih_toolbox.mining.miner import mine
-from fih_toolbox.model.errors import FihError, InputError
+from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Sets
@@ -55,8 +51,13 @@ class Sweep:
         ]
 
     def record(
-        self, names: Run, threshold: Threshold, trial: Trial, measures: Iterable[str], work: Callable[[], Run]
-    ) -> Run:
+        self,
+        names: RunRecord,
+        threshold: Threshold,
+        trial: Trial,
+        measures: Iterable[str],
+        work: Callable[[], RunRecord],
+    ) -> RunRecord:
         """Do one run, and say all that is needed to repeat it."""
         try:
             found, error = work(), None
@@ -81,43 +82,7 @@ class Sweep:
         }
 
 
-def plan_sweep(
-    data: Any,
-    sensitive: Any,
-    min_support: Any,
-    scenarios: Any,
-    draw: Any,
-    repeats: int | None,
-    seed: int,
-    max_itemsets: int,
-    progress: Progress,
-) -> Sweep:
-    if sum(given is not None for given in (sensitive, scenarios, draw)) != 1:
-        raise InputError("Give the secrets in exactly one way: sensitive, scenarios or draw.")
-    if min_support is None:
-        raise InputError("Give min_support: a threshold, a list of them, or START:END:STEP.")
-    thresholds = read_thresholds(min_support)
-    draws = [] if draw is None else read_counts(draw, "Each number of secrets to draw")
-    repeats = (DRAW_REPEATS if draws else 1) if repeats is None else read_counts([repeats], "The repeats")[0]
-    if not isinstance(seed, int) or not 0 <= seed <= 2**63 - repeats:
-        raise InputError(f"The seed must be a whole number from 0 to 2^63 - {repeats}, not {seed}.")
-    dataset, seeds = as_dataset(data, progress), range(seed, seed + repeats)
-    by_count = {threshold.count(len(dataset.transactions)): threshold for threshold in reversed(thresholds)}
-    lists: dict[int | None, Sets] = {}
-    if sensitive is not None:
-        lists = {None: as_itemsets(dataset, sensitive)}
-    elif isinstance(scenarios, str | os.PathLike):
-        lists = dict(enumerate(files.read_scenarios(dataset, scenarios), 1))
-    elif scenarios is not None:
-        lists = {number: as_itemsets(dataset, one) for number, one in enumerate(scenarios, 1)}
-    if not (lists or draws) or not all(map(len, lists.values())):
-        raise InputError("There is nothing to compare on: each run needs at least one secret.")
-    thresholds = [by_count[count] for count in sorted(by_count)]
-    inputs = paths_among(dataset.path, sensitive, scenarios)
-    return Sweep(dataset, thresholds, seeds, lists, draws, inputs, max_itemsets, progress)
-
-
-class Steps(Progress):
+class RunCounter(Progress):
     """Shows each run's progress as a part of the whole comparison's."""
 
     def __init__(self, whole: Progress, planned: int) -> None:
@@ -131,7 +96,10 @@ class Steps(Progress):
 
 
 def collect(
-    runs: Iterator[Run], steps: Steps, inputs: tuple[Path, ...], on_run: Callable[[Run], None] | None
+    runs: Iterator[RunRecord],
+    steps: RunCounter,
+    inputs: tuple[Path, ...],
+    on_run: Callable[[RunRecord], None] | None,
 ) -> Comparison:
     comparison = Comparison([], steps.planned, inputs)
     try:

@@ -1,7 +1,5 @@
 """The one measure of every algorithm's output."""
 
-import numpy as np
-
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.effect import Effect
 
@@ -14,7 +12,7 @@ class Outcome(Effect):
         problem, lost = self.problem, self.is_lost
         before = int(problem.ideal.counts.sum())
         return Metrics(
-            hiding_failures=int(np.count_nonzero(self.secret_supports >= problem.min_count)),
+            hiding_failures=sum(not standing.is_hidden for standing in self.standings),
             side_effects=int(lost.sum()),
             ghosts=ghosts,
             information_loss=1 - int(self.ideal_supports[~lost].sum()) / before if before else 0.0,

@@ -1,31 +1,27 @@
-"""A project: the plan, the ticked algorithms and the results' deletions, as versioned JSON."""
+"""A project: the plan, the ticked algorithms and the results' edits, as versioned JSON."""
 
 import base64
 import contextlib
 import json
 import os
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from fih_toolbox.files.io.atomic import Inputs, atomic_output
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.gui.plan import Edits, Items, Plan, Run, Source
 from fih_toolbox.model.errors import InputError, OutputError
+from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.projects.migration import STEPS
+from fih_toolbox.projects.recipe import DataFile, Plan, Project, Run, SavedHiding
 
 SUFFIX = ".fih"
-FORMAT, VERSION = "fih-toolbox project", 1
+FORMAT = "fih-toolbox project"
+VERSION = len(STEPS) + 1
 _NOTICE = "This file names the secrets. Do not share it with the recipient of the data."
+_ARRAYS = ("rows", "items", "left_out")
 _NUMBER = (int, float)
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
-
-
-@dataclass(frozen=True)
-class Project:
-    plan: Plan
-    ticked: tuple[str, ...]
-    options: dict[str, dict[str, Any]]
-    runs: tuple[Run, ...] = ()
 
 
 def is_project(path: str) -> bool:
@@ -33,6 +29,7 @@ def is_project(path: str) -> bool:
 
 
 def write_project(project: Project, path: str, inputs: Inputs = ()) -> None:
+    """The data's reading options should be the settled ones, so that no later detection decides them."""
     plan = project.plan
     assert plan.source
     if not is_project(path):
@@ -47,10 +44,13 @@ def write_project(project: Project, path: str, inputs: Inputs = ()) -> None:
         "version": VERSION,
         "notice": _NOTICE,
         "data": data,
-        **{name: value for name, value in vars(plan).items() if name != "source"},
+        "support": plan.support,
+        "secrets": plan.secrets,
+        "settings": asdict(plan.settings),
+        "as_published": plan.as_published,
         "algorithms": project.ticked,
         "options": project.options,
-        "results": [_result_json(run, run.edits) for run in project.runs if run.edits],
+        "results": [_result_json(run, run.saved) for run in project.runs if run.saved],
     }
     with atomic_output(path, True, inputs) as temporary:
         temporary.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
@@ -65,11 +65,13 @@ def read_project(path: str) -> Project:
         raise InputError(f"{path} is not a project: it is not valid JSON ({error}).") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"{path} is not a project of the FIH Toolbox.")
-    if document.get("version") != VERSION:
-        found = document.get("version")
+    version = document.get("version")
+    if type(version) is not int or not 1 <= version <= VERSION:
         raise InputError(
-            f"{path} is a project of version {found!r}, and this toolbox reads version {VERSION}."
+            f"{path} is a project of version {version!r}, and this toolbox reads versions up to {VERSION}."
         )
+    for step in STEPS[version - 1 :]:
+        document = step(document)
     try:
         return _project(document, Path(path).absolute().parent)
     except InputError as error:
@@ -81,11 +83,7 @@ def _project(document: dict[str, Any], folder: Path) -> Project:
         source=_source(_field(document, "data", dict), folder),
         support=_field(document, "support", str),
         secrets=_itemsets(document, "secrets"),
-        keep=_itemsets(document, "keep"),
-        protect=_names(_field(document, "protect", list), "protect"),
-        margin=_field(document, "margin", str),
-        hide_below=_field(document, "hide_below", str),
-        seed=_field(document, "seed", int),
+        settings=_settings(_field(document, "settings", dict)),
         as_published=_field(document, "as_published", bool),
     )
     options = _field(document, "options", dict)
@@ -97,7 +95,7 @@ def _project(document: dict[str, Any], folder: Path) -> Project:
     )
 
 
-def _source(data: dict[str, Any], folder: Path) -> Source:
+def _source(data: dict[str, Any], folder: Path) -> DataFile:
     """Data that moved along with its project is found by the relative path."""
     path = _field(data, "path", str)
     near = os.path.normpath(folder / (_field(data, "relative_path", str, optional=True) or path))
@@ -105,36 +103,51 @@ def _source(data: dict[str, Any], folder: Path) -> Source:
         raise InputError("the data's path is not a file name.")
     options = ReadOptions.of(**_field(data, "reading", dict))
     # Unlike Path's method, this takes a name that is too long as no file.
-    return Source(near if os.path.isfile(near) else path, options, _field(data, "sha256", str))  # noqa: PTH113
+    return DataFile(near if os.path.isfile(near) else path, options, _field(data, "sha256", str))  # noqa: PTH113
 
 
-def _result_json(run: Run, edits: Edits) -> dict[str, Any]:
-    packed = {name: base64.b64encode(getattr(edits, name)).decode() for name in ("rows", "items")}
-    facts = {name: getattr(run, name) for name in ("algorithm", "options", "is_release", "seconds")}
-    return {**facts, **asdict(edits), **packed}
+def _settings(stored: dict[str, Any]) -> Settings:
+    """A setting that an earlier version did not have keeps its default."""
+    stored = {**asdict(Settings()), **stored}
+    return Settings(
+        margin=_field(stored, "margin", str),
+        hide_below=_field(stored, "hide_below", str, optional=True),
+        seed=_field(stored, "seed", int),
+        keep=_itemsets(stored, "keep"),
+        protect=_names(_field(stored, "protect", list), "protect"),
+        allow_infrequent=_field(stored, "allow_infrequent", bool),
+        max_itemsets=_field(stored, "max_itemsets", int),
+    )
+
+
+def _result_json(run: Run, saved: SavedHiding) -> dict[str, Any]:
+    packed = {name: base64.b64encode(getattr(saved, name)).decode() for name in _ARRAYS}
+    facts = {name: getattr(run, name) for name in ("algorithm", "options", "is_release")}
+    return {**facts, **asdict(saved), **packed}
 
 
 def _run(result: Any, plan: Plan) -> Run:
     try:
-        rows, items = (
-            base64.b64decode(_field(result, name, str), validate=True) for name in ("rows", "items")
+        rows, items, left_out = (
+            base64.b64decode(_field(result, name, str), validate=True) for name in _ARRAYS
         )
     except ValueError:
-        raise InputError("a result's deletions cannot be read.") from None
-    if len(items) % 4 or len(rows) != 2 * len(items):
-        raise InputError("a result's deletions are cut short.")
-    gap, bound = (
-        _field(result, "gap", _NUMBER, optional=True),
-        _field(result, "lower_bound", int, optional=True),
+        raise InputError("a result's edits cannot be read.") from None
+    if len(items) % 4 or len(rows) != 2 * len(items) or len(left_out) % 8:
+        raise InputError("a result's edits are cut short.")
+    names = _field(result, "names", list, optional=True)
+    saved = SavedHiding(
+        rows=rows,
+        items=items,
+        names=None if names is None else _names(names, "names"),
+        left_out=left_out,
+        status=_field(result, "status", str),
+        seconds=_field(result, "seconds", _NUMBER),
+        gap=_field(result, "gap", _NUMBER, optional=True),
+        lower_bound=_field(result, "lower_bound", int, optional=True),
     )
-    edits = Edits(rows, items, _field(result, "status", str), gap, bound)
-    run = Run(
-        plan,
-        _field(result, "algorithm", str),
-        _field(result, "options", dict),
-        _field(result, "is_release", bool),
-    )
-    return replace(run, edits=edits, seconds=_field(result, "seconds", _NUMBER))
+    algorithm, options = _field(result, "algorithm", str), _field(result, "options", dict)
+    return Run(plan, algorithm, options, _field(result, "is_release", bool), saved=saved)
 
 
 def _itemsets(document: dict[str, Any], name: str) -> tuple[Items, ...]:

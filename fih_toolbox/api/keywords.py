@@ -1,0 +1,108 @@
+"""The keywords that the API's functions share, and how they become data and settings."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypedDict
+
+from fih_toolbox import files
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.model.threshold import Threshold, ThresholdLike
+
+PathLike = str | os.PathLike[str]
+#: What `load` gave, a path, lists of items, or a pandas or polars DataFrame.
+DataLike = files.Dataset | PathLike | Iterable[Any]
+#: A file with an itemset a line, or itemsets as collections of names or as typed lines.
+ItemsetsLike = PathLike | Iterable[Iterable[str | int]] | Sets
+
+
+class ReadKeywords(TypedDict, total=False):
+    """How to read the data. `ReadOptions` says what each means."""
+
+    layout: str | None
+    key: str | Sequence[str]
+    item: str | None
+    separator: str | None
+    encoding: str | None
+    sheet: str | None
+    case: str | None
+    header: int | None
+    label: str | None
+    exclude: Sequence[str]
+    quantity: str | None
+    positive_only: bool
+    max_basket: int | None
+    max_unpacked_mb: int | None
+
+
+class HideKeywords(ReadKeywords, total=False):
+    """How to hide. `prepare` says what each means."""
+
+    margin: int | str
+    hide_below: ThresholdLike | None
+    seed: int
+    keep: ItemsetsLike | None
+    protect: str | Iterable[str]
+    allow_infrequent: bool
+    max_itemsets: int
+
+
+_SETTINGS = [field.name for field in fields(Settings)]
+
+
+def as_dataset(data: DataLike, reading: Mapping[str, Any], progress: Progress = SILENT) -> files.Dataset:
+    """Load the data, unless that is done."""
+    if not isinstance(data, files.Dataset):
+        return files.load(data, progress=progress, **reading)
+    if files.ReadOptions.of(**reading) != files.ReadOptions():
+        option = next(iter(reading))
+        raise InputError(f"The data is loaded already. Give {option} to load() instead.", option=option)
+    return data
+
+
+def split_keywords(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those that say how to read, and those that say how to hide."""
+    if unknown := sorted(keywords.keys() - HideKeywords.__optional_keys__):
+        known = ", ".join(sorted(HideKeywords.__optional_keys__))
+        raise InputError(f"There is no option {unknown[0]!r}. Choose from {known}.", option=unknown[0])
+    reading = {name: value for name, value in keywords.items() if name not in _SETTINGS}
+    return reading, {name: value for name, value in keywords.items() if name in _SETTINGS}
+
+
+def as_settings(dataset: files.Dataset, keywords: Mapping[str, Any]) -> Settings:
+    """With the items under the data's own names."""
+    given = {name: value for name, value in keywords.items() if value is not None}
+    if "margin" in given:
+        given["margin"] = str(given["margin"]).strip().lower()
+    if "hide_below" in given:
+        given["hide_below"] = str(Threshold.parse(given["hide_below"]))
+    if "keep" in given:
+        given["keep"] = tuple(map(dataset.transactions.named, as_itemsets(dataset, given["keep"])))
+    if "protect" in given:
+        given["protect"] = _item_names(dataset, given["protect"])
+    return Settings(**given)
+
+
+def as_itemsets(dataset: files.Dataset, given: ItemsetsLike) -> Sets:
+    """Itemsets from names or a file. `Sets` of this data's item ids pass as they are."""
+    return given if isinstance(given, Sets) else files.resolve_itemsets(dataset, given)
+
+
+def paths_among(*given: object) -> tuple[Path, ...]:
+    """The arguments that name files. No output may replace one of those."""
+    return tuple(Path(one).absolute() for one in given if isinstance(one, str | os.PathLike))
+
+
+def _item_names(dataset: files.Dataset, given: str | Iterable[str]) -> Items:
+    """Each entry is an item's name or, failing that, a typed list of names."""
+    items: set[int] = set()
+    for entry in [given] if isinstance(given, str) else given:
+        try:
+            items.update(files.resolve_items(dataset, [entry]))
+        except InputError:
+            items.update(files.resolve_itemsets(dataset, [str(entry)]).items)
+    return dataset.transactions.named(sorted(items))

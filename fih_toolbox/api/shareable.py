@@ -1,0 +1,117 @@
+"""The one interface of a hiding and a release of patterns: either is scored, explained and saved."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from fih_toolbox import files
+from fih_toolbox.api.keywords import PathLike
+from fih_toolbox.evaluation.outcome import Outcome
+from fih_toolbox.evaluation.scores import Metrics
+from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.runner import Hiding
+from fih_toolbox.model.findings import Finding
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sets import Array, Sets
+
+if TYPE_CHECKING:
+    from fih_toolbox.api.hide import Job
+
+#: The other columns of the file that leave too: their names, or "all".
+Columns = str | Sequence[str] | None
+
+
+class Shareable(ABC):
+    job: "Job"
+    algorithm: str
+    options: Options
+    hiding: Hiding  #: The edits to the rows that this rests on, with the whole run's status and time.
+
+    @cached_property
+    @abstractmethod
+    def outcome(self) -> Outcome: ...
+
+    @abstractmethod
+    def supports(self, sets: Sets, before: Array) -> Array:
+        """What the recipient finds for itemsets whose true supports are `before`, or -1 for nothing."""
+
+    @abstractmethod
+    def headline(self) -> str:
+        """What was done and what it cost, in a sentence or two."""
+
+    @abstractmethod
+    def findings(self, columns: Columns = None, progress: Progress = SILENT) -> list[Finding]:
+        """What a recipient can still learn, the worst first."""
+
+    @abstractmethod
+    def plan_columns(self, columns: Columns = None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The file's columns that would leave, and those that would stay behind."""
+
+    @abstractmethod
+    def save(
+        self, path: PathLike, *, columns: Columns = None, force: bool = False, progress: Progress = SILENT
+    ) -> files.Export:
+        """Write the file for the recipient. It gets its name only once it is read back and proved safe.
+
+        Args:
+            path: Where to write. Its ending picks the format.
+            columns: Other columns of the data to send too.
+            force: Replace an existing file, unless it is an input.
+            progress: Hears of long work.
+        """
+
+    @abstractmethod
+    def to_json(self, columns: Columns = None, progress: Progress = SILENT) -> dict[str, Any]:
+        """`figures`, and what a recipient can still learn. It names the secrets."""
+
+    @property
+    def status(self) -> str:
+        return self.hiding.status
+
+    @property
+    def seconds(self) -> float:
+        return self.hiding.seconds
+
+    @property
+    def min_count(self) -> int:
+        return self.job.problem.min_count
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        return self.outcome.metrics(self.seconds)
+
+    @property
+    def lost(self) -> Itemsets:
+        """The side effects, with their original supports, most frequent first."""
+        return self.job.problem.ideal.take(self.outcome.is_lost).by_support()
+
+    @property
+    def lost_keeps(self) -> list[tuple[str, ...]]:
+        """The itemsets that were asked to be kept, and were lost all the same."""
+        return [self.job.problem.data.named(itemset) for itemset in self.outcome.lost_keeps]
+
+    def sentences(self) -> list[str]:
+        """The headline and the findings."""
+        return [self.headline(), *(finding.text for finding in self.findings())]
+
+    def figures(self) -> dict[str, Any]:
+        """The metrics and the settings that they were measured under."""
+        problem = self.job.problem
+        return {
+            **asdict(self.metrics),
+            "algorithm": self.algorithm,
+            "status": self.status,
+            "transactions": len(problem.data),
+            "min_count": problem.min_count,
+            "hide_below": problem.hide_below,
+            "margin": problem.margin,
+            "seed": problem.settings.seed,
+            "frequent": len(problem.frequent),
+            "ideal": len(problem.ideal),
+            "lost_keeps": self.lost_keeps,
+            "gap": self.hiding.gap,
+            "lower_bound": self.hiding.lower_bound,
+        }

@@ -1,0 +1,21 @@
+"""How to hide: one value, from any interface down to the problem and into a project file."""
+
+from dataclasses import dataclass
+
+from fih_toolbox.model.defaults import MAX_ITEMSETS
+
+#: An itemset, as its items' names in code-point order.
+Items = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Every value can be stored as JSON. They are checked when a problem is built from them."""
+
+    margin: str = "auto"
+    hide_below: str | None = None  #: The lowest threshold that the recipient might use.
+    seed: int = 0
+    keep: tuple[Items, ...] = ()
+    protect: Items = ()
+    allow_infrequent: bool = False
+    max_itemsets: int = MAX_ITEMSETS

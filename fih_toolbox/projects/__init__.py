@@ -1,0 +1,1 @@
+"""The stored work: its values in `recipe`, and its file in `storage`. It needs neither Qt nor NumPy."""

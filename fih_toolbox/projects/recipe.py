@@ -1,0 +1,94 @@
+"""The small values that describe the user's work. A project stores them, and all else follows from them."""
+
+import uuid
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.model.settings import Items, Settings
+
+_SETTINGS = {field.name for field in fields(Settings)}
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A data file and how to read it. With a hash, only those very bytes will do."""
+
+    path: str
+    options: ReadOptions = field(default_factory=ReadOptions)
+    sha256: str = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that a result depends on, besides its algorithm."""
+
+    source: DataFile | None = None
+    support: str = ""
+    secrets: tuple[Items, ...] = ()
+    settings: Settings = field(default_factory=Settings)
+    #: The papers' settings: no margin, no lower threshold, and true counts in a release.
+    as_published: bool = False
+
+    @property
+    def reading(self) -> "Plan":
+        """Only what the transactions depend on."""
+        return Plan(self.source)
+
+    @property
+    def mining(self) -> "Plan":
+        """Only what the frequent itemsets depend on."""
+        return Plan(self.source, self.support)
+
+    @property
+    def in_force(self) -> Settings:
+        """The settings, less those that the papers' settings override."""
+        return replace(self.settings, margin="0", hide_below=None) if self.as_published else self.settings
+
+    def get(self, name: str) -> Any:
+        """A field of the plan, or of its settings."""
+        return getattr(self.settings if name in _SETTINGS else self, name)
+
+    def changed(self, **changes: Any) -> "Plan":
+        """With new values for fields of the plan, or of its settings."""
+        plan = replace(self, **{name: value for name, value in changes.items() if name not in _SETTINGS})
+        own = {name: value for name, value in changes.items() if name in _SETTINGS}
+        return replace(plan, settings=replace(plan.settings, **own))
+
+
+@dataclass(frozen=True)
+class SavedHiding:
+    """A `Hiding` without NumPy. Rows are little-endian int64, and items are int32 places in `names`."""
+
+    rows: bytes
+    items: bytes
+    #: None in a project of version 1, whose items are the data's own ids.
+    names: Items | None
+    left_out: bytes
+    status: str
+    seconds: float
+    gap: float | None
+    lower_bound: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One algorithm on one plan: asked for, and then with a `summary` or an `error`."""
+
+    plan: Plan
+    algorithm: str
+    options: dict[str, Any] = field(default_factory=dict)
+    is_release: bool = False
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    #: The metrics, and `status`, `gap`, `lower_bound`, `ideal`, `secrets`, `lost_keeps` and `provable`.
+    summary: dict[str, Any] = field(default_factory=dict)
+    error: str = ""
+    saved: SavedHiding | None = None
+
+
+@dataclass(frozen=True)
+class Project:
+    plan: Plan
+    ticked: tuple[str, ...]  #: The algorithms to run.
+    options: dict[str, dict[str, Any]]  #: By algorithm.
+    runs: tuple[Run, ...] = ()
