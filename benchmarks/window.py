@@ -26,7 +26,7 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from fih_toolbox.files.samples import SAMPLES
-from fih_toolbox.gui import prompts
+from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.window import MainWindow
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 
@@ -38,7 +38,7 @@ REFOCUSES, PATIENCE = 9, 120
 
 FIRST_PAINT = """
 import os, sys
-from fih_toolbox.gui.start_page import StartPage
+from fih_toolbox.gui.panes.start_page import StartPage
 StartPage.paintEvent = lambda *_: os._exit(0)
 from fih_toolbox.cli import main
 main([])

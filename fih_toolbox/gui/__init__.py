@@ -1,9 +1,8 @@
 """The window.
 
-Its process holds only small values (`plan`, `workspace`, `messages`) and the views of them. All the work and
-all the large arrays are in one child process, which `link` talks to and `controller` keeps in step. That is
-`worker`: it holds a `store`, serves `answers`, `jobs` and `tables`, and builds the last from `records` and
-`border_lists`. Importing this module imports neither Qt nor numba.
+Its process holds only small values (`state`) and the views of them (`widgets`, `panes`, `dialogs`). All the
+work and all the large arrays are in one child process, the `worker`, which the `client` talks to. Importing
+this module imports neither Qt nor numba.
 """
 
 import sys

@@ -8,13 +8,14 @@ from typing import Any
 from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from fih_toolbox.gui import command_line, prompts
-from fih_toolbox.gui.controller import Controller
-from fih_toolbox.gui.export_dialog import ExportDialog, suggested_export
-from fih_toolbox.gui.link import Call
-from fih_toolbox.gui.messages import Needs
-from fih_toolbox.gui.table_model import TableModel
-from fih_toolbox.gui.wording import NAMES_SECRETS
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.client.link import Call
+from fih_toolbox.gui.dialogs import prompts
+from fih_toolbox.gui.dialogs.exporting import ExportDialog, suggested_export
+from fih_toolbox.gui.state import command_line
+from fih_toolbox.gui.state.messages import Needs
+from fih_toolbox.gui.state.wording import NAMES_SECRETS
+from fih_toolbox.gui.widgets.table_model import TableModel
 from fih_toolbox.projects.recipe import Run
 
 ITEMSET_KINDS = "Text (*.txt);;All files (*)"

@@ -13,13 +13,13 @@ from PySide6.QtWidgets import QWidget
 
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.samples import Sample
-from fih_toolbox.gui import prompts
-from fih_toolbox.gui.controller import Controller
+from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.delivery import ITEMSET_KINDS, Delivery
-from fih_toolbox.gui.import_dialog import ImportDialog
-from fih_toolbox.gui.messages import DataFacts, Failure
-from fih_toolbox.gui.prompts import Button
-from fih_toolbox.gui.wording import NAMES_SECRETS
+from fih_toolbox.gui.dialogs import prompts
+from fih_toolbox.gui.dialogs.importing import ImportDialog
+from fih_toolbox.gui.dialogs.prompts import Button
+from fih_toolbox.gui.state.messages import DataFacts, Failure
+from fih_toolbox.gui.state.wording import NAMES_SECRETS
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.projects.recipe import DataFile
 from fih_toolbox.projects.storage import SUFFIX, Project, is_project, read_project, write_project

@@ -8,9 +8,9 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.gui.link import Call
+from fih_toolbox.gui.client.link import Call
+from fih_toolbox.gui.state.wording import failure_of
 from fih_toolbox.gui.window import MainWindow
-from fih_toolbox.gui.wording import failure_of
 from fih_toolbox.projects.recipe import DataFile
 
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from fih_toolbox.files.samples import SAMPLES
-from fih_toolbox.gui import prompts
-from fih_toolbox.gui.style import THEMES
-from fih_toolbox.gui.widgets import literal
+from fih_toolbox.gui.dialogs import prompts
+from fih_toolbox.gui.widgets.basics import literal
+from fih_toolbox.gui.widgets.style import THEMES
 from fih_toolbox.gui.workbench import TABS
 from fih_toolbox.model.version import VERSION
 

@@ -7,14 +7,14 @@ from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
 
-from fih_toolbox.gui.bars import NoticeBar, StatusBar
-from fih_toolbox.gui.controller import Controller
+from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.documents import Documents
 from fih_toolbox.gui.menus import Menus
-from fih_toolbox.gui.start_page import StartPage
-from fih_toolbox.gui.style import app_icon, set_theme
-from fih_toolbox.gui.widgets import column, gradually, panel
+from fih_toolbox.gui.panes.start_page import StartPage
+from fih_toolbox.gui.widgets.bars import NoticeBar, StatusBar
+from fih_toolbox.gui.widgets.basics import column, gradually, panel
+from fih_toolbox.gui.widgets.style import app_icon, set_theme
 from fih_toolbox.gui.workbench import Workbench
 
 _LAYOUT = "layout 1"  # The settings' group. Its number is the version of what it holds.

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from fih_toolbox.gui.controller import Controller
-from fih_toolbox.gui.data_pane import DataPane
+from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
-from fih_toolbox.gui.inspection_panes import ChangesPane, ExposurePane
-from fih_toolbox.gui.patterns_pane import PatternsPane
-from fih_toolbox.gui.results_pane import ResultsPane
-from fih_toolbox.gui.steps import Command, Steps
-from fih_toolbox.gui.sweep_pane import SweepPane
-from fih_toolbox.gui.widgets import row, split
+from fih_toolbox.gui.panes.data import DataPane
+from fih_toolbox.gui.panes.inspection import ChangesPane, ExposurePane
+from fih_toolbox.gui.panes.patterns import PatternsPane
+from fih_toolbox.gui.panes.results import ResultsPane
+from fih_toolbox.gui.panes.steps import Command, Steps
+from fih_toolbox.gui.panes.sweep import SweepPane
+from fih_toolbox.gui.widgets.basics import row, split
 
 TABS = ("Data", "Patterns", "Results", "Changes", "Exposure", "Sweep")
 

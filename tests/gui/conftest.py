@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from fih_toolbox.files.samples import SAMPLES
-from fih_toolbox.gui import prompts
+from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.window import MainWindow
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.projects.recipe import DataFile

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QPushButton, QSplitter
 import fih_toolbox as fih
 from fih_toolbox.cli import main
 from fih_toolbox.figures.palette import theme_of
-from fih_toolbox.gui import prompts
+from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.projects.recipe import DataFile
 
 

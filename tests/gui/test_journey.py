@@ -13,7 +13,7 @@ import fih_toolbox as fih
 from fih_toolbox.cli import main
 from fih_toolbox.figures.lattice.scene import State
 from fih_toolbox.files.samples import SAMPLES
-from fih_toolbox.gui import prompts
+from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 
 ORDERS = "order,item,quantity,member\n" + "".join(

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from fih_toolbox.cli import build_parser
 from fih_toolbox.cli.reading import reading_options
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.gui.command_line import arguments_of, quoted
-from fih_toolbox.gui.wording import status_text
-from fih_toolbox.gui.workspace import Workspace
+from fih_toolbox.gui.state.command_line import arguments_of, quoted
+from fih_toolbox.gui.state.wording import status_text
+from fih_toolbox.gui.state.workspace import Workspace
 from fih_toolbox.model.errors import InputError, OutputError
 from fih_toolbox.projects.recipe import DataFile, Plan, Run, SavedHiding
 from fih_toolbox.projects.storage import Project, read_project, write_project

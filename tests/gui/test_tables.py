@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
-from fih_toolbox.gui import jobs, tables
-from fih_toolbox.gui.messages import PatternFilter, TableQuery
-from fih_toolbox.gui.records import ordered
-from fih_toolbox.gui.store import Context, Store
+from fih_toolbox.gui.state.messages import PatternFilter, TableQuery
+from fih_toolbox.gui.worker import jobs, tables
+from fih_toolbox.gui.worker.records import ordered
+from fih_toolbox.gui.worker.store import Context, Store
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 

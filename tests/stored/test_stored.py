@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import fih_toolbox as fih
-from fih_toolbox.gui import jobs
-from fih_toolbox.gui.store import Context, Store
+from fih_toolbox.gui.worker import jobs
+from fih_toolbox.gui.worker.store import Context, Store
 from fih_toolbox.projects.storage import read_project
 
 FIRST = Path(__file__).parent / "0.1.0"

@@ -1,0 +1,1 @@
+"""The import preview, the export dialog, and the system's own prompts."""

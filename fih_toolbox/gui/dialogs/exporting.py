@@ -1,0 +1,221 @@
+"""A look at what will leave, before it does."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
+
+from fih_toolbox.files.io.atomic import check_output
+from fih_toolbox.files.io.compression import inner_suffix
+from fih_toolbox.files.samples import SAMPLES
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.client.link import Call, Feed
+from fih_toolbox.gui.dialogs import prompts
+from fih_toolbox.gui.state.messages import Failure, Leaving
+from fih_toolbox.gui.state.wording import verdict
+from fih_toolbox.gui.widgets.basics import (
+    button,
+    column,
+    field,
+    label,
+    literal,
+    order_tabs,
+    panel,
+    paragraph,
+    row,
+    say,
+    scrolling,
+    styled,
+    tip,
+)
+from fih_toolbox.model.errors import OutputError
+from fih_toolbox.model.phrases import listed
+from fih_toolbox.projects.recipe import Run
+
+_YES, _NO = prompts.Button.Yes, prompts.Button.No
+_COLUMNS_NAMED, _BOXES_A_ROW = 20, 3
+_RELEASE_KINDS = "JSON (*.json);;CSV (*.csv);;SPMF text (*.txt)"
+_WHAT_LEAVES = {
+    "release": "The patterns and their counts leave, and no rows. End the name in .json, .csv or .txt.",
+    "long": "The key and the item leave. Other columns can undo the hiding, so tick only those you must.",
+    "baskets": "Every basket leaves in the file's own shape, less the deleted items.",
+    "wide": "Every row leaves in the file's own shape, with all its columns.",
+}
+
+
+def suggested_export(run: Run) -> Path:
+    assert run.plan.source
+    path = Path(run.plan.source.path)
+    inner = path if inner_suffix(path) == path.suffix.lower() else path.with_suffix("")
+    folder = Path.home() if any(path == sample.data for sample in SAMPLES) else path.parent
+    if run.is_release:
+        return folder / f"{inner.stem}-patterns.json"
+    ending = (
+        ".xlsx"
+        if inner.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods")
+        else path.name[len(inner.stem) :]
+    )
+    return folder / f"{inner.stem}-shared{ending}"
+
+
+class ExportDialog(QDialog):
+    """It closes once the file is written and verified. Then `written` says what was."""
+
+    def __init__(self, parent: QWidget, controller: Controller, run: Run) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self._controller, self.run = controller, run
+        self.written: Any = None
+        self._confirmed = ""  # The existing file that the user has agreed to replace.
+        facts = controller.workspace.facts
+        layout = "release" if run.is_release else facts.layout if facts else ""
+        self._choosing = layout == "long"
+        self.boxes: dict[QCheckBox, str] = {}
+        self._grid = QGridLayout()
+        self._columns = scrolling(panel(self._grid))
+        self._columns.hide()
+        self.leaving, self.remarks = paragraph(role="note"), paragraph("Measuring…")
+        self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
+        self.path = field("File to write")
+        self.path.setText(str(suggested_export(run)))
+        self.browse = button("Browse…", self._browse)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
+        self.go = styled(
+            self.buttons.addButton("Export and verify", QDialogButtonBox.ButtonRole.AcceptRole), "primary"
+        )
+        self.go.setDefault(True)
+        self.buttons.accepted.connect(self._export)
+        self.buttons.rejected.connect(self.reject)
+        check = "The file gets this name only once it has been read back and checked."
+        self._layout = column(
+            paragraph(verdict(run)),
+            6,
+            label("What leaves", "heading"),
+            paragraph(_WHAT_LEAVES.get(layout, _WHAT_LEAVES["wide"])),
+            self._columns,
+            self.leaving,
+            6,
+            label("What the recipient can still see", "heading"),
+            self.remarks,
+            self.warnings,
+            6,
+            label("Where to", "heading"),
+            row(self.path, self.browse),
+            paragraph(check, "note"),
+            self.problem,
+            None,
+            self.buttons,
+            margin=18,
+        )
+        self.setLayout(self._layout)
+        self.setMinimumWidth(620)
+        for one in (self.leaving, self.warnings, self.problem):
+            one.hide()
+        self.path.setFocus()
+        self._writing = False
+        self._feed = Feed(controller.link, self._show, self._refuse)
+        self._look()
+
+    @property
+    def extra_columns(self) -> list[str] | None:
+        free = [box for box in self.boxes if box.isEnabledTo(self._columns)]
+        ticked = [self.boxes[box] for box in free if box.isChecked()]
+        return ["all"] if ticked and len(ticked) == len(free) else ticked or None
+
+    def done(self, result: int) -> None:
+        self._feed.drop()
+        if self._writing:
+            self._controller.link.cancel()
+        super().done(result)
+
+    def _look(self) -> None:
+        self.go.setEnabled(not self.extra_columns)  # What another column gives away must be seen first.
+        self._feed.want("answers.leaving", self.run.id, self.extra_columns)
+
+    def _show(self, answer: Leaving) -> None:
+        columns, sent, remarks, warnings, is_whole = answer
+        if is_whole and not self._writing:
+            self.go.setEnabled(True)
+        if self._choosing and not self.boxes:
+            self._offer(columns, sent)
+        say(self.leaving, f"The file will have: {listed(sent, _COLUMNS_NAMED)}." if sent else "")
+        say(self.remarks, "\n".join(remarks))
+        self._grow(self.warnings, "\n".join(warnings))
+
+    def _offer(self, columns: tuple[str, ...], sent: tuple[str, ...]) -> None:
+        for k, name in enumerate(columns):
+            box = QCheckBox(literal(name[:24]))
+            box.setToolTip(tip(name))
+            box.setChecked(name in sent)
+            box.setEnabled(name not in sent)
+            box.clicked.connect(lambda: self._look())
+            self.boxes[box] = name
+            self._grid.addWidget(box, *divmod(k, _BOXES_A_ROW))
+        rows = min(-(-len(columns) // _BOXES_A_ROW), 5)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._columns.setFixedHeight(rows * (self.fontMetrics().height() + 10))
+        self._columns.show()
+        order_tabs(self._layout)
+
+    def _refuse(self, message: str) -> None:
+        self.go.setEnabled(not self._writing)
+        self._grow(self.problem, message)
+
+    def _grow(self, target: QLabel, text: str) -> None:
+        say(target, text)
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def _browse(self) -> None:
+        kinds = _RELEASE_KINDS if self.run.is_release else "All files (*)"
+        if chosen := prompts.file_to_save(self, "Export", Path(self.path.text()), kinds):
+            self._confirmed = chosen
+            self.path.setText(chosen)
+
+    def _export(self) -> None:
+        controller, typed = self._controller, self.path.text().strip()
+        if controller.workspace.is_stale(self.run):
+            self._refuse("This result is out of date. Close this, and press Run.")
+            return
+        if controller.link.job or not typed:
+            self._refuse("Other work must finish first." if typed else "Give the file a name.")
+            return
+        target = str(suggested_export(self.run).parent / os.path.expanduser(typed))  # noqa: PTH111
+        try:
+            check_output(target, True, controller.inputs)
+        except OutputError as error:
+            self._refuse(str(error))
+            return
+        if Path(target).exists() and Path(target) != Path(self._confirmed):
+            answer = prompts.ask(self, f"{Path(target).name} exists.", "Replace it?", _YES | _NO, _NO)
+            if answer != _YES:
+                return
+        say(self.problem, "")
+        self._set_writing(True)
+        arguments = (self.run.id, target, self.extra_columns, Path(target).exists(), controller.inputs)
+        controller.link.send(
+            Call(
+                "jobs.export",
+                arguments,
+                self._finish,
+                self._fail,
+                text="Exporting",
+                is_job=True,
+                output=target,
+            )
+        )
+
+    def _set_writing(self, writing: bool) -> None:
+        self._writing = writing
+        self.go.setText("Writing and checking…" if writing else "Export and verify")
+        for one in (self.go, self.path, self._columns):
+            one.setEnabled(not writing)
+
+    def _finish(self, written: Any) -> None:
+        self._set_writing(False)
+        self.written = written
+        self.accept()
+
+    def _fail(self, failure: Failure) -> None:
+        self._set_writing(False)
+        self._refuse(failure.message)

@@ -1,0 +1,64 @@
+"""The Data tab: the size of the data, how it was read, its commonest items, and its baskets."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QCheckBox
+
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.panes.pane import MARGIN, Pane
+from fih_toolbox.gui.state.wording import for_window
+from fih_toolbox.gui.widgets.basics import (
+    Line,
+    bare_card,
+    button,
+    card,
+    column,
+    panel,
+    paragraph,
+    row,
+    say,
+    split,
+)
+from fih_toolbox.gui.widgets.table_view import Table
+
+_FIGURES = ("baskets", "different items", "items in all", "items a basket", "in the largest basket")
+
+
+class DataPane(Pane):
+    def __init__(self, controller: Controller, delivery: Delivery, choose: Callable[[], None]) -> None:
+        super().__init__(controller, delivery, "facts plan selected")
+        self.figures = {name: Line(role="figure") for name in _FIGURES}
+        tiles = row(*(column(value, Line(name, "muted"), spacing=0) for name, value in self.figures.items()))
+        self.onward = button("Choose the secrets", choose, "primary")
+        tiles.addWidget(self.onward)
+        self.notes = paragraph(role="note")
+        self.chart, self.table = self.itemset_chart(), Table(controller, "Baskets", stretch=(2,))
+        self.only_selected = QCheckBox("Only with the selected itemset")
+        self.only_selected.toggled.connect(lambda: self.refresh())
+        views = split(
+            "data",
+            True,
+            (bare_card(self.chart, self.saver(self.chart, "items")), 4),
+            (card("Baskets", self.table, self.only_selected, self.saver(self.table, "baskets")), 5),
+        )
+        self.setLayout(
+            column(panel(column(tiles, self.notes, margin=14), "card"), views, margin=MARGIN, grow=views)
+        )
+
+    def refresh(self) -> None:
+        facts, selected = self.workspace.facts, self.workspace.selected
+        assert facts
+        mean = round(facts.occurrences / facts.transactions, 1)
+        values = (facts.transactions, facts.items, facts.occurrences, mean, facts.longest)
+        for shown, value in zip(self.figures.values(), values, strict=True):
+            shown.setText(f"{value:,}")
+        self.onward.setVisible(not self.workspace.plan.secrets)
+        say(self.notes, for_window(" ".join(facts.notes)))
+        if self.chart.chart is not facts.chart:
+            self.chart.set_chart(facts.chart)
+        self.only_selected.setEnabled(bool(selected))
+        holding = selected if self.only_selected.isChecked() else ()
+        self.table.show_query(
+            "transactions", self.workspace.plan.reading, holding, empty="No basket holds it."
+        )

@@ -1,0 +1,204 @@
+"""The Patterns tab: find the frequent itemsets that matter, and mark them."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QCheckBox, QMenu, QSpinBox, QStyle, QStyleOptionButton
+
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.client.link import Call
+from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane
+from fih_toolbox.gui.state.messages import PatternFilter, Patterns, Row
+from fih_toolbox.gui.state.wording import counted
+from fih_toolbox.gui.widgets.basics import (
+    Line,
+    button,
+    card,
+    column,
+    combo,
+    enlarger,
+    field,
+    label,
+    row,
+    split,
+)
+from fih_toolbox.gui.widgets.table_cells import PADDING, Look
+from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.projects.recipe import Items
+
+_BOX = 22  # The room that a row's tick box takes.
+_MOST_MARKED = 2000
+_KINDS = (("All patterns", "frequent"), ("Closed only", "closed"), ("Maximal only", "maximal"))
+
+
+class PatternsPane(Pane):
+    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+        super().__init__(controller, delivery, "plan patterns")
+        self.table, self.lattices = _PatternTable(controller), Lattices(controller, self.refresh_soon)
+        self.search = field("Search the patterns", "Search by item, such as: milk, bread")
+        self.search.setClearButtonEnabled(True)
+        self.search.textChanged.connect(lambda: self.refresh_soon())
+        self.search.returnPressed.connect(self.table.setFocus)
+        self.shortest, self.longest = self._length("Fewest items", 1), self._length("Most items", 0)
+        self.longest.setSpecialValueText("any")
+        self.kind = combo("Kind of patterns", _KINDS)
+        self.kind.setToolTip(
+            "Closed: no longer pattern has the same support. Maximal: no longer pattern is frequent."
+        )
+        self.kind.currentIndexChanged.connect(lambda: self.refresh_soon())
+        filters = row(
+            self.search, 6, label("Items from"), self.shortest, label("to"), self.longest, 6, self.kind
+        )
+        self.count = Line(role="heading")
+        self.table.rows.modelReset.connect(self._show_count)
+        self.mark = button("", lambda: self.workspace.toggle("secrets", self.workspace.selected), "link")
+        self.keep = button("", lambda: self.workspace.toggle("keep", self.workspace.selected), "link")
+        lattice = self.lattices.view
+        views = split(
+            "patterns",
+            True,
+            (card(self.count, self.table, self.mark, self.keep, self.saver(self.table, "patterns")), 11),
+            (card("Lattice", lattice, enlarger(), self.saver(lattice, "lattice")), 10),
+        )
+        self.setLayout(column(filters, views, margin=MARGIN, grow=views))
+        self.workspace.watch("plan selected", self._name_buttons)
+        self._name_buttons()
+
+    def refresh(self) -> None:
+        plan, found = self.workspace.plan, self.workspace.patterns
+        if not isinstance(found, Patterns) or not found.count:
+            text = (
+                "Nothing is frequent at this support. Try a lower one."
+                if isinstance(found, Patterns)
+                else found
+            )
+            self.table.show_text(text or "Mining…")
+            self.lattices.say("")
+            return
+        terms = tuple(filter(None, map(str.strip, self.search.text().split(","))))
+        wanted = PatternFilter(
+            terms, self.shortest.value(), self.longest.value() or None, self.kind.currentData()
+        )
+        self.table.show_query("patterns", plan.mining, wanted, empty="No pattern matches.")
+        self.lattices.show("answers.original", replace(plan.mining, secrets=plan.secrets))
+
+    def clear_filters(self) -> None:
+        self.search.clear()
+        self.kind.setCurrentIndex(0)
+        for box in (self.shortest, self.longest):
+            box.setValue(box.minimum())
+
+    def _length(self, name: str, least: int) -> QSpinBox:
+        box = QSpinBox(minimum=least, maximum=99)
+        box.setAccessibleName(name)
+        box.valueChanged.connect(lambda: self.refresh_soon())
+        return box
+
+    def _show_count(self) -> None:
+        found, shown = self.workspace.patterns, self.table.rows.total
+        if isinstance(found, Patterns):
+            self.count.setText(f"{shown:,} of " * (shown != found.count) + counted(found.count, "pattern"))
+        else:
+            self.count.setText("Patterns")
+
+    def _name_buttons(self) -> None:
+        plan, selected = self.workspace.plan, self.workspace.selected
+        self.mark.setText("Unmark secret" if selected in plan.secrets else "Mark as secret")
+        self.keep.setText("Stop keeping" if selected in plan.settings.keep else "Keep")
+        self.mark.setEnabled(bool(selected))
+        self.keep.setEnabled(
+            bool(selected) and (selected in plan.settings.keep or selected not in plan.secrets)
+        )
+
+
+class _PatternTable(Table):
+    """A tick makes a pattern a secret. The patterns that must go with the secrets are struck out."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "Patterns")
+        self._workspace = controller.workspace
+        self._box = QCheckBox(self)  # It lends its style to the boxes that are drawn.
+        self._box.hide()
+        self._workspace.watch("plan", self._index_marks)
+        self._index_marks()
+
+    def _index_marks(self) -> None:
+        plan = self._workspace.plan
+        self._secrets, self._kept = set(plan.secrets), set(plan.settings.keep)
+        self._by_first: dict[str, list[tuple[str, ...]]] = {}
+        for secret in plan.secrets:
+            self._by_first.setdefault(secret[0], []).append(secret)
+        self.viewport().update()
+
+    def mark_all(self) -> None:
+        """Make a secret of each pattern that the filters leave."""
+        controller, plan = self.controller, self._workspace.plan
+
+        def mark(itemsets: tuple[Items, ...]) -> None:
+            if self._workspace.plan.mining == plan.mining:
+                self._workspace.mark("secrets", itemsets)
+
+        if self.rows.is_behind or not self.rows.total:
+            controller.tell("There are no patterns in the table yet.")
+        elif self.rows.total > _MOST_MARKED:
+            controller.tell(
+                f"At most {_MOST_MARKED:,} patterns can be marked at once. Narrow the search.", True
+            )
+        else:
+            controller.link.send(Call("tables.itemsets", (self.rows.query,), mark))
+
+    def look(self, row: Row, column: int) -> Look:
+        if row.items in self._secrets:
+            return Look("alert", bold=not column)
+        held = set(row.items)
+        if any(held.issuperset(secret) for item in held for secret in self._by_first.get(item, ())):
+            return Look("muted", struck=not column)
+        return Look("accent", bold=not column) if row.items in self._kept else Look()
+
+    def decorate(self, painter: QPainter, room: QRect, row: Row, column: int) -> QRect:
+        if column:
+            return room
+        box = QStyleOptionButton()
+        box.rect = QRect(room.left(), room.center().y() - 7, 15, 15)
+        ticked = QStyle.StateFlag.State_On if row.items in self._secrets else QStyle.StateFlag.State_Off
+        box.state = QStyle.StateFlag.State_Enabled | ticked
+        self._box.style().drawPrimitive(QStyle.PrimitiveElement.PE_IndicatorCheckBox, box, painter, self._box)
+        return room.adjusted(_BOX, 0, 0, 0)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self._on_box(event):
+            self._toggle(self.rowAt(int(event.position().y())))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._on_box(event):
+            self._toggle(self.rowAt(int(event.position().y())))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self._toggle(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if items := self._workspace.selected:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            secret = "Unmark as &secret" if items in self._secrets else "Mark as &secret"
+            menu.addAction(f"{secret}\tSpace", lambda: self._workspace.toggle("secrets", items))
+            menu.addAction(
+                "Stop &keeping" if items in self._kept else "&Keep",
+                lambda: self._workspace.toggle("keep", items),
+            )
+            menu.addSeparator()
+            menu.addAction(f"Mark &all {self.rows.total:,} in this table", self.mark_all)
+            menu.popup(event.globalPos())
+
+    def _on_box(self, event: QMouseEvent) -> bool:
+        return event.position().x() < self.columnViewportPosition(0) + PADDING + _BOX
+
+    def _toggle(self, number: int) -> None:
+        if row := self.rows.row(number):
+            self._workspace.toggle("secrets", row.items)

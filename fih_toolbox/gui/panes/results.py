@@ -1,0 +1,152 @@
+"""The Results tab: two linked lattices over the borders, the charts and the table of runs."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
+
+from fih_toolbox.figures.charts.run_charts import metric_bars
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.client.link import Feed
+from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane, RunChooser, chart_view, named_runs
+from fih_toolbox.gui.state.messages import Needs
+from fih_toolbox.gui.state.wording import run_name
+from fih_toolbox.gui.widgets.basics import (
+    Line,
+    bare_card,
+    button,
+    card,
+    column,
+    combo,
+    enlarger,
+    label,
+    panel,
+    refill,
+    row,
+    split,
+)
+from fih_toolbox.gui.widgets.run_table import RunTable
+from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.projects.recipe import Run
+
+_FORMULA_LETTERS = 2000
+
+
+class ResultsPane(Pane):
+    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+        super().__init__(controller, delivery, "plan needs runs chosen")
+        self.lattices, self.chooser = Lattices(controller, self.refresh_soon), RunChooser(controller)
+        self.against = combo("Compare with")
+        self.against.activated.connect(lambda: self.refresh())
+        self.as_tree = QCheckBox("As a tree")
+        self.as_tree.setChecked(True)
+        self.as_tree.toggled.connect(lambda: self.refresh())
+        self.synthesize = button(
+            "Synthesize baskets…",
+            partial(delivery.synthesize, False),
+            "link",
+            "Build a basket file from this release alone",
+        )
+        self.revive = button(
+            "Go back to its settings",
+            self.workspace.revive,
+            "link",
+            "The support, secrets and safety settings that gave this result",
+        )
+        choosing = self.against, label("against", "muted"), self.chooser.box, self.as_tree, self.revive
+        sides = panel(row(label("Lattices", "heading"), 8, *choosing, None))
+        lattice = card(
+            sides, self.lattices.view, self.synthesize, enlarger(), self.saver(self.lattices.view, "lattices")
+        )
+
+        self.chart, self.table = chart_view(), RunTable(controller)
+        self.chart.set_placeholder("Each result gets its bars here.")
+        self.chart.selected.connect(self._choose_by_name)
+        charts = bare_card(self.chart, self.saver(self.chart, "metrics"))
+        beside = split("results-beside", True, (self._borders(), 9), (charts, 11))
+        views = split("results", False, (lattice, 2), (beside, 1))
+        self.runs = bare_card(self.table, self.saver(self.table, "results"))
+        self.setLayout(column(views, self.runs, margin=MARGIN, grow=views))
+
+    def _borders(self) -> QWidget:
+        self.side = combo("Which border", (("Positive", True), ("Negative", False)))
+        self.side.setToolTip(
+            "Positive: the longest frequent itemsets. Negative: the shortest infrequent ones."
+        )
+        self.side.activated.connect(lambda: self.refresh())
+        self.borders = {
+            title: Table(self.controller, f"{title} border") for title in ("Original", "Ideal", "Achieved")
+        }
+        for table in self.borders.values():
+            table.compact()
+        self.formula, self._whole_formula = Line(role="note"), ""
+        self.formula.setContentsMargins(8, 6, 8, 3)
+        self._formula = Feed(self.controller.link, self._show_formula, self.formula.setText)
+        saver = button("Save…", self._offer_borders, "link")
+        self._border_menu = QMenu(saver)
+        for title, table in self.borders.items():
+            name = f"{title.lower()} border"
+            self._border_menu.addAction(
+                f"{title} border…", partial(self.delivery.save_table, table.rows, name)
+            )
+        self._border_menu.addAction(
+            "Copy the formula", lambda: QApplication.clipboard().setText(self._whole_formula)
+        )
+        lists = panel(column(row(*self.borders.values(), spacing=0), self.formula, spacing=0))
+        return card("Borders", lists, self.side, enlarger(), saver)
+
+    def _offer_borders(self) -> None:
+        saver = self._border_menu.parentWidget()
+        assert saver
+        self._border_menu.popup(saver.mapToGlobal(saver.rect().bottomLeft()))
+
+    def _show_formula(self, formula: str) -> None:
+        self._whole_formula = formula
+        self.formula.setText(f"Secrets as DNF: {formula[:_FORMULA_LETTERS]}" if formula else "")
+
+    def refresh(self) -> None:
+        workspace, current = self.workspace, self.workspace.current
+        fresh = workspace.fresh_runs
+        offered = [("Original", "original"), ("Ideal", "ideal"), *named_runs(fresh, workspace.runs)]
+        refill(self.against, offered, self.against.currentData())
+        is_release = bool(current and current.is_release)
+        as_tree = is_release and self.as_tree.isChecked()
+        self.as_tree.setVisible(is_release)
+        self.synthesize.setVisible(is_release)
+        self.revive.setVisible(workspace.can_revive)
+        self.against.setEnabled(bool(current) and not as_tree)
+        if current is None:
+            self.lattices.say(self.why_no_result())
+        elif as_tree:
+            self.against.setCurrentIndex(0)
+            self.lattices.show("answers.tree", current.id)
+        else:
+            self.lattices.show("answers.lattice", workspace.plan, self.against.currentData(), current.id)
+        self._refresh_borders(current)
+        bars = [{**run.summary, "algorithm": run_name(run, workspace.runs)} for run in fresh]
+        self.chart.set_chart(metric_bars(bars) if bars else None)
+        self.chart.select(run_name(current, workspace.runs) if current else None)
+        self.table.refresh()
+        self.runs.setVisible(bool(workspace.runs))
+
+    def _refresh_borders(self, current: Run | None) -> None:
+        plan, positive = self.workspace.plan, self.side.currentData()
+        ready = current is not None or isinstance(self.workspace.needs, Needs)
+        sides = {"Original": (plan.mining, "original"), "Ideal": (plan, "ideal")} if ready else {}
+        sides |= {"Achieved": (plan, current.id)} if current else {}
+        for title, table in self.borders.items():
+            if title in sides:
+                table.show_query("border", *sides[title], positive, title, empty=f"{title}: none")
+            else:
+                table.show_text("")
+        if ready:
+            self._formula.want("answers.formula", plan)
+        else:
+            self._formula.drop()
+            self._show_formula("")
+
+    def _choose_by_name(self, name: str) -> None:
+        workspace = self.workspace
+        workspace.set(
+            chosen=workspace.find_run(dict(named_runs(workspace.fresh_runs, workspace.runs)).get(name))
+        )

@@ -1,0 +1,272 @@
+"""The steps of the work, in their order, down the left of the window."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QWidget
+
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.state.messages import Needs, Patterns
+from fih_toolbox.gui.state.wording import FIELD_TITLES, counted, secrets_text
+from fih_toolbox.gui.widgets.algorithm_picker import AlgorithmPicker
+from fih_toolbox.gui.widgets.basics import (
+    Fold,
+    Line,
+    button,
+    column,
+    field,
+    label,
+    order_tabs,
+    panel,
+    paragraph,
+    row,
+    say,
+    scrolling,
+    styled,
+)
+from fih_toolbox.gui.widgets.itemset_editor import ItemsetEditor
+from fih_toolbox.model.threshold import Threshold
+
+#: Does one of the window's commands, by its name.
+Command = Callable[[str], None]
+
+_SLIDER_STOPS = [
+    f"{share}%" for share in (
+        0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75,
+        1, 1.5, 2, 3, 5, 7.5, 10, 15, *range(20, 101, 10),
+    )
+]  # fmt: skip
+
+
+class Steps(QFrame):
+    def __init__(self, controller: Controller, command: Command) -> None:
+        super().__init__()
+        self._controller, self._workspace, self._command = controller, controller.workspace, command
+        self._badges = [label(str(number)) for number in (1, 2, 3, 4)]
+        self.fields: dict[str, QLineEdit] = {}
+        self.algorithms = AlgorithmPicker(controller)
+        steps = column(
+            self._data_step(),
+            self._support_step(),
+            self._secrets_step(),
+            self._step(4, "Algorithm", [], self.algorithms, self._settings()),
+            None,
+            margin=12,
+            spacing=14,
+        )
+        self.scroller = scrolling(panel(steps))
+        for fold in (self.wishes, self.algorithms.others, self.settings):
+            fold.switch.clicked.connect(
+                lambda _=False, fold=fold: QTimer.singleShot(30, self, lambda: self._scroll_to(fold))
+            )
+        self.run = button("Run", lambda: command("run"))
+        self.export = button("Export…", lambda: command("export"))
+        for one in (self.run, self.export):
+            one.setMinimumHeight(32)
+        foot = panel(row(self.run, self.export, margin=10), "foot")
+        styled(self, "side").setLayout(column(self.scroller, foot, spacing=0))
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 50)
+        self._workspace.watch("plan facts patterns needs runs chosen ticked", self._refresh)
+        controller.listed.connect(lambda: order_tabs(steps))
+        controller.link.activity.connect(self._refresh_buttons)
+        self._refresh()
+
+    def commit(self) -> None:
+        """Take whatever has been typed, as leaving its field would."""
+        typed = {name: entry for name, entry in self.fields.items() if entry.isModified()}
+        changes: dict[str, object] = {name: entry.text().strip() for name, entry in typed.items()}
+        for entry in typed.values():
+            entry.setModified(False)
+        if "hide_below" in changes:
+            changes["hide_below"] = changes["hide_below"] or None
+        if "seed" in changes:
+            text = str(changes["seed"])
+            changes["seed"] = (
+                int(text) if text.isdecimal() and len(text) < 19 else self._workspace.plan.settings.seed
+            )
+        self._workspace.edit(**changes)
+        self._refresh()
+
+    def after_typing(self, then: Callable[[], object]) -> None:
+        """A secret that was typed but never entered must not be left out of a run or an export."""
+        self.secrets.submit(lambda: self.keep.submit(lambda: self.protect.submit(then)))
+
+    def reveal(self, editor: ItemsetEditor) -> None:
+        if editor is not self.secrets:
+            self.wishes.switch.setChecked(True)
+        self.scroller.ensureWidgetVisible(editor)
+        editor.entry.setFocus()
+
+    def reveal_support(self) -> None:
+        self.scroller.ensureWidgetVisible(self.support)
+        self.support.setFocus()
+        self.support.selectAll()
+
+    def reveal_algorithms(self) -> None:
+        switch = self.algorithms.others.switch
+        switch.setChecked(False)
+        switch.click()
+        switch.setFocus()
+
+    def _scroll_to(self, fold: Fold) -> None:
+        """Bring as much of an opened fold into sight as leaves its title there."""
+        bar, top = self.scroller.verticalScrollBar(), fold.mapTo(self.scroller.viewport(), QPoint()).y()
+        bar.setValue(
+            bar.value() + max(0, min(top - 8, top + fold.height() + 8 - self.scroller.viewport().height()))
+        )
+
+    def _step(self, number: int, title: str, tools: list[QWidget], *parts: QWidget | QLayout) -> QLayout:
+        badge = self._badges[number - 1]
+        badge.setFixedSize(20, 20)
+        badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        return column(row(badge, 6, label(title, "heading"), None, *tools, spacing=2), *parts, spacing=5)
+
+    def _field(self, name: str, title: str, hint: str) -> QLineEdit:
+        entry = self.fields[name] = field(title, hint)
+        entry.setFixedWidth(84)
+        entry.editingFinished.connect(self.commit)
+        return entry
+
+    def _data_step(self) -> QLayout:
+        self.file_name, self.size_text = Line(), paragraph(role="note")
+        again = button("Change…", lambda: self._command("reading"), "link", "Change how the file is read")
+        return self._step(1, "Data", [again], column(self.file_name, self.size_text, spacing=1))
+
+    def _support_step(self) -> QLayout:
+        self.support, self.support_text = self._field("support", "Minimum support", "1% or 88"), paragraph()
+        self.support.returnPressed.connect(self._mine_again)
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Minimum support")
+        self.slider.setRange(0, len(_SLIDER_STOPS) - 1)
+        self.slider.setPageStep(1)
+        self.slider.setTracking(False)
+        self.slider.sliderMoved.connect(lambda stop: self.support.setText(_SLIDER_STOPS[stop]))
+        self.slider.valueChanged.connect(lambda stop: self._workspace.edit(support=_SLIDER_STOPS[stop]))
+        self.slider.sliderReleased.connect(lambda: self._workspace.edit(support=self.support.text()))
+        return self._step(
+            2, "Minimum support", [], row(self.support, self.slider, spacing=10), self.support_text
+        )
+
+    def _secrets_step(self) -> QLayout:
+        controller, command = self._controller, self._command
+        self.secrets = ItemsetEditor(controller, "secrets", "Secrets", "Type items, with commas between")
+        self.keep = ItemsetEditor(controller, "keep", "Patterns to keep", "Type a pattern to keep")
+        self.protect = ItemsetEditor(controller, "protect", "Protected items", "Type an item to protect")
+        for editor in (self.secrets, self.keep, self.protect):
+            editor.refused.connect(partial(self.reveal, editor))
+        self.secrets_text = paragraph()
+        self.save_secrets = button("Save…", lambda: command("save secrets"), "link")
+        load_keep = button("Load…", lambda: command("load keep"), "link")
+        keep_text = paragraph(
+            "Patterns that the recipient needs. least-loss and exact spare them first.", "note"
+        )
+        protect_text = paragraph(
+            "Items that are never deleted, such as the recipient's own products.", "note"
+        )
+        wishes = column(
+            row(keep_text, load_keep, grow=keep_text), self.keep, 2, protect_text, self.protect, spacing=4
+        )
+        self.wishes = Fold("", wishes)
+        tools = [button("Load…", lambda: command("load secrets"), "link"), self.save_secrets]
+        return self._step(3, "Secrets", [*tools], self.secrets, self.secrets_text, self.wishes)
+
+    def _settings(self) -> Fold:
+        self.papers = QCheckBox("Use the papers' settings")
+        self.papers.clicked.connect(lambda on: self._workspace.edit(as_published=on))
+        parts = []
+        for name, title, hint, meaning in (
+            (
+                "margin",
+                "Margin",
+                "auto",
+                "Spreads the secrets over this many counts under the support, so that no one count "
+                "marks them.",
+            ),
+            (
+                "hide_below",
+                FIELD_TITLES["hide_below"],
+                "the same",
+                "If the recipient might mine at a lower support than yours, the secrets go below that too.",
+            ),
+            ("seed", "Seed", "0", "Settles random ties. The same seed repeats a run."),
+        ):
+            caption = Line(title)
+            line = row(caption, self._field(name, title, hint), grow=caption)
+            parts.append(column(line, paragraph(meaning, "note"), spacing=2))
+        meaning = "No margin, and true counts in a release. Fair for comparing, but it gives more away."
+        self.settings = Fold("", column(*parts, column(self.papers, paragraph(meaning, "note"), spacing=2)))
+        return self.settings
+
+    def _mine_again(self) -> None:
+        if not self.support.isModified() and isinstance(self._workspace.patterns, str):
+            self._controller.retry()
+
+    def _refresh(self) -> None:
+        workspace, plan, facts = self._workspace, self._workspace.plan, self._workspace.facts
+        if not (facts and plan.source):
+            return
+        self.file_name.setText(Path(plan.source.path).name)
+        self.size_text.setText(f"{counted(facts.transactions, 'basket')}, {counted(facts.items, 'item')}")
+        for name, entry in self.fields.items():
+            entry.setEnabled(not (plan.as_published and name in ("margin", "hide_below")))
+            if not entry.isModified():
+                entry.setText("" if plan.get(name) is None else str(plan.get(name)))
+        self.papers.setChecked(plan.as_published)
+        self._refresh_support(facts.transactions)
+        self._refresh_secrets()
+        ready = isinstance(workspace.patterns, Patterns)
+        done = [
+            True,
+            ready,
+            bool(plan.secrets) and (workspace.can_run or not workspace.ticked),
+            bool(workspace.fresh_runs),
+        ]
+        following = done.index(False) if False in done else len(done)
+        for k, badge in enumerate(self._badges):
+            styled(badge, "step-done" if k < following else "step-next" if k == following else "step")
+        self._refresh_buttons()
+
+    def _refresh_support(self, baskets: int) -> None:
+        found = self._workspace.patterns
+        if not isinstance(found, Patterns):
+            say(self.support_text, found or "Mining…", "alert" if found else "note")
+            return
+        text = f"In {found.min_count:,} or more baskets ({100 * found.min_count / baskets:.3g}%): "
+        text += counted(found.count, "pattern") if found.count else "no pattern. Try a lower support."
+        say(self.support_text, text, "note")
+        gaps = [abs(Threshold.parse(stop).value * baskets - found.min_count) for stop in _SLIDER_STOPS]
+        typed = self._workspace.plan.support
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(
+                _SLIDER_STOPS.index(typed) if typed in _SLIDER_STOPS else gaps.index(min(gaps))
+            )
+
+    def _refresh_secrets(self) -> None:
+        plan, needs = self._workspace.plan, self._workspace.needs
+        text, is_alarming = secrets_text(len(plan.secrets), needs)
+        say(self.secrets_text, text, "alert" if is_alarming else "note")
+        self.save_secrets.setEnabled(bool(plan.secrets))
+        wishes = len(plan.settings.keep) + len(plan.settings.protect)
+        self.wishes.set_title("Keep and protect" + f" ({wishes:,})" * bool(wishes))
+        margin = f"margin {needs.margin:,}, below {needs.hide_below:,}" if isinstance(needs, Needs) else ""
+        state = "as in the papers" if plan.as_published else margin
+        self.settings.set_title("Safety" + f" ({state})" * bool(state))
+
+    def _refresh_buttons(self) -> None:
+        """The one button that is the next thing to do stands out."""
+        workspace, free = self._workspace, not self._controller.link.job
+        self.run.setEnabled(self._controller.can_run)
+        self.export.setEnabled(workspace.current is not None and free)
+        finished = workspace.current and {run.algorithm for run in workspace.fresh_runs} >= set(
+            self._controller.ticked
+        )
+        styled(self.run, "" if finished else "primary")
+        styled(self.export, "primary" if finished else "")
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past it must not change the support.

@@ -1,0 +1,184 @@
+"""The state of the user's work, free of Qt. Views observe it, and a dead worker loses none of it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from fih_toolbox.gui.state.messages import DataFacts, Needs, Patterns
+from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.projects.recipe import Items, Plan, Run
+
+_UNDOABLE = ("secrets", "keep", "protect")
+
+
+class Workspace:
+    """Each attribute is also a topic that `watch` takes. Change them through `set` or `edit`."""
+
+    def __init__(self) -> None:
+        self._watchers: defaultdict[str, list[Callable[[], None]]] = defaultdict(list)
+        self._past: list[dict[str, Any]] = []
+        self._future: list[dict[str, Any]] = []
+        self.plan = Plan()
+        #: The ticked algorithms, and the options that were changed for each.
+        self.ticked: tuple[str, ...] = (DEFAULT_ALGORITHM,)
+        self.options: dict[str, dict[str, Any]] = {}
+        self.runs: tuple[Run, ...] = ()
+        #: A project's results that have not yet been checked again. Saving it must not drop them.
+        self.unchecked: tuple[Run, ...] = ()
+        self.chosen: Run | None = None
+        #: What the sweep in sight took, until it is saved. No project holds a sweep.
+        self.sweep_seconds = 0.0
+        self.selected: Items = ()
+        # What the worker has found for the plan so far. Text stands for what it refused, and why.
+        self.facts: DataFacts | None = None
+        self.patterns: Patterns | str | None = None
+        self.needs: Needs | str | None = None
+        self.project_path = ""
+        #: Files that secrets and itemsets to keep came from or went to, with what they hold.
+        self.itemset_files: dict[str, tuple[Items, ...]] = {}
+        self.saved = self.snapshot()
+
+    def watch(self, topics: str, watcher: Callable[[], None]) -> None:
+        """Call `watcher` after a change to any of the topics, which stand apart by spaces."""
+        for topic in topics.split():
+            assert hasattr(self, topic), topic
+            self._watchers[topic].append(watcher)
+
+    def set(self, **values: Any) -> None:
+        changed = [name for name, value in values.items() if getattr(self, name) != value]
+        for name in changed:
+            setattr(self, name, values[name])
+        for watcher in dict.fromkeys(watcher for name in changed for watcher in self._watchers[name]):
+            watcher()
+
+    def edit(self, **changes: Any) -> None:
+        """Change the plan. Edits to the secrets, and to what is kept or protected, can be undone."""
+        before = self._wishes()
+        if any(changes.get(name, before[name]) != before[name] for name in _UNDOABLE):
+            self._past.append(before)
+            self._future.clear()
+        self._replan(self.plan.changed(**changes))
+
+    def start(self, plan: Plan, facts: DataFacts, afresh: bool = True) -> None:
+        """Turn to newly read data. Unless it is `afresh`, the results and the history of edits stay."""
+        if afresh:
+            self._past.clear()
+            self._future.clear()
+        gone: dict[str, Any] = {"runs": (), "unchecked": (), "chosen": None} if afresh else {}
+        self.set(plan=plan, facts=facts, patterns=None, needs=None, selected=(), **gone)
+
+    def mark(self, role: str, itemsets: Iterable[Items]) -> None:
+        """Add to the `secrets` or to what to `keep`.
+
+        A new secret is no longer kept. A wish to keep never removes a secret: the clash is reported instead.
+        """
+        new = dict.fromkeys(itemsets)
+        keep = tuple(one for one in self.plan.settings.keep if one not in new)
+        self.edit(**{"keep": keep, role: tuple(dict.fromkeys([*self.plan.get(role), *new]))})
+
+    def unmark(self, role: str, values: Iterable[Items | str]) -> None:
+        gone = frozenset(values)
+        self.edit(**{role: tuple(one for one in self.plan.get(role) if one not in gone)})
+
+    def toggle(self, role: str, items: Items) -> None:
+        if items:
+            (self.unmark if items in self.plan.get(role) else self.mark)(role, [items])
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def is_stale(self, run: Run) -> bool:
+        return run.plan != self.plan
+
+    @property
+    def can_revive(self) -> bool:
+        """Whether the chosen result is out of date, and the plan can go back to its own."""
+        run = self.chosen
+        return bool(run and run.summary and self.is_stale(run) and run.plan.source == self.plan.source)
+
+    def revive(self) -> None:
+        if self.chosen and self.can_revive:
+            self.edit(**vars(self.chosen.plan), **vars(self.chosen.plan.settings))
+
+    def find_run(self, run_id: str | None) -> Run | None:
+        return next((run for run in self.runs if run.id == run_id), None)
+
+    @property
+    def fresh_runs(self) -> list[Run]:
+        """The results that answer the plan as it stands."""
+        return [run for run in self.runs if run.summary and not self.is_stale(run)]
+
+    @property
+    def runs_to_save(self) -> list[Run]:
+        return [*self.fresh_runs, *(run for run in self.unchecked if not self.is_stale(run))]
+
+    @property
+    def current(self) -> Run | None:
+        """The chosen result, if it can be inspected and exported."""
+        return self.chosen if self.chosen in self.fresh_runs else None
+
+    @property
+    def can_run(self) -> bool:
+        """Nothing is known to stand in the way. A run need not wait for the counts."""
+        refused = isinstance(self.patterns, str) or isinstance(self.needs, str)
+        idle = isinstance(self.needs, Needs) and not self.needs.targets
+        return bool(self.plan.secrets and self.ticked) and not refused and not idle
+
+    def add_run(self, run: Run, choose: bool) -> None:
+        """A result takes the place of its algorithm's last one, unless other options make it a rival."""
+
+        def outdated(old: Run) -> bool:
+            rival = old.summary and not self.is_stale(old) and (old.options != run.options or run.error)
+            return old.algorithm == run.algorithm and not rival
+
+        runs = (*(old for old in self.runs if not outdated(old)), run)
+        unchecked = tuple(
+            old
+            for old in self.unchecked
+            if run.error or (old.algorithm, old.options) != (run.algorithm, run.options)
+        )
+        self.set(
+            runs=runs, unchecked=unchecked, chosen=run if choose or self.chosen not in runs else self.chosen
+        )
+
+    def remove_run(self, gone: Run | None) -> None:
+        runs = tuple(run for run in self.runs if run is not gone)
+        unchecked = tuple(run for run in self.unchecked if not gone or run.id != gone.id)
+        chosen = self.chosen if self.chosen in runs else next(reversed(runs), None)
+        self.set(runs=runs, unchecked=unchecked, chosen=chosen)
+
+    def snapshot(self) -> tuple[Any, ...]:
+        return self.plan, self.ticked, self.options, frozenset(run.id for run in self.runs_to_save)
+
+    @property
+    def unsaved(self) -> bool:
+        """A threshold alone is not work that is worth a question."""
+        worth = (
+            self.project_path or self.plan.secrets or self.plan.settings.keep or self.plan.settings.protect
+        )
+        return bool(worth) and self.snapshot() != self.saved
+
+    def _wishes(self) -> dict[str, Any]:
+        return {name: self.plan.get(name) for name in _UNDOABLE}
+
+    def _travel(self, origin: list[dict[str, Any]], destination: list[dict[str, Any]]) -> None:
+        if origin:
+            destination.append(self._wishes())
+            self._replan(self.plan.changed(**origin.pop()))
+
+    def _replan(self, plan: Plan) -> None:
+        if plan != self.plan:
+            self.set(
+                plan=plan, needs=None, patterns=self.patterns if plan.support == self.plan.support else None
+            )

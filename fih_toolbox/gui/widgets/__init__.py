@@ -1,0 +1,1 @@
+"""The parts that the panes and dialogs are made of."""

@@ -1,0 +1,110 @@
+"""A list of itemsets, with a field that completes items' names."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QStringListModel, Signal
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QWidget
+
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.client.link import Call
+from fih_toolbox.gui.state.messages import Failure, Needs
+from fih_toolbox.gui.state.wording import quoted_name
+from fih_toolbox.gui.widgets.basics import column, field, paragraph, say
+from fih_toolbox.gui.widgets.itemset_list import ItemsetList
+from fih_toolbox.projects.recipe import Items
+
+
+class ItemsetEditor(QWidget):
+    """Edits one part of the plan: `secrets`, `keep` or `protect`."""
+
+    refused = Signal()
+
+    def __init__(self, controller: Controller, role: str, name: str, hint: str) -> None:
+        super().__init__()
+        self._controller, self._workspace, self._role = controller, controller.workspace, role
+        self.entry, self.slip = field(name, hint), paragraph(role="alert")
+        self.list = ItemsetList(name, has_details=role == "secrets")
+        self.list.picked.connect(lambda items: self._workspace.set(selected=items))
+        self.list.removed.connect(self._remove)
+        self._names = QStringListModel(self)
+        self.completer = QCompleter(self._names, self)
+        self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.completer.setWidget(self.entry)
+        self.completer.activated.connect(self._complete)
+        self.entry.textEdited.connect(self._suggest)
+        self.entry.returnPressed.connect(self._enter)
+        self.setLayout(column(self.entry, self.slip, self.list, spacing=4))
+        self.slip.hide()
+        self._workspace.watch("plan needs", self._refresh)
+        self._workspace.watch("selected", lambda: self.list.follow(self._workspace.selected))
+        self._refresh()
+
+    def _remove(self, gone: list[Items]) -> None:
+        self._workspace.unmark(self._role, [items[0] for items in gone] if self._role == "protect" else gone)
+
+    def _refresh(self) -> None:
+        values, needs = self._workspace.plan.get(self._role), self._workspace.needs
+        listed = [(item,) for item in values] if self._role == "protect" else list(values)
+        self.list.show_itemsets(listed, needs if isinstance(needs, Needs) else None)
+        self.list.follow(self._workspace.selected)
+
+    def _suggest(self, text: str) -> None:
+        def offer(names: list[str]) -> None:
+            self._names.setStringList(names)
+            if names and self.entry.hasFocus() and typed not in names:
+                self.completer.complete()
+                self._popup.setCurrentIndex(self._names.index(-1))
+            else:
+                self._popup.hide()
+
+        say(self.slip, "")
+        typed = text.rpartition(",")[2].strip()
+        self._controller.link.forget(self)
+        if typed:
+            asked = (self._workspace.plan, typed)
+            self._controller.link.ask(self, Call("answers.complete", asked, offer, lambda _: None))
+        else:
+            self._popup.hide()
+
+    @property
+    def _popup(self) -> QAbstractItemView:
+        popup = self.completer.popup()
+        assert popup
+        return popup
+
+    def _complete(self, name: str) -> None:
+        head, comma, _ = self.entry.text().rpartition(",")
+        self.entry.setText(f"{head}{comma}{' ' if comma else ''}{quoted_name(name)}, ")
+
+    def _enter(self) -> None:
+        takes_a_completion = self._popup.isVisible() and self._popup.currentIndex().isValid()
+        if not takes_a_completion:
+            self.submit(lambda: None)
+
+    def submit(self, then: Callable[[], object]) -> None:
+        """Add whatever has been typed, and go on only if it is understood."""
+        text, plan = self.entry.text(), self._workspace.plan
+        self._popup.hide()
+        self._controller.link.forget(self)
+
+        def add(itemsets: tuple[Items, ...]) -> None:
+            if self._workspace.plan.source != plan.source:
+                return
+            if self._role == "protect":
+                self._workspace.edit(
+                    protect=tuple(dict.fromkeys(self._workspace.plan.settings.protect + itemsets[0]))
+                )
+            else:
+                self._workspace.mark(self._role, itemsets)
+            then()
+
+        def refuse(failure: Failure) -> None:
+            self.entry.setText(self.entry.text() or text)
+            say(self.slip, failure.message)
+            self.refused.emit()
+
+        if lines := [line.strip(" ,") for line in text.splitlines() if line.strip(" ,")]:
+            self.entry.clear()
+            self._controller.link.send(Call("answers.resolve", (plan, lines), add, refuse))
+        else:
+            then()

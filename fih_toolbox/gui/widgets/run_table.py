@@ -1,0 +1,89 @@
+"""The table of runs, and the columns of the metrics."""
+
+from dataclasses import fields
+from itertools import product
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+from fih_toolbox.evaluation.scores import MEANINGS, TITLES, Metrics
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.state.messages import Column, Row
+from fih_toolbox.gui.state.wording import run_name, status_text
+from fih_toolbox.gui.widgets.table_cells import Look
+from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.projects.recipe import Run
+
+METRICS = (
+    "side_effects",
+    "information_loss",
+    "border_loss",
+    "items_deleted",
+    "rows_changed",
+    "dissimilarity",
+    "seconds",
+)
+_SHORT_TITLES = {"information_loss": "Info. loss", "items_deleted": "Deleted", "rows_changed": "Rows"}
+_RUNS_IN_SIGHT = 4.5
+
+
+def metric_columns(keys: tuple[str, ...] = METRICS) -> list[Column]:
+    forms = {metric.name: metric.metadata["form"] for metric in fields(Metrics)}
+    return [
+        Column(_SHORT_TITLES.get(key, TITLES[key]), forms[key], f"{TITLES[key]}: {MEANINGS[key].lower()}")
+        for key in keys
+    ]
+
+
+class RunTable(Table):
+    """A row for each run, with the best of each metric in bold. Releases are ranked apart."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "Results", stretch=())
+        self._workspace = controller.workspace
+        self._best: dict[tuple[bool, int], float] = {}
+        self._shown: list[Row] = []
+        self.picked.connect(lambda row: self._workspace.set(chosen=self._workspace.find_run(row.run_id)))
+        self.rows.modelReset.connect(self._select_chosen)
+
+    def refresh(self) -> None:
+        workspace, self._best = self._workspace, {}
+        for is_release, (place, key) in product((False, True), enumerate(METRICS, 1)):
+            values = {run.summary[key] for run in workspace.fresh_runs if run.is_release == is_release}
+            if len(values) > 1:
+                self._best[is_release, place] = min(values)
+        rows = [self._row(run) for run in workspace.runs]
+        if rows != self._shown:
+            self._shown = rows
+            self.show_rows([Column("Algorithm"), *metric_columns(), Column("Status")], rows)
+        height = min(len(rows), _RUNS_IN_SIGHT) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(round(height) + self.horizontalHeader().sizeHint().height() + 2)
+        self._select_chosen()
+
+    def _row(self, run: Run) -> Row:
+        status = "Out of date" if self._workspace.is_stale(run) else run.error or status_text(run.summary)
+        values = (run.summary.get(key, "") for key in METRICS)
+        return Row((run_name(run, self._workspace.runs), *values, status), run_id=run.id)
+
+    def _select_chosen(self) -> None:
+        chosen = self._workspace.chosen
+        ids = [row.run_id for row in self.rows.held_rows()]
+        self.move_to(ids.index(chosen.id) if chosen and chosen.id in ids else None)
+
+    def look(self, row: Row, column: int) -> Look:
+        run = self._workspace.find_run(row.run_id)
+        if run is None or self._workspace.is_stale(run) or row.cells[column] is None:
+            return Look("muted")
+        if run.error or (run.summary["provable"] and column == len(row.cells) - 1):
+            return Look("alert")
+        return (
+            Look("accent", bold=True)
+            if self._best.get((run.is_release, column)) == row.cells[column]
+            else Look()
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._workspace.remove_run(self._workspace.chosen)
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,243 @@
+"""The one table widget: it sorts, copies, and shares the selected itemset with every other view."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QItemSelection, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from fih_toolbox.figures.palette import theme_of
+from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.client.link import Call
+from fih_toolbox.gui.state.messages import PAGE_ROWS, Column, Row, TableQuery
+from fih_toolbox.gui.widgets.table_cells import PADDING, Cells, Look
+from fih_toolbox.gui.widgets.table_model import TableModel, shown
+from fih_toolbox.projects.recipe import Plan
+
+_ROWS_MEASURED = 30
+_FADE_MS = 250  # Rows that are slow to be replaced fade, so that they are not taken for the answer.
+_BESIDE_A_NAME = 56  # Padding, a tick box and a scroll bar.
+
+
+class Table(QTableView):
+    #: The user has picked a row.
+    picked = Signal(object)
+
+    def __init__(
+        self, controller: Controller, name: str, stretch: Sequence[int] = (0,), in_dialog: bool = False
+    ) -> None:
+        """The columns in `stretch` share the spare width, or else the last takes it.
+
+        A table in a dialog shares no selection.
+        """
+        super().__init__()
+        self.controller, self.rows = controller, TableModel(controller.link)
+        self.placeholder, self._empty, self._stretch = "", "", stretch
+        self._following = self._is_compact = False
+        self._itemset_width = 0  # What most itemsets need. It only grows, so that rows do not jump about.
+        self._awaited: int | None = None  # A row that was picked before its page had arrived.
+        self.theme, self.faded = theme_of(self), False
+        self.setAccessibleName(name)
+        self.setModel(self.rows)
+        self.setItemDelegate(Cells(self))
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setStretchLastSection(not stretch)
+        header.setSectionsClickable(True)
+        header.sectionClicked.connect(self.sort_by)
+        self._plan = Plan()
+        self._widths: dict[int, int] = {}  # Of the columns that do not stretch.
+        self._sort: tuple[int, bool] | None = None
+        self.selectionModel().selectionChanged.connect(self._pick)
+        self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)
+        self._fade.timeout.connect(self.viewport().update)
+        self.rows.modelReset.connect(self._arrange)
+        self.rows.refused.connect(self._say)
+        self.rows.dataChanged.connect(self._take_page)
+        if not in_dialog:
+            controller.workspace.watch("selected", self._follow)
+            controller.workspace.watch("plan", self._drop_if_old)
+            controller.workspace.watch("facts", lambda: setattr(self, "_itemset_width", 0))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, 2 * self.verticalHeader().defaultSectionSize())
+
+    def compact(self) -> None:
+        """Show the first column alone, in tight rows. The others are still saved."""
+        self._is_compact = True
+        self.verticalHeader().setMinimumSectionSize(0)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+
+    def show_query(self, name: str, *arguments: object, empty: str = "") -> None:
+        """A query is about the plan that is its first argument, or else about the plan as it stands."""
+        self._empty = empty
+        self._plan = arguments[0] if isinstance(arguments[0], Plan) else self.controller.workspace.plan
+        self.rows.show_query(TableQuery(name, arguments, self._sort))
+        self._fade.start()
+
+    def show_rows(self, columns: Sequence[Column], rows: Sequence[Row], empty: str = "") -> None:
+        self._empty = empty
+        self.rows.show_rows(columns, rows)
+        self._apply_sort()
+
+    def show_text(self, text: str) -> None:
+        self.show_rows((), (), text)
+
+    def sort_by(self, column: int) -> None:
+        """Numbers sort from the highest first, and a second time reverses the order."""
+        if 0 <= column < len(self.rows.columns) and self.rows.columns[column].sortable:
+            again = self._sort and self._sort[0] == column
+            self._sort = (
+                column,
+                not self._sort[1] if self._sort and again else bool(self.rows.columns[column].form),
+            )
+            self._apply_sort()
+            self._fade.start()
+
+    def look(self, row: Row, column: int) -> Look:
+        return Look("muted" if row.cells[column] is None else "ink")
+
+    def decorate(self, painter: QPainter, room: QRect, row: Row, column: int) -> QRect:
+        """Draw whatever goes with a cell's text, and give the room that is left for it."""
+        return room
+
+    def move_to(self, number: int | None) -> None:
+        """Select a row on the program's behalf, which tells no one."""
+        self._following = True
+        if number is None:
+            self.clearSelection()
+        else:
+            self.setCurrentIndex(self.rows.index(number, max(0, self.currentIndex().column())))
+        self._following = False
+
+    def _pick(self, selected: QItemSelection) -> None:
+        cells = [] if self._following else selected.indexes()
+        self._awaited = cells[0].row() if cells else None
+        self._announce()
+
+    def _announce(self) -> None:
+        if self._awaited is not None and (row := self.rows.row(self._awaited)):
+            self._awaited = None
+            self.picked.emit(row)
+            if row.items:
+                self.controller.workspace.set(selected=row.items)
+
+    def _take_page(self) -> None:
+        self.viewport().update()
+        self._announce()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row = self.rows.row(self.currentIndex().row())
+        if event.matches(QKeySequence.StandardKey.Copy) and row:
+            place = self.currentIndex().column()
+            QApplication.clipboard().setText(shown(row.cells[place], self.rows.columns[place]))
+        elif event.key() == Qt.Key.Key_F4:
+            self.sort_by(self.currentIndex().column())
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, _text: str) -> None:
+        """Qt's own would walk through millions of rows."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.theme, self.faded = theme_of(self), self.rows.is_behind and not self._fade.isActive()
+        super().paintEvent(event)
+        if not self.rows.total:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(self.theme.muted))
+                room = self.viewport().rect().adjusted(16, 0, -16, 0)
+                painter.drawText(
+                    room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder
+                )
+
+    def _drop_if_old(self) -> None:
+        """Scrolling the old rows would have the worker go back to data or secrets that it has let go."""
+        plan = self.controller.workspace.plan
+        if self.rows.query and self._plan not in (plan, plan.mining, plan.reading):
+            self.show_text("")
+
+    def _say(self, text: str) -> None:
+        self.placeholder = text
+        self.viewport().update()
+
+    def _apply_sort(self) -> None:
+        if self._sort and self._sort[0] < len(self.rows.columns):
+            column, descending = self._sort
+            self.rows.sort(
+                column, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
+            )
+
+    def _arrange(self) -> None:
+        model, header, metrics = self.rows, self.horizontalHeader(), self.fontMetrics()
+        self._awaited = None
+        self._say(self._empty)
+        model.sorted_by = self._sort
+        header.setVisible(model.total > 0)
+        sample = [row for k in range(min(model.total, PAGE_ROWS)) if (row := model.row(k))]
+        self._widths = {}
+        for k, column in enumerate(model.columns):
+            stretches = k in self._stretch
+            header.setSectionHidden(k, self._is_compact and k > 0)
+            header.setSectionResizeMode(
+                k, header.ResizeMode.Stretch if stretches else header.ResizeMode.Interactive
+            )
+            if not stretches:
+                title = model.headerData(k, Qt.Orientation.Horizontal)
+                texts = [
+                    title,
+                    column.widest,
+                    *(shown(r.cells[k], column)[:40] for r in sample[:_ROWS_MEASURED]),
+                ]
+                self._widths[k] = max(map(metrics.horizontalAdvance, texts)) + 2 * PADDING + 6
+                header.resizeSection(k, self._widths[k])
+        needs = sorted(
+            metrics.horizontalAdvance(str(row.cells[0])[:200]) for row in sample if len(row.items) > 1
+        )
+        self._itemset_width = max(self._itemset_width, needs[len(needs) * 4 // 5] if needs else 0)
+        self._make_room()
+        self._follow()
+
+    def _make_room(self) -> None:
+        """Long itemsets get the room of the columns that can be spared, and then a second line."""
+        if self._is_compact:
+            return
+        lack = self._itemset_width + _BESIDE_A_NAME + sum(self._widths.values()) - self.width()
+        for k in (k for k, column in enumerate(self.rows.columns) if column.is_spare):
+            self.setColumnHidden(
+                k, lack > 0 and self._itemset_width > 0 and not (self._sort and self._sort[0] == k)
+            )
+            lack -= self._widths.get(k, 0) * self.isColumnHidden(k)
+        lines = 2 if lack > 0 and self._itemset_width else 1
+        if self.verticalHeader().defaultSectionSize() != (height := self.fontMetrics().height() * lines + 9):
+            self.verticalHeader().setDefaultSectionSize(height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._make_room()
+
+    def _follow(self) -> None:
+        """Show the itemset that is selected, wherever it was picked."""
+        items, model = self.controller.workspace.selected, self.rows
+        here = model.row(self.currentIndex().row()) if self.selectionModel().hasSelection() else None
+        first = model.row(0)
+        self.controller.link.forget(self)
+        if not (first and first.items) or (here and here.items == items):
+            return
+        self.move_to(None)
+        if items and model.query and self.isVisible():
+            found = Call("tables.locate", (model.query, items), self.move_to, lambda _: None)
+            self.controller.link.ask(self, found)
+        elif items and not model.query:
+            self.move_to(next((k for k, row in enumerate(model.held_rows()) if row.items == items), None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow()

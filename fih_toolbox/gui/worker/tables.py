@@ -1,0 +1,190 @@
+"""The worker's tables: what each one lists, and the window's requests for them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from fih_toolbox.api.result import Result
+from fih_toolbox.figures.lattice.lookup import rows_of
+from fih_toolbox.gui.state.messages import PAGE_ROWS, Column, Page, PatternFilter, TableQuery
+from fih_toolbox.gui.state.wording import quoted_name
+from fih_toolbox.gui.worker import border_lists
+from fih_toolbox.gui.worker.records import Cells, Listed, Records, lengths_of, ordered, totals
+from fih_toolbox.gui.worker.store import Context
+from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.set_index import SetIndex
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.transactions import Transactions
+from fih_toolbox.projects.recipe import Items, Plan
+
+COUNT, SHARE = "{:,}", "{:.2%}"
+_LIFT = Column(
+    "Lift", "{:,.2f}", "How many times more often its items meet than by chance", widest="9,999.00"
+)
+
+Columns = dict[Column, Listed | Cells]
+
+
+def page(context: Context, query: TableQuery, start: int) -> Page:
+    table = _table(context, query)
+    return Page(start, len(table.order), tuple(table.columns), table.rows(start, start + PAGE_ROWS))
+
+
+def locate(context: Context, query: TableQuery, items: Items) -> int | None:
+    """The row of an itemset, if the table has it."""
+    table = _table(context, query)
+    return table.row_of(np.array(table.data.ids(items), np.int32))
+
+
+def itemsets(context: Context, query: TableQuery) -> tuple[Items, ...]:
+    """What each row stands for."""
+    table = _table(context, query)
+    assert table.itemsets is not None
+    return tuple(map(table.data.named, table.itemsets.take(table.order)))
+
+
+def save(context: Context, query: TableQuery, path: str, inputs: tuple[str, ...]) -> None:
+    # Late, so that starting does not wait for Arrow.
+    from fih_toolbox.files.io.arrow import strings
+    from fih_toolbox.files.listings.tables import NamedSets, Table, save_table
+
+    table = _table(context, query)
+    names = strings(map(quoted_name, table.data.labels))
+    columns = [
+        NamedSets(one.sets, names) if isinstance(one, Listed) else one for one in table.columns.values()
+    ]
+    titles = [column.title for column in table.columns]
+    save_table(path, Table(titles, columns, table.order), True, inputs, context)
+
+
+def _table(context: Context, query: TableQuery) -> Records:
+    def make() -> Records:
+        if query.sort:
+            return _table(context, replace(query, sort=None)).sorted_by(*query.sort)
+        return _BUILDERS[query.name](context, *query.arguments)
+
+    return context.store.tables.get(query, make)
+
+
+def _commonest_first(found: Itemsets, records: Array | None = None) -> Array:
+    """Then the shortest. No frequent itemset has 64 items: it would have 2^64 subsets."""
+    records = np.arange(len(found), dtype=np.int32) if records is None else records
+    return ordered(records, lengths_of(found.sets)(records) - 64 * found.counts[records])
+
+
+def _patterns(context: Context, plan: Plan, wanted: PatternFilter) -> Records:
+    data, found = context.dataset(plan).transactions, context.itemsets(plan)
+    order, sets, counts = context.derived(plan, "order", _commonest_first), found.sets, found.counts
+    if wanted != PatternFilter():
+        lengths = sets.lengths
+        shown = (lengths >= wanted.shortest) & (lengths <= (wanted.longest or len(data.names)))
+        if wanted.kind != "frequent":
+            shown &= border_lists.of_kind(context, plan, wanted.kind)
+        for term in wanted.terms:
+            shown &= totals(sets, _matching(data, term)) > 0
+        order = order[shown[order]]
+
+    def log_chances(_: Itemsets) -> Array:
+        return totals(sets, np.log(np.maximum(1, data.item_counts) / len(data)))
+
+    chances = context.derived(plan, "chances", log_chances)
+    columns: Columns = {
+        Column("Pattern"): Listed(sets),
+        Column("Items", COUNT, is_spare=True): lengths_of(sets),
+        Column("Support", COUNT, "The baskets that hold it", widest=f"{len(data):,}"): counts.take,
+        Column("Share", SHARE, "Of all baskets", is_spare=True): lambda records: counts[records] / len(data),
+        _LIFT: lambda records: np.exp(np.log(counts[records] / len(data)) - chances[records]),
+    }
+    return Records(data, columns, order)
+
+
+def _matching(data: Transactions, term: str) -> Array:
+    """The item of exactly that name if there is one, or else those whose names hold the text."""
+    term = term.casefold()
+    texts = [(a.casefold(), b.casefold()) for a, b in zip(data.names, data.labels, strict=True)]
+    exact = np.array([term in pair for pair in texts])
+    return exact if exact.any() else np.array([term in name or term in label for name, label in texts])
+
+
+def _transactions(context: Context, plan: Plan, holding: Items) -> Records:
+    data = context.dataset(plan).transactions
+    columns: Columns = {
+        Column("Number", COUNT, widest=f"{len(data):,}"): lambda records: records + 1,
+        Column("Items", COUNT): lengths_of(data.rows),
+        Column("Basket", sortable=False): Listed(data.rows, are_baskets=True),
+    }
+    if holding:
+        return Records(data, columns, rows_of(data).holders(Sets.of([data.ids(holding)])).items)
+    return Records(data, columns, np.arange(len(data), dtype=np.int32))
+
+
+def _lost(context: Context, run_id: str) -> Records:
+    done = context.result(run_id)
+    problem, outcome = done.job.problem, done.outcome
+    ideal = problem.ideal
+    columns: Columns = {
+        Column("Pattern"): Listed(ideal.sets),
+        Column("Before", COUNT, "Its support in the original"): ideal.counts.take,
+    }
+    if isinstance(done, Result):
+        columns[Column("After", COUNT, "Its support in the result")] = outcome.ideal_supports.take
+    if len(outcome.lost_keeps):
+        wished = SetIndex(outcome.lost_keeps)
+        columns[Column("Asked to keep", COUNT, "1 for a pattern that you asked to keep")] = lambda records: (
+            wished.find(ideal.sets.take(records)) >= 0
+        ).astype(np.int8)
+    return Records(problem.data, columns, _commonest_first(ideal, np.flatnonzero(outcome.is_lost)))
+
+
+def _changed_rows(context: Context, run_id: str) -> Records:
+    done = context.result(run_id)
+    assert isinstance(done, Result)
+    dataset, change, deletions = done.job.dataset, done.outcome.change, done.deletions
+    deleted = Sets(np.append(np.searchsorted(deletions.rows, change.rows), len(deletions)), deletions.items)
+    widest = dataset.locate([len(dataset) - 1])[0][:40]
+    columns: Columns = {
+        Column("Where", tip="In the original file", sortable=False, widest=widest): (
+            lambda records: dataset.locate(change.rows[records])
+        ),
+        Column("Deleted", sortable=False): Listed(deleted, are_baskets=True),
+        Column("Before", sortable=False): Listed(change.before, are_baskets=True, deleted=deleted),
+        Column("After", sortable=False): Listed(change.after, are_baskets=True),
+    }
+    return Records(dataset.transactions, columns, np.arange(len(change.rows), dtype=np.int32))
+
+
+def _products(context: Context, run_id: str) -> Records:
+    done = context.result(run_id)
+    assert isinstance(done, Result)
+    data = done.job.problem.data
+    items, lost = np.unique(done.deletions.items, return_counts=True)
+    before = data.item_counts[items]
+    columns: Columns = {
+        Column("Product"): Listed(Sets.singletons(items)),
+        Column("Baskets lost", COUNT): lost.take,
+        Column("Of", COUNT, "The baskets that held it"): before.take,
+        Column("Share", "{:.1%}"): (lost / before).take,
+    }
+    if (units := done.job.dataset.units_lost(done.edits)) is not None:
+        columns[Column("Units lost", "{:,.10g}")] = units[items].take
+    return Records(data, columns, ordered(np.arange(len(items)), -lost))
+
+
+def _border(context: Context, plan: Plan, side: str, positive: bool, title: str) -> Records:
+    found = (border_lists.positive if positive else border_lists.negative)(context, plan, side)
+    columns: Columns = {
+        Column(f"{title} ({len(found):,})"): Listed(found.sets),
+        Column("Original support", COUNT): found.counts.take,
+    }
+    return Records(context.dataset(plan).transactions, columns, _commonest_first(found))
+
+
+_BUILDERS: dict[str, Callable[..., Records]] = {
+    "patterns": _patterns,
+    "transactions": _transactions,
+    "lost": _lost,
+    "changed rows": _changed_rows,
+    "products": _products,
+    "border": _border,
+}
