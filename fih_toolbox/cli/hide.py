@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> None:
     check_report(arguments, inputs)
     dataset = load_data(arguments.data, arguments)
     # A slip in these should not wait for the run.
-    check_format(dataset, arguments.output)
+    check_format(dataset, arguments.output, arguments.columns)
     plan_columns(dataset, arguments.columns)
     options = {
         name.replace("-", "_"): value for name, _, value in (o.partition("=") for o in arguments.option)

@@ -4,9 +4,9 @@ from .dataset import Giveaways as Giveaways
 from .dataset import Preview as Preview
 from .dataset import Recount as Recount
 from .export.pairing import load_pair as load_pair
+from .export.planning import plan_columns as plan_columns
 from .export.traces import traces as traces
 from .export.verified import check_format as check_format
-from .export.verified import plan_columns as plan_columns
 from .export.verified import sanitized as sanitized
 from .export.verified import write_baskets as write_baskets
 from .export.verified import write_export as write_export

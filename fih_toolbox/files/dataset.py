@@ -45,6 +45,15 @@ class Dataset:
     def source(self) -> "Source":
         return self.reading.runs.source
 
+    @property
+    def default_edit(self) -> str:
+        """`rows` for a table, where a blank would show the edit, unless it only says present or absent."""
+        from fih_toolbox.files.layouts.wide import WideRuns
+
+        runs = self.reading.runs
+        is_table = self.layout == "table" and isinstance(runs, WideRuns) and not runs.only_says_present()
+        return "rows" if is_table else "delete"
+
     def locate(self, rows: Sequence[int] | Array) -> list[str]:
         """Where each of these transactions is in the source: its line, or its key."""
         runs, rows = self.reading.runs, np.asarray(rows, np.int64)
@@ -59,7 +68,7 @@ class Dataset:
     def units_lost(self, edits: Edits) -> Array | None:
         """For each item, the quantity that the edits take out. None if the source has no quantities."""
         reading = self.reading
-        entries = reading.deleted_entries(edits.deletions)
+        entries = reading.lost_entries(edits)
         amounts = reading.runs.amounts(entries)
         if amounts is None:
             return None

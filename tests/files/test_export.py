@@ -70,7 +70,8 @@ VISITS = 'Title\nMember,Date,item,total\n7,mon,"a, b",9\n7,mon,c,9\n8,mon,c,3\n7
         (None, "transaction,item\n1,c\n2,c\n3,c\n", ("Member", "Date", "total")),
         (["date"], "transaction,Date,item\n1,mon,c\n2,mon,c\n3,tue,c\n", ("Member", "total")),
         ("Member,Date", "Member,Date,item\n7,mon,c\n8,mon,c\n7,tue,c\n", ("total",)),
-        ("all", VISITS.replace('7,mon,"a, b",9\n', ""), ()),
+        ("all", "Member,Date,item\n7,mon,c\n8,mon,c\n7,tue,c\n", ("total",)),
+        ("Member,Date,total", VISITS.replace('7,mon,"a, b",9\n', ""), ()),
     ],
 )
 def test_other_columns_leave_only_when_asked_for(desk, columns, expected, behind):
@@ -136,9 +137,9 @@ def test_a_joined_file_becomes_parquet_without_its_second_header(desk):
     assert desk.baskets(files.load(out)) == [["a"], ["b"]]
 
 
-def test_only_long_files_choose_columns(desk):
-    with pytest.raises(InputError, match="only in the long layout"):
-        files.plan_columns(desk.load("a,b\n1,0\n"), "a")
+def test_baskets_have_no_columns_to_choose(desk):
+    with pytest.raises(InputError, match="no columns to choose"):
+        files.plan_columns(desk.load("a,b\nb\n"), "a")
 
 
 def fill_disk(*_):

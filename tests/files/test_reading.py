@@ -190,10 +190,10 @@ def test_what_is_excluded_stays_out_of_data_and_export(desk):
     assert dataset.transactions.names == ("A1", "B2")
     assert desk.exported(dataset, (0, "A1")) == "Invoice,StockCode\n1,B2\n5,B2\n"
     assert desk.exported(dataset, columns="all").splitlines()[1:] == [
-        *("1,A1,Mug,2", "1,B2,Bowl,1", "1,A1,Mug,3", "4,,,1", "5,B2,,4")
+        *("1,A1,Mug,2", "1,B2,Bowl,1", "1,A1,Mug,3", "5,B2,,4")
     ]
     baskets = desk.load("a,NONE\nNONE\na,b,c\nb\n", exclude=["NONE"], max_basket=2)
-    assert desk.exported(baskets) == "a\n\n\nb\n"
+    assert desk.exported(baskets) == "a\n\nb\n"
     onehot = desk.load("a,bag,c,d\n1,1,0,0\n1,0,1,1\n0,1,1,0\n", exclude=["bag"], max_basket=2)
     assert desk.exported(onehot) == "a,c,d\n1,0,0\n0,1,0\n"
     assert files.plan_columns(onehot) == (("a", "c", "d"), ("bag",))
@@ -236,7 +236,7 @@ def test_samples_load_with_their_secrets():
     ("code", "unwanted"),
     [
         (
-            "from fih_toolbox.files import SAMPLES, Dataset, atomic_output, read_text, write_table",
+            "from fih_toolbox.files import SAMPLES, Dataset, atomic_output, read_text",
             {"numba", "pyarrow"},
         ),
         ("from fih_toolbox.files import SAMPLES, load; load(SAMPLES[0].data)", {"pandas"}),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,13 @@ import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.export.rereading import read_like
+from fih_toolbox.files.export.running_numbers import running_order
+from fih_toolbox.files.export.subsequence import places_in_order
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, part, spans, step
 from fih_toolbox.files.layouts.numbering import transaction_numbers
 from fih_toolbox.files.loading import title
+from fih_toolbox.files.sources.grid_edits import NUMBERS
 from fih_toolbox.files.sources.text_pool import TextPool
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.overlap import overlaps
@@ -71,19 +75,29 @@ def load_pair(
 
 
 def paired(original: Dataset, other: Marks, rows: Sets) -> Sets:
-    """The other's rows, each in the place of the original's with its key, its number or its line."""
-    if (places := _places_by_key(original, other)) is None:
-        return _closest(original, rows, _places_by_line(original, other))
-    return _closest(original, rows, places)
+    """The other's rows, each in the place of the original's with its key, its number or its line.
+
+    Where rows were left out and the rest closed up or were numbered anew, they are found in order.
+    """
+    places = _places_by_key(original, other)
+    if places is None:
+        return _closest(original, rows, chain(_places_by_line(original, other), _in_order(original, rows)))
+    if _is_numbered(original, other):
+        return _closest(original, rows, _places_by_number(original, rows, places))
+    by_rank = _by_rank(original, rows, other)
+    return _closest(original, rows, chain([places], _in_order(original, rows), by_rank))
 
 
-def _places_by_key(original: Dataset, other: Marks) -> Iterable[Array] | None:
+def _is_numbered(original: Dataset, other: Marks) -> bool:
+    return NUMBERS in original.reading.runs.leaving(None) and len(other.key) == 1
+
+
+def _places_by_key(original: Dataset, other: Marks) -> Array | None:
     """None unless the other file kept the keys. One that numbers its transactions anew is paired in order."""
     if other.keys is None or not original.reading.runs.keys:
         return None
     count, pool = len(original), TextPool()
-    is_numbered = original.layout == "long" and len(original.options.key) > 1 and len(other.key) == 1
-    for keys in _counting(count) if is_numbered else _keys(original):
+    for keys in _counting(count) if _is_numbered(original, other) else _keys(original):
         pool.add(keys)
     are_distinct = len(pool) == count
     places = np.concatenate([np.empty(0, np.int32), *map(pool.add, other.keys)])
@@ -91,7 +105,7 @@ def _places_by_key(original: Dataset, other: Marks) -> Iterable[Array] | None:
         return None
     places[places >= count] = -1
     if np.count_nonzero(places >= 0) >= len(places) / 2:
-        return _places_by_number(original, places) if is_numbered else [places]
+        return places
     if other.is_long and len(places) > count and other.key != original.options.key:
         raise InputError(
             f"{other.name} has no column {listed(original.options.key)}, and "
@@ -100,12 +114,38 @@ def _places_by_key(original: Dataset, other: Marks) -> Iterable[Array] | None:
     return None
 
 
-def _places_by_number(original: Dataset, places: Array) -> Iterator[Array]:
-    """The numbers may be those of our exports, or another tool's plain count."""
+def _places_by_number(original: Dataset, rows: Sets, places: Array) -> Iterator[Array]:
+    """The numbers may be those of our exports, with or without gaps, or another tool's plain count."""
     row_of = np.full(len(original) + 1, -1, np.int32)
     row_of[transaction_numbers(original) - 1] = np.arange(len(original))
     yield row_of[places]
     yield places
+    yield from _in_order(original, rows, row_of[:-1], np.argsort(places))
+    yield from _in_order(original, rows)
+
+
+def _by_rank(original: Dataset, rows: Sets, other: Marks) -> Iterator[Array]:
+    """Keys that count up keep their order when their gaps are closed, wherever their rows stand."""
+    if len(rows) < len(original) and other.keys:
+        ours = running_order(pa.concat_arrays(list(_keys(original))))
+        theirs = running_order(pa.concat_arrays(other.keys))
+        if ours is not None and theirs is not None:
+            yield from _in_order(original, rows, ours, theirs)
+
+
+def _in_order(
+    original: Dataset, rows: Sets, ours: Array | None = None, theirs: Array | None = None
+) -> Iterator[Array]:
+    """The places that make the rows a subsequence of the original's, with each side in a given order."""
+    if len(rows) >= len(original):
+        return
+    if ours is None or theirs is None:
+        ours, theirs = np.arange(len(original)), np.arange(len(rows))
+    found = places_in_order(original.transactions.rows.take(ours), rows.take(theirs))
+    if found is not None:
+        places = np.empty(len(rows), np.int32)
+        places[theirs] = ours[found]
+        yield places
 
 
 def _places_by_line(original: Dataset, other: Marks) -> Iterator[Array]:
@@ -119,14 +159,17 @@ def _places_by_line(original: Dataset, other: Marks) -> Iterator[Array]:
 
 
 def _closest(original: Dataset, rows: Sets, pairings: Iterable[Array]) -> Sets:
-    """The rows in the places that add the fewest items."""
-    best: tuple[int, Sets] | None = None
+    """The rows in the places that add the fewest items or, if some are missing, that change no other."""
+    best: tuple[tuple[int, bool], Sets] | None = None
+    before = original.transactions.rows
     for places in pairings:
         placed = _placed(rows, places, len(original))
-        added = len(placed.items) - int(overlaps(original.transactions.rows, placed).sum())
-        if best is None or added < best[0]:
-            best = added, placed
-        if not added:
+        shared = overlaps(before, placed)
+        some_shrank = len(rows) < len(original) and bool(((shared > 0) & (shared < before.lengths)).any())
+        faults = len(placed.items) - int(shared.sum()), some_shrank
+        if best is None or faults < best[0]:
+            best = faults, placed
+        if not any(faults):
             break
     assert best is not None
     return best[1]

@@ -2,99 +2,156 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fih_toolbox.files.export.cell_styles import CellStyles
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, streamed
 from fih_toolbox.files.sources.delimited import TextSource
-from fih_toolbox.files.sources.grid_edits import Arranged, GridEdits, arrange
+from fih_toolbox.files.sources.grid_edits import Arranged, GridEdits, Rewrite, arrange, find_models
+from fih_toolbox.files.sources.text import LINE_END
 from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array, offsets_of
+from fih_toolbox.model.sets import Array
 
-_LF, _SPACE = b"\n "
+_LF, _CR = b"\n\r"
+_SAMPLE_ROWS, _SAMPLE_CELLS = 1_000, 20_000
+_ATTRIBUTE = re.compile(rb"(?im)^[ \t]*@attribute\b[^\r\n]*\r?\n?")
 
 
-@dataclass(eq=False)
-class Splicer:
-    source: TextSource
+def spliced(source: TextSource, edits: GridEdits, report: OnFraction) -> Iterator[bytes]:
+    """The file's bytes after the edits, a block at a time."""
+    text = source.text
+    yield text.mark + _head(source, edits).decode().encode(text.encoding)
+    for block in _with_line_ends(source, edits, _Splicer(source, edits).blocks(report)):
+        yield block if text.encoding == "utf-8" else block.decode().encode(text.encoding)
 
-    def spliced(self, edits: GridEdits, report: OnFraction) -> Iterator[bytes]:
-        """The file's bytes after the edits, a block at a time."""
-        encoding = self.source.text.encoding
-        yield self.source.text.mark + self.source.text.head.decode().encode(encoding)
-        for block in streamed(
-            lambda block: self._splice(block, edits), range(len(self.source.parts.blocks)), report
-        ):
-            yield block if encoding == "utf-8" else block.decode().encode(encoding)
 
-    def _splice(self, block: int, edits: GridEdits) -> bytes:
-        first, last = self.source.parts.block_records[block : block + 2]
-        if not edits.touch(self.source.grid, first, last):
-            return self.source.parts.read(block)
-        text, starts, ends, bounds = self.source.cells(block)
-        new = arrange(self.source.grid, edits, first, last)
-        text = np.append(text, np.uint8(_LF))  # So that even an empty last cell has a first byte.
-        froms, tos = starts[new.picks], ends[new.picks]
-        if self._spaced:  # In "a, b" the space belongs to the separator, so a new first cell sheds it.
-            leads = new.offsets[:-1][np.diff(new.offsets) > 0]
-            moved = text[starts[bounds[new.records]]][np.diff(new.offsets) > 0] != _SPACE
-            froms[leads] += moved & (text[froms[leads]] == _SPACE)
-        texts = self._styled(new, text, froms[new.written], edits)
-        spans = len(text) + offsets_of(arrow.to_numpy(pc.binary_length(texts)))
-        froms[new.written], tos[new.written] = spans[:-1], spans[1:]
-        if len(texts):
-            text = np.concatenate([text, np.frombuffer(arrow.joined_bytes(texts), np.uint8)])
-        out = np.empty(len(text), np.uint8)
-        size = _join(text, starts, ends, bounds, new.records, new.offsets, froms, tos, out)
-        spliced = out[:size].tobytes()
-        is_last_unended = len(new.records) and ends[bounds[new.records[-1] + 1] - 1] == starts[-1]
-        if is_last_unended and spliced[-1:] in (b"", b"\r", b"\n"):
+def _head(source: TextSource, edits: GridEdits) -> bytes:
+    """An ARFF header declares only the columns that leave."""
+    if edits.columns is None:
+        return source.text.head
+    stays = (column in edits.columns for column in range(len(source.columns or ())))
+    return _ATTRIBUTE.sub(lambda line: line[0] if next(stays) else b"", source.text.head)
+
+
+def _with_line_ends(source: TextSource, edits: GridEdits, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Keep the lines apart where blocks meet, and end the file as the source ends."""
+    held = b""
+    for block in filter(None, blocks):
+        yield held
+        held = b"\r" + block if held.endswith(b"\r") and block.startswith(b"\n") else block
+    count = len(source.grid)
+    if count and not source.parts.read(len(source.parts.blocks) - 1).endswith((b"\r", b"\n")):
+        if not edits.kept(count - 1, count)[0]:
+            held = held.removesuffix(b"\n").removesuffix(b"\r")
+        if held[-1:] in (b"", b"\r", b"\n") and len(edits.dropped) < count:
             # Without a line end, an emptied last line would not be there at all.
-            return spliced + self._line_end
-        return spliced
+            ends = LINE_END.findall(source.parts.read(0)[:65_536]) or [b"\n"]
+            held += b"\r" if held.endswith(b"\r") else ends[0]
+    yield held
 
-    def _styled(self, new: Arranged, text: Array, olds: Array, edits: GridEdits) -> pa.Array:
-        """New cells' texts, spaced and quoted like the cells that they replace, so that none stands out."""
-        blank = arrow.to_numpy(pc.binary_length(new.texts)) == 0
-        padding = text[olds] == _SPACE
-        spaced = np.where(blank, self._spaced and ~np.isin(new.written, new.offsets), padding)
-        quoted = (
-            (text[olds + padding] == ord('"')) & (~blank | self._quotes_blanks) & (not self.source.missing)
-        )
-        if edits.numbers is not None:
-            quoted &= self._quotes_all
-        quoted |= arrow.to_numpy(pc.match_substring(new.texts, self.source.dialect.separator), bool)
-        before = arrow.take(arrow.strings(["", '"', " ", ' "']), quoted + 2 * spaced)
-        after = arrow.take(arrow.strings(["", '"']), quoted.astype(np.int64))
-        return pc.binary_join_element_wise(before, new.texts, after, arrow.scalar(""))
+
+class _Splicer:
+    def __init__(self, source: TextSource, edits: GridEdits) -> None:
+        self._source, self._edits, self._grid = source, edits, source.grid
+        self._cells_of: dict[int, pa.Array] = {}
+
+    def blocks(self, report: OnFraction) -> Iterator[bytes]:
+        return streamed(self._splice, range(len(self._source.parts.blocks)), report)
+
+    def _splice(self, block: int) -> bytes:
+        first, last = self._source.parts.block_records[block : block + 2]
+        if not self._edits.touch(self._grid, first, last):
+            return self._source.parts.read(block)
+        text, starts, ends, bounds = self._source.cells(block)
+        new = arrange(self._grid, self._edits, first, last)
+        froms, tos = starts[new.picks], ends[new.picks]
+        places, cells = self._new_cells(new, _as_texts(text, starts, ends), bounds)
+        if len(places):
+            spans = len(text) + arrow.bounds(cells) - arrow.bounds(cells)[0]
+            froms[places], tos[places] = spans[:-1], spans[1:]
+            text = np.concatenate([text, np.frombuffer(arrow.joined_bytes(cells), np.uint8)])
+        out = np.empty(len(text) + len(new.records), np.uint8)
+        return out[: _join(text, starts, ends, bounds, new.records, new.offsets, froms, tos, out)].tobytes()
+
+    def _new_cells(self, new: Arranged, olds: pa.Array, bounds: Array) -> tuple[Array, pa.Array]:
+        """The cells that cannot be copied as they were, and their bytes."""
+        styles = self._styles
+        cells = styles.quoted(new.texts, self._are_quoted[new.rewrites])
+        if (
+            self._edits.numbers is not None
+            and len(cells)
+            and new.texts[0].as_py() == self._edits.numbers_heading
+        ):
+            is_quoted = np.array([styles.is_quoted(olds[2 * int(new.picks[0])].as_py())])
+            cells = pa.concat_arrays([styles.quoted(new.texts[:1], is_quoted), cells[1:]])
+        if not styles.has_spaces:
+            return new.written, cells
+
+        owners = np.repeat(np.arange(len(new.records)), np.diff(new.offsets))
+        columns, is_last = np.arange(len(owners)) - new.offsets[owners], np.diff(owners, append=-1) != 0
+        records = new.records[owners]
+        old_columns, was_last = new.picks - bounds[records], new.picks + 1 == bounds[records + 1]
+        is_moved = (is_last != was_last) | ((columns == 0) != (old_columns == 0))
+        if self._edits.columns is not None:  # Each column takes its own alignment along.
+            columns = np.where(columns == 0, 0, np.maximum(old_columns, 1))
+        is_moved |= columns != old_columns
+        is_moved[new.written] = False
+        moved = np.flatnonzero(is_moved)
+        places = np.concatenate([new.written, moved])
+        cells = pa.concat_arrays([cells, arrow.take(olds, 2 * new.picks[moved])])
+        return places, styles.spaced(cells, columns[places], is_last[places])
 
     @cached_property
-    def _start(self) -> bytes:
-        return self.source.parts.read(0)[:65_536]
+    def _are_quoted(self) -> Array:
+        """For each rewrite, and last for NUMBERS, whether its texts get quotes that they do not need."""
+        return np.array([*map(self._is_quoted, self._edits.rewrites), self._styles.quotes_all])
+
+    def _is_quoted(self, rewrite: Rewrite) -> bool:
+        """R writes `"yes"` but `NA`, so one text goes by the cells that already have it."""
+        texts = pc.unique(rewrite.texts)
+        if len(texts) != 1 or self._styles.quoted(texts, np.zeros(1, bool)) != texts:
+            return self._styles.quotes(rewrite.column)
+        for column in (rewrite.column, None):
+            (model,) = find_models(self._grid, self._edits.header, texts, column)
+            if model >= 0:
+                return self._styles.is_quoted(self._cell(int(model)))
+        if texts[0].as_py() == self._source.missing:
+            return self._styles.quotes_all and not self._source.missing
+        return self._styles.quotes(rewrite.column)
+
+    def _cell(self, cell: int) -> str:
+        firsts = self._grid.offsets[self._source.parts.block_records]
+        block = int(np.searchsorted(firsts, cell, "right")) - 1
+        if block not in self._cells_of:
+            self._cells_of = {block: _as_texts(*self._source.cells(block)[:3])}
+        return self._cells_of[block][2 * (cell - int(firsts[block]))].as_py()
 
     @cached_property
-    def _line_end(self) -> bytes:
-        return next((end for end in (b"\r\n", b"\n", b"\r") if end in self._start), b"\n")
+    def _styles(self) -> CellStyles:
+        grid, records = self._grid, self._source.parts.block_records
+        block = min(int(np.searchsorted(records, self._edits.header, "right")), len(records) - 1) - 1
+        first = min(max(records[block], self._edits.header), records[block + 1])
+        enough = int(np.searchsorted(grid.offsets, grid.offsets[first] + _SAMPLE_CELLS)) + 20
+        last = min(records[block + 1], first + _SAMPLE_ROWS, enough)
+        bounds = (grid.offsets[first : last + 1] - grid.offsets[records[block]]).tolist()
+        cells = _as_texts(*self._source.cells(block)[:3])[: 2 * bounds[-1]].to_pylist()[::2]
+        rows = zip(pairwise(bounds), grid.filled(first, last), strict=True)
+        return CellStyles([cells[a:b] for (a, b), filled in rows if filled], self._source.dialect)
 
-    @cached_property
-    def _spaced(self) -> bool:
-        mark = self.source.dialect.separator.encode()
-        return mark != b" " and self._start.count(mark + b" ") > self._start.count(mark) / 2
 
-    @cached_property
-    def _quotes_all(self) -> bool:
-        mark = self.source.dialect.separator.encode()
-        return self._start.count(b'"' + mark + b'"') > 0.9 * self._start.count(mark)
-
-    @cached_property
-    def _quotes_blanks(self) -> bool:
-        mark = re.escape(self.source.dialect.separator.encode())
-        return self._quotes_all or bool(re.search(mark + rb'""(%b|\r|\n)' % mark, self._start))
+def _as_texts(text: Array, starts: Array, ends: Array) -> pa.Array:
+    """Each cell as it is written, and after it its separator or line end."""
+    bounds = np.empty(len(starts) + len(ends), np.int64)
+    bounds[::2], bounds[1::2] = starts, ends
+    return pa.Array.from_buffers(
+        arrow.TEXT, len(bounds) - 1, [None, pa.py_buffer(bounds), pa.py_buffer(text)]
+    )
 
 
 @kernel
@@ -120,6 +177,9 @@ def _join(
             for at in range(froms[cell], tos[cell]):
                 out[size] = text[at]
                 size += 1
+        if size and out[size - 1] == _CR and ends[last] < starts[last + 1] and text[ends[last]] == _LF:
+            out[size] = _CR  # Or an emptied line would only complete the line end before it.
+            size += 1
         for at in range(ends[last], starts[last + 1]):
             out[size] = text[at]
             size += 1

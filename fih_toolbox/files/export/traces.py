@@ -7,12 +7,12 @@ import numpy as np
 
 from fih_toolbox.files.dataset import Dataset, Giveaways, Recount
 from fih_toolbox.files.detect.headings import has_role
-from fih_toolbox.files.export.verified import Columns, column_list
+from fih_toolbox.files.export.planning import Columns, ExportPlan
 from fih_toolbox.files.layouts.long import LongRuns, pairs_by_use
 from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import NUMBERS
-from fih_toolbox.model.edits import Deletions, Edits
+from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.set_ops import tally, transpose
 from fih_toolbox.model.sets import Array, Sets, ascending
 
@@ -21,36 +21,39 @@ _AGREEMENT = 0.8
 
 
 def traces(dataset: Dataset, edits: Edits, secrets: Sets, columns: Columns = None) -> Giveaways:
-    runs, deletions = dataset.reading.runs, edits.deletions
+    runs, leaving = dataset.reading.runs, ExportPlan(dataset, columns).leaving
     if isinstance(runs, WideRuns):
-        return Giveaways(new_blanks=tuple(_new_blanks(runs, dataset.reading.deleted_entries(deletions))))
+        return Giveaways(
+            new_blanks=tuple(_new_blanks(runs, dataset.reading.deleted_entries(edits.deletions), leaving))
+        )
     if isinstance(runs, LongRuns):
-        return Giveaways(recounts=tuple(_recounts(dataset, runs, deletions, secrets, columns)))
+        return Giveaways(recounts=tuple(_recounts(dataset, runs, edits, secrets, leaving)))
     return Giveaways()
 
 
-def _new_blanks(runs: WideRuns, entries: Array) -> Iterator[tuple[str, int]]:
+def _new_blanks(runs: WideRuns, entries: Array, leaving: tuple[int, ...]) -> Iterator[tuple[str, int]]:
     blanks = runs.source.missing_codes()
     for place, count in zip(*np.unique(runs.places(entries)[1], return_counts=True), strict=True):
         column = runs.item_columns[place]
         if (
-            runs.absent(place) in ("", runs.source.missing)
+            column in leaving
+            and runs.absent(place) in ("", runs.source.missing)
             and not np.isin(runs.body.codes(column), blanks).any()
         ):
             yield runs.columns[column], int(count)
 
 
 def _recounts(
-    dataset: Dataset, runs: LongRuns, deletions: Deletions, secrets: Sets, columns: Columns
+    dataset: Dataset, runs: LongRuns, edits: Edits, secrets: Sets, leaving: tuple[int, ...]
 ) -> Iterator[Recount]:
     roles = runs.roles
     own = (NUMBERS, roles.item, roles.quantity, *(roles.keys if len(roles.keys) == 1 else ()))
-    others = [column for column in runs.leaving(column_list(columns)) if column not in own]
+    others = [column for column in leaving if column not in own]
     if not others:
         return
     items = dataset.reading.item_of[runs.entries.items]
     stays = np.ones(len(items), bool)
-    stays[dataset.reading.removal(deletions).entries] = False
+    stays[dataset.reading.removal(edits).entries] = False
     for column in others:
         name, values = runs.columns[column], runs.codes(column)
         usual = _usual_values(items, values, len(dataset.transactions.names))

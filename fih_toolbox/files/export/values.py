@@ -1,49 +1,63 @@
 """The edited cells as Python values."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from fih_toolbox.files.io.blocks import OnFraction, reported, spans, unreported
 from fih_toolbox.files.sources.grid import Grid
-from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, arrange, edited_rows
+from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite, arrange, find_models
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.files.sources.workbook import WorkbookSource
+
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 
 
 def column_names(source: Source, edits: GridEdits) -> list[str] | None:
-    if source.columns is None or edits.columns is None:
-        return None if source.columns is None else list(source.columns)
-    return [edits.numbers_heading if k == NUMBERS else source.columns[k] for k in edits.columns]
-
-
-def sheet_rows(source: Source, edits: GridEdits, report: OnFraction) -> Iterator[list[Any]]:
-    if isinstance(source, WorkbookSource):
-        yield from edited_values(source.grid, edits, source.cells, report)
-        return
-    for span in reported(spans(source.grid.offsets), report):
-        yield from edited_rows(source.grid, edits, *span).to_pylist()
+    if source.columns is None:
+        return None
+    kept = edits.kept_columns(len(source.columns))
+    return [edits.numbers_heading if column == NUMBERS else source.columns[column] for column in kept]
 
 
 def edited_values(
     grid: Grid, edits: GridEdits, values: list[Any], report: OnFraction = unreported
 ) -> Iterator[list[Any]]:
     """Edit the Python values behind a grid's cells. Yields those of each record that stays."""
+    typed = [_values_by_text(grid, edits.header, rewrite, values) for rewrite in edits.rewrites]
     for start, stop in reported(spans(grid.offsets), report):
         new, old = arrange(grid, edits, start, stop), values[grid.offsets[start] : grid.offsets[stop]]
         cells = np.fromiter(old, object, len(old))[new.picks]
-        for at, text in zip(new.written.tolist(), new.texts.to_pylist(), strict=True):
-            cells[at] = typed_like(0 if edits.numbers is not None else cells[at], text)
+        for at, text, rewrite in zip(new.written, new.texts.to_pylist(), new.rewrites.tolist(), strict=True):
+            cells[at] = typed_like(0, text) if rewrite == NUMBERS else typed[rewrite][text]
         flat = cells.tolist()
         yield from (flat[first:last] for first, last in pairwise(new.offsets.tolist()))
 
 
-def typed_like(old: Any, text: str) -> Any:
+def _values_by_text(grid: Grid, header: int, rewrite: Rewrite, values: list[Any]) -> dict[str, Any]:
+    """A new text takes the value of a cell that reads so, or else the type of the cell that it replaces."""
+    texts = pc.unique(rewrite.texts)
+    models = find_models(grid, header, texts, rewrite.column)
+    old = values[grid.offsets[rewrite.records[0]] + rewrite.column] if len(texts) else None
+    if (
+        len(texts) == 1 and models[0] < 0 and isinstance(old, str)
+    ):  # A column of "x" among others of "x" and 0.
+        models = find_models(grid, header, texts, None)
+    return {
+        text: values[model] if model >= 0 else typed_like(old, text)
+        for text, model in zip(texts.to_pylist(), models.tolist(), strict=True)
+    }
+
+
+def typed_like(old: object, text: str) -> str | float | None:
     """The value for new text in a typed cell."""
     if not text:
         return None
     if isinstance(old, bool | np.bool_):
-        return False
-    return int(text) if not isinstance(old, str) and text.isdigit() else text
+        return text == "True"
+    if isinstance(old, str) or not _NUMBER.fullmatch(text):
+        return text
+    return float(text) if "." in text else int(text)

@@ -1,7 +1,7 @@
 """Writing an edited source to a file, in the format that the file's name asks for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -12,15 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
-from fih_toolbox.files.export.splicing import Splicer
+from fih_toolbox.files.export.splicing import spliced
 from fih_toolbox.files.export.typed_tables import edited_tables
-from fih_toolbox.files.export.values import column_names, sheet_rows
+from fih_toolbox.files.export.values import column_names
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, spans, streamed, unreported
 from fih_toolbox.files.io.compression import inner_suffix, packed
 from fih_toolbox.files.io.xlsx import check_fits, write_workbook
-from fih_toolbox.files.layouts.long import LongRuns
-from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.options import BASKETS_SUFFIXES, NO_KEY
 from fih_toolbox.files.sources.columnar import TableSource
 from fih_toolbox.files.sources.delimited import TextSource
@@ -60,11 +58,14 @@ def write(dataset: Dataset, edits: GridEdits, form: str, path: Path, report: OnF
     with packed(path) as file:
         if form == "same":
             assert isinstance(source, TextSource)
-            file.writelines(Splicer(source).spliced(edits, report))
+            file.writelines(spliced(source, edits, report))
             return {}
         if form == "workbook":
-            check_fits(len(source.grid) - len(edits.dropped), 0)
-            rows = chain([names] if names else [], sheet_rows(source, edits, report))
+            from fih_toolbox.files.export.sheet_cells import sheet_rows
+
+            check_sheet_size(dataset, len(source.grid) - len(edits.dropped) + bool(names), edits.columns)
+            heading: list[Sequence[object]] = [names] if names else []
+            rows = chain(heading, sheet_rows(dataset, edits, report))
             write_workbook(file, rows, source.settled.get("sheet", "Sheet1"))
             return {"sheet": None} | ({"header": 1} if names else {})
         if form == "parquet":
@@ -78,6 +79,14 @@ def write(dataset: Dataset, edits: GridEdits, form: str, path: Path, report: OnF
             write_grid(file, Grid.of_values([names], names), GridEdits(), separator)
         write_grid(file, source.grid, edits, separator, report)
         return {"separator": separator, "encoding": "utf-8"} | ({"header": 1} if names else {})
+
+
+def check_sheet_size(dataset: Dataset, rows: int, columns: tuple[int, ...] | None) -> None:
+    grid = dataset.source.grid
+    if columns and dataset.layout != "baskets":
+        check_fits(rows, len(columns))
+    else:
+        check_fits(rows, int(grid.records.lengths.max(initial=0)), len(grid.codes))
 
 
 def choose_separator(names: pa.Array, path: Path) -> str:
@@ -138,9 +147,10 @@ def _write_parquet(file: Any, tables: Iterator[pa.Table]) -> None:
 def _text_tables(dataset: Dataset, edits: GridEdits, report: OnFraction) -> Iterator[pa.Table]:
     """The rows of data as text columns or, for baskets, as one column of lists."""
     runs, grid = dataset.reading.runs, dataset.source.grid
-    header, blank = dataset.options.header or 0, arrow.scalar("")
-    others: Any = runs.body.all_but(runs.body.records) if isinstance(runs, LongRuns | WideRuns) else []
-    edits = replace(edits, dropped=np.union1d(edits.dropped, [*range(header), *others]).astype(np.int64))
+    blank, stays = arrow.scalar(""), edits.kept(0, len(grid))
+    is_data = np.zeros(len(grid), bool)
+    is_data[runs.counted_records()] = True
+    edits = replace(edits, dropped=np.flatnonzero(~(stays & is_data)))
 
     def lists(rows: pa.Array) -> pa.Table:
         filled = pc.not_equal(rows.values, blank)

@@ -30,8 +30,9 @@ class _Exact(float):
         return repr(float(self)).removesuffix(".0")
 
 
-def check_fits(rows: int, columns: int) -> None:
-    if rows > _MOST_ROWS or columns > _MOST_COLUMNS or rows * columns > _MOST_CELLS:
+def check_fits(rows: int, columns: int, cells: int | None = None) -> None:
+    """`cells` is for rows that are not all as wide."""
+    if rows > _MOST_ROWS or columns > _MOST_COLUMNS or (cells or rows * columns) > _MOST_CELLS:
         raise OutputError(
             f"{rows:,} rows of {columns:,} columns are too many for a workbook, which takes up to "
             f"{_MOST_ROWS:,} rows, {_MOST_COLUMNS:,} columns and {_MOST_CELLS:,} cells. {_OTHER_FORMATS}"

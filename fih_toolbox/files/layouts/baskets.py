@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,6 +11,7 @@ from fih_toolbox.files.detect.headings import has_role
 from fih_toolbox.files.detect.shape import Shape
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction
+from fih_toolbox.files.layouts.closing_up import close_up
 from fih_toolbox.files.layouts.layout import Removal, Runs, find_column
 from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.sources.grid import BLANK, Grid
@@ -20,7 +20,7 @@ from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import counted, listed, quoted
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ascending, ranks_within
 
 _OTHER_SEPARATOR = re.compile(r" *[,;\t] *")
 _ITEM_LINE = re.compile(r"@ITEM=([^=]+)=(.*)")
@@ -36,21 +36,21 @@ class BasketRuns(Runs):
         codes = np.array([code for _, code in self.named], np.int64)
         return codes, self.source.grid.spell(codes)
 
-    def edits(self, removal: Removal, columns: Sequence[str] | None) -> GridEdits:
-        self.leaving(columns)
-        excluded = set(self.excluded.tolist())
-        unnamed = np.array([record for record, code in self.named if code in excluded], np.int64)
-        return GridEdits(removal.entries, padded=self._is_padded(), dropped=unnamed)
-
-    def _is_padded(self) -> bool:
+    def counted_records(self) -> Array:
+        """Those with an item, and those of a basket that has an id and is empty."""
         grid = self.source.grid
-        if self.source.is_rectangular:
-            return True
-        if self.source.settled.get("separator", " ") == " ":
-            return False
-        filled = grid.filled(self.header, len(grid))
-        widths, filled = np.diff(grid.offsets)[self.header :][filled > 0], filled[filled > 0]
-        return bool(len(filled) and widths.min() == widths.max() and filled.min() < filled.max())
+        is_counted = self.entries.sums(self.entries.items != BLANK) > 0
+        bare = np.flatnonzero(~is_counted[self.header :]) + self.header
+        cells = grid.records.take(bare)
+        is_filled, is_other = cells.items != BLANK, np.isin(ranks_within(cells.lengths), self.other_columns)
+        is_counted[bare] = (cells.sums(is_filled) > 0) & (cells.sums(is_filled & ~is_other) == 0)
+        is_counted[self.remarks] = False
+        return np.flatnonzero(is_counted)
+
+    def edits(self, removal: Removal) -> GridEdits:
+        edits, excluded = close_up(self, removal), set(self.excluded.tolist())
+        unnamed = np.array([record for record, code in self.named if code in excluded], np.int64)
+        return replace(edits, dropped=ascending(np.append(edits.dropped, unnamed)))
 
 
 def read(source: Source, shape: Shape, options: ReadOptions, _report: OnFraction) -> Runs:
@@ -60,6 +60,9 @@ def read(source: Source, shape: Shape, options: ReadOptions, _report: OnFraction
     skipped = [np.arange(grid.offsets[header])]  # Cells that hold no item.
     if source.is_spmf:
         runs.remarks = _read_names(runs, grid)
+        runs.declarations = runs.remarks[
+            [text[0] == "@" for text in grid.spell(grid.column(runs.remarks, 0))]
+        ]
         skipped.append(grid.records.positions(runs.remarks))
     if source.columns is not None or any(shape.sample.names):
         runs.columns = shape.sample.titles
@@ -69,6 +72,7 @@ def read(source: Source, shape: Shape, options: ReadOptions, _report: OnFraction
     if not options.key and _starts_with_ids(shape):
         keys = [0]
         runs.notes.append("The first column is read as an id or a count.")
+    runs.other_columns = tuple(keys)
     for key in keys:
         starts = grid.offsets[:-1] + key
         skipped.append(starts[starts < grid.offsets[1:]])

@@ -35,6 +35,10 @@ class Runs:
     keys: list[Array] = field(default_factory=list)
     #: The records under the header that are comments or declarations.
     remarks: Array = field(default_factory=no_indices)
+    #: The records that must leave with the data, such as a row of units or an `@ITEM` line.
+    declarations: Array = field(default_factory=no_indices)
+    #: Outside the `long` layout, the columns that hold no items: ids, row names, counts, totals, dates.
+    other_columns: tuple[int, ...] = ()
     #: The spellings that the user excluded by name. They are known once the items have their names.
     excluded: Array = field(default_factory=no_indices)
     #: Whether a run with no item is still a transaction.
@@ -51,10 +55,15 @@ class Runs:
         """The quantities of some entries, if the source has quantities."""
         return None
 
+    def counted_records(self) -> Array:
+        """The records of the runs, in their order. No other record is data."""
+        assert self.records is not None
+        return self.records
+
     def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
         """The columns that an export sends, given those that the user asks for."""
         if columns is not None and list(columns) != ["all"]:
-            raise InputError("Columns can be chosen only in the long layout. Other layouts keep them all.")
+            raise InputError("Baskets have no columns to choose from: every item leaves.")
         return tuple(range(len(self.columns)))
 
     def heading(self, column: int) -> str:
@@ -67,9 +76,19 @@ class Runs:
 
     def roles_among(self, leaving: tuple[int, ...] | None) -> dict[str, Any]:
         """The options that find the columns with a part to play, in an export of these columns."""
-        return {"key": self.settled.get("key", NO_KEY)}
+        if leaving is None:
+            return {"key": self.settled.get("key", NO_KEY)}
+        return {
+            "key": tuple(self.option_among(leaving, k) for k in self.other_columns if k in leaving) or NO_KEY
+        }
 
-    def edits(self, removal: "Removal", columns: Sequence[str] | None) -> GridEdits:
+    def option_among(self, leaving: tuple[int, ...], column: int) -> str:
+        """How an option names a column in an export: by its number, unless that is another's heading."""
+        number = str(leaving.index(column) + 1)
+        return self.heading(column) if number in self.columns else number
+
+    def edits(self, removal: "Removal") -> GridEdits:
+        """The cells that change and the records that go. The export's plan adds all else."""
         raise NotImplementedError
 
 
@@ -77,8 +96,9 @@ class Runs:
 class Removal:
     """What must not be in an export."""
 
-    entries: Array  #: Deleted or excluded, ascending.
-    runs: Array  #: Left out whole, for their size.
+    entries: Array  #: Deleted, excluded or in one of `runs`; ascending.
+    runs: Array  #: Left out whole, by the edits or for their size; ascending.
+    item_of: Array  #: Each spelling's item, or -1.
 
 
 @dataclass(eq=False)
@@ -142,12 +162,9 @@ class Body:
                 break
         return records
 
-    def all_but(self, records: Array) -> Array:
-        """Every record of the grid but these and the header: also titles, blank rows and remarks."""
-        goes = np.ones(len(self.source.grid), bool)
-        goes[records] = False
-        goes[max(self.shape.header - 1, 0) : self.shape.header] = False
-        return np.flatnonzero(goes)
+    @property
+    def declarations(self) -> Array:
+        return np.array([self.shape.units] if self.shape.units else [], np.int64)
 
     def codes(self, column: int) -> Array:
         return self.source.grid.column(self.records, column)

@@ -30,7 +30,6 @@ class LongRuns(Runs):
     body: Body
     roles: Roles
     lines: Array  #: Each entry's record.
-    voided: Array  #: The records that were left out for their quantity.
 
     def codes(self, column: int) -> Array:
         """What each entry's line has in a column."""
@@ -57,6 +56,9 @@ class LongRuns(Runs):
         wanted = {self.roles.item, *self.body.find_all(columns or ()), *(keys if len(keys) == 1 else ())}
         return tuple(sorted(wanted if wanted.issuperset(keys) else {NUMBERS, *wanted}))
 
+    def counted_records(self) -> Array:
+        return self.lines
+
     def roles_among(self, leaving: tuple[int, ...] | None) -> dict[str, Any]:
         """The options that find the key and the item in an export of these columns."""
         columns = leaving or range(len(self.columns))
@@ -71,12 +73,8 @@ class LongRuns(Runs):
 
         return {"key": tuple(map(option, keys)), "item": option(self.roles.item)}
 
-    def edits(self, removal: Removal, columns: Sequence[str] | None) -> GridEdits:
-        leaving = self.leaving(columns)
-        if leaving == tuple(range(len(self.columns))):
-            return GridEdits(dropped=np.sort(np.concatenate([self.lines[removal.entries], self.voided])))
-        dropped = self.body.all_but(np.delete(self.lines, removal.entries))
-        return GridEdits(dropped=dropped, columns=leaving, numbers_heading=self.heading(NUMBERS))
+    def edits(self, removal: Removal) -> GridEdits:
+        return GridEdits(dropped=np.sort(self.lines[removal.entries]))
 
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:
@@ -89,7 +87,6 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
         notes.append(f"Skipped {counted(itemless.sum(), 'row')} with no item, from {first}.")
         lines = lines[~itemless]
     del itemless
-    voided = lines[:0]
     if options.positive_only:
         positive = _quantities(body, lines, roles.quantity) > 0
         lines, voided = lines[positive], lines[~positive]
@@ -108,13 +105,13 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
         spellings=arrow.take(grid.texts, used),
         records=firsts,
         keys=[grid.column(firsts, key) for key in roles.keys],
+        declarations=body.declarations,
         columns=body.names,
         settled=roles.as_options(body),
         notes=notes + body.notes,
         body=body,
         roles=roles,
         lines=lines,
-        voided=voided,
     )
 
 

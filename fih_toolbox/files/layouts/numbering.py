@@ -30,12 +30,17 @@ def transaction_numbers(dataset: Dataset) -> Array:
     return (order & np.uint64((1 << int(bits)) - 1)).astype(np.int32)
 
 
-def record_numbers(dataset: Dataset) -> Array:
-    """The number of each record's transaction, or 0 if it is in none."""
+def record_numbers(dataset: Dataset, dropped: Array) -> Array:
+    """Each record's transaction's number, or 0. A transaction that loses every line leaves no gap."""
     runs = dataset.reading.runs
     assert isinstance(runs, LongRuns)
+    own, numbers = dataset.reading.runs_at(np.arange(len(dataset))), transaction_numbers(dataset)
+    stays = np.ones(len(runs.source.grid), bool)
+    stays[dropped] = False
+    is_used = np.zeros(len(numbers) + 1, bool)
+    is_used[numbers] = np.logical_or.reduceat(stays[runs.lines], runs.entries.offsets[:-1])[own]
     of_run = np.zeros(len(runs.entries), np.int32)
-    of_run[dataset.reading.runs_at(np.arange(len(dataset)))] = transaction_numbers(dataset)
-    numbers = np.zeros(len(runs.source.grid), np.int32)
-    numbers[runs.lines] = np.repeat(of_run, runs.entries.lengths)
-    return numbers
+    of_run[own] = np.cumsum(is_used, dtype=np.int32)[numbers]
+    of_record = np.zeros(len(stays), np.int32)
+    of_record[runs.lines] = np.repeat(of_run, runs.entries.lengths)
+    return of_record

@@ -1,7 +1,7 @@
 """The `onehot` layout: a column for each item, whose cells say whether, or how many."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,11 +9,10 @@ from fih_toolbox.files.detect.headings import OPPOSITES, to_amount
 from fih_toolbox.files.detect.shape import Shape
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, part
-from fih_toolbox.files.layouts.layout import Body, Removal, Runs
+from fih_toolbox.files.layouts.layout import Body, Runs
 from fih_toolbox.files.layouts.wide import WideRuns, common_fields, in_blocks, split_columns
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import CodedRows, Grid
-from fih_toolbox.files.sources.grid_edits import GridEdits
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import quoted
@@ -45,15 +44,7 @@ class OnehotRuns(WideRuns):
     def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
         excluded = set(arrow.take(self.spellings, self.excluded).to_pylist())
         gone = {k for k in self.item_columns if self.columns[k] in excluded}
-        keeps_header = bool(self.source.missing)  # ARFF declares its columns above the grid.
-        return tuple(k for k in super().leaving(columns) if k not in gone or keeps_header)
-
-    def edits(self, removal: Removal, columns: Sequence[str] | None) -> GridEdits:
-        edits, kept = super().edits(removal, columns), self.leaving(columns)
-        if len(kept) == len(self.columns):
-            return edits
-        dropped = self.body.all_but(np.delete(self.body.records, removal.runs))
-        return replace(edits, columns=kept, dropped=dropped)
+        return tuple(k for k in super().leaving(columns) if k not in gone)
 
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:

@@ -10,11 +10,11 @@ from fih_toolbox.files.layouts.layout import Removal, Runs
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.vocabulary import Vocabulary, fold_all
-from fih_toolbox.model.edits import Deletions
+from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.set_ops import renumber, tally
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ascending
 from fih_toolbox.model.transactions import Transactions
 
 
@@ -48,14 +48,22 @@ class Reading:
         deleted = deletions.rows << 32 | deletions.items
         return candidates[deleted[np.searchsorted(deleted, pairs).clip(max=len(deleted) - 1)] == pairs]
 
-    def removal(self, deletions: Deletions) -> Removal:
-        self.transactions.positions(deletions)  # Refuses deletions that do not fit the data.
-        entries, gone = self.runs.entries, self.deleted_entries(deletions)
+    def lost_entries(self, edits: Edits) -> Array:
+        """Every entry that the edits take out, ascending."""
+        deleted = self.deleted_entries(edits.deletions)
+        if not len(edits.left_out):
+            return deleted
+        return ascending(np.append(deleted, self.runs.entries.positions(self.runs_at(edits.left_out))))
+
+    def removal(self, edits: Edits) -> Removal:
+        self.transactions.positions(edits.deletions)  # Refuses deletions that do not fit the data.
+        entries, gone = self.runs.entries, self.lost_entries(edits)
         if len(self.runs.excluded) or len(self.oversized):
             is_gone = np.isin(entries.items, self.runs.excluded, kind="table")
             is_gone[gone] = is_gone[entries.positions(self.oversized)] = True
-            gone = np.flatnonzero(is_gone & (entries.items != 0))
-        return Removal(gone, self.oversized)
+            gone = np.flatnonzero(is_gone)
+        runs = ascending(np.append(self.oversized, self.runs_at(edits.left_out)))
+        return Removal(gone[entries.items[gone] != 0], runs, self.item_of)
 
 
 def gather(runs: Runs, options: ReadOptions, report: OnFraction) -> Reading:

@@ -9,9 +9,12 @@ import numpy as np
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, OnFraction, R, streamed
 from fih_toolbox.files.layouts.layout import Body, Removal, Runs
 from fih_toolbox.files.options import NO_KEY, ReadOptions
-from fih_toolbox.files.sources.grid_edits import GridEdits
+from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
+from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed
-from fih_toolbox.model.sets import Array, offsets_of
+from fih_toolbox.model.sets import Array, ascending, offsets_of
+
+_NEARLY_ALL = 0.8
 
 
 @dataclass(eq=False, kw_only=True)
@@ -40,12 +43,40 @@ class WideRuns(Runs):
         """How an item column spells that there is no item."""
         return self.source.missing
 
-    def edits(self, removal: Removal, columns: Sequence[str] | None) -> GridEdits:
-        self.leaving(columns)
-        cells, places = self.places(removal.entries)
-        used, fills = np.unique(places, return_inverse=True)
-        spellings = tuple(map(self.absent, used.tolist()))
-        return GridEdits(cells, fills, spellings, dropped=self.body.records[removal.runs])
+    def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
+        if columns is None or list(columns) == ["all"]:
+            return tuple(range(len(self.columns)))
+        chosen = tuple(sorted(self.body.find_all(columns)))
+        if not set(chosen) & set(self.item_columns):
+            raise InputError(
+                "None of the chosen columns holds items. Choose at least one that does.", option="columns"
+            )
+        if not any(self.body.shape.sample.names) and chosen != tuple(range(len(chosen))):
+            raise InputError(
+                "Without a header, leaving a column behind would rename the later ones.", option="columns"
+            )
+        return chosen
+
+    def edits(self, removal: Removal) -> GridEdits:
+        runs = np.searchsorted(self.entries.offsets, removal.entries, "right") - 1
+        is_deleted = ~np.isin(runs, removal.runs)
+        records, (_, places) = self.body.records[runs[is_deleted]], self.places(removal.entries[is_deleted])
+        rewrites = (
+            Rewrite.filling(self.item_columns[place], records[places == place], self.absent(place))
+            for place in ascending(places).tolist()
+        )
+        return GridEdits(rewrites=tuple(rewrites), dropped=self.body.records[removal.runs])
+
+    def only_says_present(self) -> bool:
+        """Whether nearly every column has one value at most, and is otherwise missing."""
+        records = self.body.records
+        codes = code_matrix(
+            self.body, records[:: 1 + len(records) // _block_rows(self.item_columns)], self.item_columns
+        )
+        held = self.holds_item.take(codes)
+        usual = np.where(held, codes, 0).max(axis=0, initial=0)
+        is_flag = ((codes == usual) | ~held).all(axis=0) & ~held.all(axis=0)
+        return bool(is_flag.mean() >= _NEARLY_ALL)
 
 
 def split_columns(body: Body, options: ReadOptions, ids: list[int]) -> tuple[list[int], list[int]]:
@@ -69,6 +100,8 @@ def common_fields(body: Body, keys: list[int], item_columns: list[int]) -> dict[
         "columns": body.names,
         "settled": {"key": tuple(map(body.option, keys))} if keys else {},
         "notes": body.notes,
+        "other_columns": tuple(keys),
+        "declarations": body.declarations,
         "body": body,
         "item_columns": item_columns,
     }

@@ -1,17 +1,18 @@
 """What an export changes in a grid, and where every cell then stands."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import spans
 from fih_toolbox.files.sources.grid import Grid
-from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.sets import Array, Sets, offsets_of, ranks_within
 
-#: In `GridEdits.columns`, the new column of transaction numbers.
+#: In `GridEdits.columns`, the new column of transaction numbers. It is always the first.
 NUMBERS = -1
 
 
@@ -19,27 +20,50 @@ def no_indices() -> Array:
     return np.empty(0, np.int64)
 
 
+class Rewrite(NamedTuple):
+    """New texts in one column. Each writer quotes, pads and types them like the column's other cells."""
+
+    column: int
+    records: Array  #: Ascending.
+    texts: pa.Array  #: One for each record.
+
+    @staticmethod
+    def filling(column: int, records: Array, text: str) -> "Rewrite":
+        return Rewrite(column, records, pa.repeat(arrow.scalar(text), len(records)))
+
+    def between(self, start: int, stop: int) -> "Rewrite":
+        """The part for these records, which it counts from `start`."""
+        part = _within(self.records, start, stop)
+        return Rewrite(self.column, self.records[part] - start, self.texts[part])
+
+
 @dataclass(frozen=True, eq=False)
 class GridEdits:
-    """Cells and records are given by their indices in the grid, ascending."""
+    """Cells and records are given by their indices in the grid, ascending. Edits apply in this order."""
 
+    #: Cell `shifted[k]` takes what stood in `origins[k]`, a cell of the same record.
+    shifted: Array = field(default_factory=no_indices)
+    origins: Array = field(default_factory=no_indices)
+    #: The cells that go. The rest of their record closes up.
     vacated: Array = field(default_factory=no_indices)
-    #: Vacated cell `k` now reads `spellings[fills[k]]`. With no fills, the rest of its record closes up.
-    fills: Array | None = None
-    spellings: tuple[str, ...] = ("",)
-    #: Whether a record that closes up keeps its width, with blanks at its end.
-    padded: bool = False
+    rewrites: tuple[Rewrite, ...] = ()
     dropped: Array = field(default_factory=no_indices)
     #: The columns that stay, or None for all.
     columns: tuple[int, ...] | None = None
+    #: In place of `columns` where records differ in length: the columns that go.
+    omitted: tuple[int, ...] = ()
     #: For the NUMBERS column: each record's number, and the heading, which stands where the number is 0.
     numbers: Array | None = None
     numbers_heading: str = ""
+    #: How many records stand above the data. New cells do not take their look from these.
+    header: int = 0
 
     def touch(self, grid: Grid, start: int, stop: int) -> bool:
-        cells = _within(self.vacated, grid.offsets[start], grid.offsets[stop])
-        records = _within(self.dropped, start, stop)
-        return self.columns is not None or cells.start < cells.stop or records.start < records.stop
+        first, last = grid.offsets[start], grid.offsets[stop]
+        parts = [_within(cells, first, last) for cells in (self.shifted, self.vacated)]
+        parts += [_within(one.records, start, stop) for one in self.rewrites]
+        parts.append(_within(self.dropped, start, stop))
+        return bool(self.columns is not None or self.omitted or any(part.start < part.stop for part in parts))
 
     def kept(self, start: int, stop: int) -> Array:
         """A mask of the records that stay, among these."""
@@ -47,20 +71,10 @@ class GridEdits:
         stays[self.dropped[_within(self.dropped, start, stop)] - start] = False
         return stays
 
-    def fills_by_column(self, width: int, start: int, stop: int) -> Iterator[tuple[int, Array, str]]:
-        """For records of one width: each column with filled cells, a mask of its records, and their text."""
-        if self.fills is None:
-            return
-        part = _within(self.vacated, start * width, stop * width)
-        records, columns = np.divmod(self.vacated[part] - start * width, width)
-        for column, first in zip(*np.unique(columns, return_index=True), strict=True):
-            changed = np.zeros(stop - start, bool)
-            changed[records[columns == column]] = True
-            yield int(column), changed, self.spellings[self.fills[part][first]]  # One spelling a column.
-
-    @property
-    def moves_cells(self) -> bool:
-        return self.fills is None and bool(len(self.vacated))
+    def kept_columns(self, width: int) -> list[int]:
+        if self.columns is not None:
+            return list(self.columns)
+        return [column for column in range(width) if column not in self.omitted]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,41 +85,48 @@ class Arranged:
     offsets: Array  #: Their new cells, as in a grid.
     picks: Array  #: The old cell that each new cell copies or, where it is written anew, replaces.
     written: Array  #: The new cells that are written anew...
-    texts: pa.Array  #: ...and their texts.
+    texts: pa.Array  #: ...their texts...
+    rewrites: Array  #: ...and the index of the rewrite that gave each, or NUMBERS.
 
 
 def arrange(grid: Grid, edits: GridEdits, start: int, stop: int) -> Arranged:
     first, last = int(grid.offsets[start]), int(grid.offsets[stop])
-    part = _within(edits.vacated, first, last)
-    vacated = edits.vacated[part] - first
     cells = Sets(grid.offsets[start : stop + 1].astype(np.int64) - first, np.arange(last - first))
-    fills = np.full(last - first, -1, np.int32)
-    if edits.fills is not None:
-        fills[vacated] = edits.fills[part]
-    elif edits.padded:
-        fills[vacated] = 0
-        cells = Sets(cells.offsets, np.argsort(cells.owners * 2 + (fills == 0), kind="stable"))
-    elif len(vacated):
-        stays = np.ones(last - first, bool)
-        stays[vacated] = False
-        cells = Sets(cells.offsets - np.searchsorted(vacated, cells.offsets), cells.items[stays])
+    part = _within(edits.shifted, first, last)
+    cells.items[edits.shifted[part] - first] = edits.origins[part] - first
+    if len(vacated := edits.vacated[_within(edits.vacated, first, last)] - first):
+        cells = Sets(cells.offsets - np.searchsorted(vacated, cells.offsets), np.delete(cells.items, vacated))
+
+    # A new text rides in the place of its cell's pick, as the complement of its index.
+    parts = [one.between(start, stop) for one in edits.rewrites]
+    places = np.concatenate([no_indices(), *(cells.offsets[one.records] + one.column for one in parts)])
+    texts = pa.concat_arrays([arrow.strings([]), *(one.texts for one in parts)])
+    rewrites = np.repeat(np.arange(len(parts)), [len(one.records) for one in parts])
+    replaced = cells.items[places]
+    cells.items[places] = ~np.arange(len(places))
 
     records = np.flatnonzero(edits.kept(start, stop))
     if edits.columns is not None:
-        picks = (cells.offsets[records, None] + np.maximum(edits.columns, 0)).ravel()
+        picks = cells.items[(cells.offsets[records, None] + np.maximum(edits.columns, 0)).ravel()]
         cells = Sets(offsets_of(np.full(len(records), len(edits.columns))), picks)
     elif len(records) < stop - start:
         cells = cells.take(records)
+    if edits.omitted:
+        cells = cells.keep(~np.isin(ranks_within(cells.lengths), edits.omitted))
 
-    if edits.numbers is not None and edits.columns is not None:
-        texts = pc.cast(arrow.from_numpy(edits.numbers[start + records]), arrow.TEXT)
-        texts = pc.if_else(pc.equal(texts, arrow.scalar("0")), arrow.scalar(edits.numbers_heading), texts)
-        written = cells.offsets[:-1] + edits.columns.index(NUMBERS)
-    else:
-        fills = fills[cells.items]
-        written = np.flatnonzero(fills >= 0)
-        texts = arrow.take(arrow.strings(edits.spellings), fills[written])
-    return Arranged(records, cells.offsets, cells.items, written, texts)
+    if edits.numbers is not None:
+        numbers = pc.cast(arrow.from_numpy(edits.numbers[start + records]), arrow.TEXT)
+        numbers = pc.if_else(
+            pc.equal(numbers, arrow.scalar("0")), arrow.scalar(edits.numbers_heading), numbers
+        )
+        cells.items[cells.offsets[:-1]] = ~np.arange(len(texts), len(texts) + len(records))
+        texts = pa.concat_arrays([texts, numbers])
+        rewrites = np.append(rewrites, np.full(len(records), NUMBERS))
+        replaced = np.append(replaced, grid.offsets[start + records] - first)
+    written = np.flatnonzero(cells.items < 0)
+    which = ~cells.items[written]
+    cells.items[written] = replaced[which]
+    return Arranged(records, cells.offsets, cells.items, written, arrow.take(texts, which), rewrites[which])
 
 
 def edited_rows(grid: Grid, edits: GridEdits, start: int, stop: int) -> pa.Array:
@@ -117,6 +138,29 @@ def edited_rows(grid: Grid, edits: GridEdits, start: int, stop: int) -> pa.Array
         is_written[new.written] = True
         cells = pc.replace_with_mask(cells, arrow.from_mask(is_written), new.texts)
     return pa.LargeListArray.from_arrays(arrow.from_numpy(new.offsets), cells)
+
+
+def find_models(grid: Grid, header: int, texts: pa.Array, column: int | None) -> Array:
+    """For each distinct text, a cell of data that already reads so, in this column or any; or -1."""
+    known = pc.index_in(grid.texts, texts)  # This way round, the few are hashed and not the many.
+    text_of, models = arrow.to_numpy(pc.coalesce(known, _NOWHERE)), np.full(len(texts), -1)
+    for start, stop in spans(grid.offsets):
+        if np.count_nonzero(models >= 0) == len(known) - known.null_count:
+            break
+        records = np.flatnonzero(grid.filled(start, stop)) + start
+        records = records[records >= header]
+        if column is None:
+            cells = grid.records.positions(records)
+        else:
+            cells = grid.offsets[records] + column
+            cells = cells[cells < grid.offsets[records + 1]]
+        cells = cells[text_of[grid.codes[cells]] >= 0]
+        cells = cells[models[text_of[grid.codes[cells]]] < 0]
+        models[text_of[grid.codes[cells]]] = cells
+    return models
+
+
+_NOWHERE = arrow.from_numpy(np.array([-1], np.int32))[0]
 
 
 def _within(ascending: Array, start: int, stop: int) -> slice:
