@@ -1,4 +1,4 @@
-"""The borders of the frequent and of the ideal itemsets."""
+"""The borders of the frequent itemsets, of the ideal ones, and of those that a result kept."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,17 +7,93 @@ from typing import Any, Unpack
 import numpy as np
 
 from fih_toolbox.api.keywords import DataLike, ItemsetsLike, ReadKeywords, as_dataset, as_itemsets
+from fih_toolbox.api.result import Result
+from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.borders.catalog import DEFAULT_METHOD, find_method
 from fih_toolbox.borders.measuring import measure
 from fih_toolbox.borders.task import Task
+from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import supports
-from fih_toolbox.mining.families import superset_mask
-from fih_toolbox.mining.miner import negative_border
+from fih_toolbox.mining.families import closed_mask, lowest_mask, maximal_mask, minimal_mask, superset_mask
+from fih_toolbox.mining.lookup import lookup_of
+from fih_toolbox.mining.miner import mine, negative_border
+from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
+from fih_toolbox.model.transactions import Transactions
+
+#: A part of the frequent itemsets: all of them (None), a problem's ideal ones, or those that a result kept.
+Survivors = Problem | Shareable | None
+
+
+class Outline:
+    """The borders of some data's frequent itemsets, and of what hiding leaves of them.
+
+    Supports are those in the original. What is slow to find is kept, and threads may share it.
+    """
+
+    def __init__(self, data: Transactions, frequent: Itemsets, max_itemsets: int = MAX_ITEMSETS) -> None:
+        self._data, self._frequent, self._max_itemsets = data, frequent, max_itemsets
+        self._masks, self._outer = Memo[Array](2), Memo[Itemsets](1)
+        # A search of the rows need not list the itemsets, so it is quicker than a pass over very many.
+        self._prefers_rows = len(frequent.sets.items) > data.occurrences
+
+    def mask(self, kind: str, progress: Progress = SILENT) -> Array:
+        """For each frequent itemset, whether it is "closed" or "maximal"."""
+
+        def make() -> Array:
+            progress.report(f"Finding the {kind} patterns")
+            if not self._prefers_rows:
+                return closed_mask(self._frequent) if kind == "closed" else maximal_mask(self._frequent.sets)
+            mask = np.zeros(len(self._frequent), np.bool_)
+            mask[self._mined_in(self._data, kind)] = True
+            return mask
+
+        return self._masks.get(kind, make)
+
+    def positive(self, part: Survivors = None, progress: Progress = SILENT) -> Itemsets:
+        """The part's maximal members."""
+        if part is None:
+            return self._frequent.take(np.flatnonzero(self.mask("maximal", progress)))
+        if isinstance(part, Problem):
+            return part.border
+        if not part.metrics.side_effects:
+            return part.job.problem.border
+        progress.report("Finding the achieved border")
+        # Mining the output finds just the survivors only if it has all its rows, and so the same threshold.
+        if self._prefers_rows and isinstance(part, Result) and not len(part.edits.left_out):
+            return self._frequent.take(self._mined_in(self._data.edited(part.edits), "maximal"))
+        kept = part.job.problem.ideal.take(~part.outcome.is_lost)
+        return kept.take(maximal_mask(kept.sets))
+
+    def negative(self, part: Survivors = None, progress: Progress = SILENT) -> Itemsets:
+        """The minimal itemsets outside the part."""
+        if part is None:
+            return self._outer.get(
+                None, lambda: negative_border(self._data, self._frequent, 0, self._max_itemsets, progress)
+            )
+        problem = part if isinstance(part, Problem) else part.job.problem
+        gone = self._frequent.take(lookup_of(self._frequent).places(problem.secret_sets))
+        gone = gone.take(minimal_mask(gone.sets))
+        if isinstance(part, Shareable):
+            gone = _joined(gone, problem.ideal.take(part.outcome.is_lost))
+        return self.negative_without(gone.take(lowest_mask(gone.sets)), progress)
+
+    def negative_without(self, gone: Itemsets, progress: Progress = SILENT) -> Itemsets:
+        """The negative border once these go, with their supersets. Each is frequent, and holds no other."""
+        outer = self.negative(None, progress)
+        return _joined(gone, outer.take(~superset_mask(outer.sets, gone.sets)))
+
+    def _mined_in(self, data: Transactions, kind: str) -> Array:
+        return lookup_of(self._frequent).places(mine(data, self._frequent.min_count, kind).sets)
+
+
+def _joined(first: Itemsets, second: Itemsets) -> Itemsets:
+    counts = np.concatenate([first.counts, second.counts])
+    return replace(first, sets=Sets.join(first.sets, second.sets), counts=counts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,9 +129,7 @@ class Borders:
     def negative(self) -> Itemsets:
         """The minimal itemsets that are infrequent or hold a secret."""
         secrets = self.terms.take(self.terms.counts >= self.min_count)
-        rest = self.original_negative.take(~superset_mask(self.original_negative.sets, secrets.sets))
-        sets, counts = Sets.join(secrets.sets, rest.sets), np.concatenate([secrets.counts, rest.counts])
-        return replace(rest, sets=sets, counts=counts)
+        return self._outline.negative_without(secrets, self.task.progress)
 
     @cached_property
     def original_positive(self) -> Itemsets:
@@ -65,8 +139,7 @@ class Borders:
     @cached_property
     def original_negative(self) -> Itemsets:
         """The minimal infrequent itemsets."""
-        task = self.task
-        return negative_border(task.data, task.mine(), 0, task.max_itemsets, task.progress)
+        return self._outline.negative(None, self.task.progress)
 
     @cached_property
     def terms(self) -> Itemsets:
@@ -76,9 +149,7 @@ class Borders:
     @property
     def formula(self) -> str:
         """The secrets as an irredundant DNF formula, true of exactly the itemsets that hold one."""
-        labels = self.task.data.labels
-        terms = (" ∧ ".join(labels[item] for item in term) for term in self.task.terms())
-        return " ∨ ".join(f"({term})" for term in terms) or "false"
+        return self.task.formula()
 
     def summary(self) -> dict[str, Any]:
         """What `fih border --json` prints, less the lists of itemsets."""
@@ -91,6 +162,10 @@ class Borders:
             "border_size": len(self.revised),
             "formula": self.formula,
         }
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return Outline(self.task.data, self.task.mine(), self.task.max_itemsets)
 
     def _counted(self, sets: Sets) -> Itemsets:
         data = self.task.data

@@ -13,6 +13,7 @@ from fih_toolbox import files
 from fih_toolbox.api.hide import Job, prepare
 from fih_toolbox.api.keywords import DataLike, HideKeywords, ItemsetsLike, PathLike
 from fih_toolbox.api.shareable import Columns, Shareable
+from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
@@ -143,6 +144,9 @@ class Release(Shareable):
             f"It loses {self.metrics.side_effects:,} of "
             f"{counted(len(self.job.problem.ideal), 'other pattern')}."
         )
+
+    def summary(self, progress: Progress = SILENT) -> Summary:
+        return replace(super().summary(progress), given_away=len(self.find_proofs(progress)[0]))
 
     def findings(self, columns: Columns = None, progress: Progress = SILENT) -> list[Finding]:
         problem, lowered = self.job.problem, self.lowered

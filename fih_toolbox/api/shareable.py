@@ -10,6 +10,7 @@ from fih_toolbox import files
 from fih_toolbox.api.keywords import PathLike
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
+from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.model.findings import Finding
@@ -92,6 +93,11 @@ class Shareable(ABC):
     def lost_keeps(self) -> list[tuple[str, ...]]:
         """The itemsets that were asked to be kept, and were lost all the same."""
         return [self.job.problem.data.named(itemset) for itemset in self.outcome.lost_keeps]
+
+    def summary(self, progress: Progress = SILENT) -> Summary:
+        """The figures and the headline, without the data that they came from."""
+        hiding, lost_keeps = self.hiding, tuple(map(self.job.problem.data.describe, self.outcome.lost_keeps))
+        return Summary(self.headline(), self.metrics, self.status, hiding.gap, hiding.lower_bound, lost_keeps)
 
     def sentences(self) -> list[str]:
         """The headline and the findings."""

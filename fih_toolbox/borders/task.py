@@ -51,6 +51,11 @@ class Task:
         secrets = distinct(self.secrets)
         return secrets.take(minimal_mask(secrets))
 
+    def formula(self) -> str:
+        """The secrets as an irredundant DNF formula, true of exactly the itemsets that hold one."""
+        terms = (" ∧ ".join(self.data.labels[item] for item in term) for term in self.terms())
+        return " ∨ ".join(f"({term})" for term in terms) or "false"
+
     def ranked_items(self) -> Array:
         """The frequent items that are not secrets, rarest first, so that each has few partners after it."""
         counts = self.data.item_counts.copy()

@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):  # Qt would abort.
         raise FihError("There is no display to open the window on. `fih --help` lists the other commands.")
     try:
-        from fih_toolbox.gui.launch import launch
+        from fih_toolbox.gui.window import launch
     except ImportError as error:
         raise FihError(f"The window needs Qt, which did not load: {error}.") from None
     return launch(path, options, support, secrets, remember=not sample)

@@ -107,7 +107,8 @@ def flow(keys: Iterable[Key], width: float) -> list[QRectF]:
     boxes, x, y = [], 0.0, 0.0
     for key in keys:
         need = min(width, _SWATCH + 5 + width_of(key.text, SMALL))
-        x, y = (0, y + LINE) if x and x + need > width else (x, y)
+        if x and x + need > width:
+            x, y = 0, y + LINE
         boxes.append(QRectF(x, y, need, LINE))
         x += need + 12
     return boxes

@@ -10,6 +10,6 @@ import sys
 
 def main() -> int:
     """The windowed launcher. Its one optional argument is a data file or a project."""
-    from fih_toolbox.gui.launch import launch
+    from fih_toolbox.gui.window import launch
 
     return launch(sys.argv[1] if len(sys.argv) > 1 else "")

@@ -3,24 +3,31 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
+from fih_toolbox.experiments.results import RunRecord
+from fih_toolbox.figures.charts.values import Chart
+from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.dialogs.exporting import ExportDialog, suggested_export
 from fih_toolbox.gui.state import command_line
-from fih_toolbox.gui.state.messages import Needs
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.requests import Extras, Output
+from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import NAMES_SECRETS
+from fih_toolbox.gui.state.workspace import Marking
 from fih_toolbox.gui.widgets.table_model import TableModel
 from fih_toolbox.projects.recipe import Run
 
+if TYPE_CHECKING:
+    from fih_toolbox.files import Export
+
 ITEMSET_KINDS = "Text (*.txt);;All files (*)"
-# The rest can be written alongside a run.
-_JOBS = ("jobs.report", "jobs.save_figure", "jobs.synthesize")
 _MAY_TELL = "It can show the secrets, so keep it from the recipient."
 
 
@@ -29,7 +36,7 @@ class Delivery:
         self._window, self._settings = window, settings
         self._controller, self._workspace = controller, controller.workspace
         #: For each run that has been exported: what was written, and with which other columns.
-        self._exports: dict[str, tuple[Any, list[str] | None]] = {}
+        self._exports: dict[str, tuple[Export, Extras]] = {}
 
     def export(self) -> None:
         run = self._workspace.current
@@ -40,9 +47,9 @@ class Delivery:
 
         def announce() -> None:
             written = dialog.written
+            assert written
             self._exports[run.id] = (written, dialog.extra_columns)
-            notes = " ".join(getattr(written, "notes", ()))
-            text = f"Exported {_path_of(written)}, and verified it by reading it back. {notes}"
+            text = f"Exported {written.path}, and verified it by reading it back. {' '.join(written.notes)}"
             self._controller.tell(text.strip(), False, "Save a report…", partial(self.report, run))
 
         dialog.accepted.connect(announce)
@@ -50,38 +57,36 @@ class Delivery:
 
     def report(self, run: Run | None = None) -> None:
         run = run or self._workspace.current
-        if run not in self._workspace.fresh_runs:
+        if run is None or run not in self._workspace.fresh_runs:
             self._controller.tell("That result is out of date. Press Run.", True)
-        elif run:
-            others = [one.id for one in self._workspace.fresh_runs if one is not run]
-            exported = self._exports.get(run.id, (None, None))
-            if path := self.private_path("Save the report", "report.pdf", "PDF (*.pdf)"):
-                self._write("jobs.report", (run.id, others, *exported), path, NAMES_SECRETS)
+        elif to := self._private("Save the report", "report.pdf", "PDF (*.pdf)"):
+            rivals = tuple(one.id for one in self._workspace.fresh_runs if one is not run)
+            self._write(
+                ask.SaveReport(to, run.id, rivals, *self._exports.get(run.id, (None, ()))), NAMES_SECRETS
+            )
 
-    def save_figure(self, figure: Any, name: str) -> None:
+    def save_figure(self, figure: Scene | Chart | None, name: str) -> None:
         if figure is None:
             self._controller.tell("There is nothing to save yet.")
-        elif path := self.private_path("Save the figure", f"{name}.png", "PNG (*.png);;PDF (*.pdf)"):
-            self._write("jobs.save_figure", (figure,), path, _MAY_TELL)
+        elif to := self._private("Save the figure", f"{name}.png", "PNG (*.png);;PDF (*.pdf)"):
+            self._write(ask.SaveFigure(to, figure), _MAY_TELL)
 
     def save_table(self, table: TableModel, name: str) -> None:
         if not table.total:
             self._controller.tell("There is nothing to save yet.")
-        elif path := self.private_path("Save the table", f"{name}.csv", "CSV (*.csv)"):
+        elif to := self._private("Save the table", f"{name}.csv", "CSV (*.csv)"):
             if table.query:
-                self._write("tables.save", (table.query,), path, _MAY_TELL)
+                self._write(ask.SaveQuery(to, table.query), _MAY_TELL)
             else:
-                cells = [row.cells for row in table.held_rows()]
-                self._write(
-                    "jobs.save_rows", ([column.title for column in table.columns], cells), path, _MAY_TELL
-                )
+                header = [column.title for column in table.columns]
+                self._write(ask.SaveCells(to, header, [row.cells for row in table.held_rows()]), _MAY_TELL)
 
-    def save_sweep(self, runs: list[dict[str, Any]]) -> None:
+    def save_sweep(self, runs: list[RunRecord]) -> None:
         def mark_saved() -> None:
-            self._workspace.set(sweep_seconds=0.0)
+            self._workspace.sweep_seconds = 0.0
 
-        if path := self.private_path("Save the sweep", "sweep.csv", "CSV (*.csv)"):
-            self._write("jobs.save_sweep", (runs,), path, NAMES_SECRETS, mark_saved)
+        if to := self._private("Save the sweep", "sweep.csv", "CSV (*.csv)"):
+            self._write(ask.SaveSweep(to, runs), NAMES_SECRETS, mark_saved)
 
     def synthesize(self, from_file: bool) -> None:
         """Build a basket file from a release: the chosen one, or one in a file."""
@@ -92,35 +97,29 @@ class Delivery:
             return
         origin = Path(release) if from_file or not run else suggested_export(run)
         suggested = origin.with_name(f"{origin.stem}-synthetic.csv")
-        if path := prompts.file_to_save(
-            self._window, "Save synthetic baskets", suggested, "CSV (*.csv);;Text (*.txt)"
-        ):
-            arguments = (run.id if run else "", release, self._workspace.plan.settings.seed)
-            self._write("jobs.synthesize", arguments, path, "", can_stop=True)
+        kinds, seed = "CSV (*.csv);;Text (*.txt)", self._workspace.plan.settings.seed
+        if path := prompts.file_to_save(self._window, "Save synthetic baskets", suggested, kinds):
+            self._write(ask.SynthesizeBaskets(self.output(path), run.id if run else "", release, seed))
 
-    def save_itemsets(self, role: str, then: Callable[[], None] = lambda: None) -> None:
-        """`role` is `secrets` or `keep`."""
-        workspace, plan = self._workspace, self._workspace.plan
-        itemsets, title = (
-            plan.get(role),
-            "Save the secrets" if role == "secrets" else "Save the patterns to keep",
-        )
+    def save_itemsets(self, role: Marking, then: Callable[[], None] = lambda: None) -> None:
+        workspace, itemsets = self._workspace, self._workspace.marked(role)
+        title = "Save the secrets" if role == "secrets" else "Save the patterns to keep"
 
         def remember() -> None:
-            workspace.set(itemset_files={**workspace.itemset_files, path: itemsets})
+            workspace.itemset_files[path] = itemsets
             then()
 
         if path := self.private_path(title, f"{role}.txt", ITEMSET_KINDS):
-            # A list may be saved over the file that it came from.
-            inputs = tuple(one for one in self._controller.inputs if one not in workspace.itemset_files)
+            to = self.output(path, *workspace.itemset_files)  # A list may replace the file that it came from.
             note = NAMES_SECRETS if role == "secrets" else ""
-            self._write("jobs.save_itemsets", (plan, itemsets), path, note, remember, inputs)
+            self._write(ask.SaveItemsets(to, workspace.plan, itemsets), note, remember)
 
     def copy_command(self) -> None:
         """The command needs the secrets in a file, so it may ask to save them first."""
-        run, needs, files = self._workspace.current, self._workspace.needs, {}
-        if run is None:
+        run, needs = self._workspace.current, self._workspace.needs
+        if run is None or run.summary is None:
             return
+        files: dict[str, str] = {}
         for role in ("secrets", "keep"):
             if wanted := set(run.plan.get(role)):
                 holding = [
@@ -133,22 +132,20 @@ class Delivery:
                     self.save_itemsets(role, self.copy_command)
                     return
                 files[role] = holding[-1]
-        written, columns = self._exports.get(run.id, (suggested_export(run), None))
+        written, extras = self._exports.get(run.id, (None, ()))
+        output = written.path if written else suggested_export(run)
         idle = isinstance(needs, Needs) and not all(need.support for need in needs.secrets.values())
-        command = command_line.quoted(
-            command_line.arguments_of(run, files, str(_path_of(written)), columns, idle)
-        )
+        command = command_line.quoted(command_line.arguments_of(run, files, str(output), extras, idle))
         QApplication.clipboard().setText(command)
-        cut_short = run.summary["status"] in ("stopped", "time limit")
-        self._controller.tell(
-            f"Copied: {command}" + "\nThis run was cut short, so a repeat may differ." * cut_short
-        )
+        if run.summary.status in ("stopped", "time limit"):
+            command += "\nThis run was cut short, so a repeat may differ."
+        self._controller.tell(f"Copied: {command}")
 
     def private_path(self, title: str, name: str, kinds: str) -> str:
         """Ask where to save what is not for the recipient. It steers away from the exports' folders."""
         source = self._workspace.plan.source
         stem = f"{Path(source.path).name.partition('.')[0]}-" if source and not name.startswith(".") else ""
-        shared = {_path_of(written).parent for written, _ in self._exports.values()}
+        shared = {written.path.parent for written, _ in self._exports.values()}
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         places = [
             Path(str(one)) for one in (self._settings.value("private folder"), documents, Path.home()) if one
@@ -159,38 +156,20 @@ class Delivery:
             self._settings.setValue("private folder", str(Path(path).parent))
         return path
 
-    def kept_files(self) -> tuple[str, ...]:
-        """The exports, which nothing but another export may replace."""
-        return tuple(str(_path_of(written)) for written, _ in self._exports.values())
+    def output(self, path: str, *replaceable: str) -> Output:
+        """It replaces no input but those given, and no export: only another export may do that."""
+        inputs = [one for one in self._controller.inputs if one not in replaceable]
+        return Output(path, (*inputs, *(str(written.path) for written, _ in self._exports.values())))
+
+    def _private(self, title: str, name: str, kinds: str) -> Output | None:
+        path = self.private_path(title, name, kinds)
+        return self.output(path) if path else None
 
     def _write(
-        self,
-        name: str,
-        arguments: tuple[Any, ...],
-        path: str,
-        note: str,
-        then: Callable[[], None] = lambda: None,
-        inputs: tuple[str, ...] | None = None,
-        can_stop: bool = False,
+        self, request: ask.Write[Any], note: str = "", then: Callable[[], None] = lambda: None
     ) -> None:
         def announce(remarks: str | None) -> None:
-            self._controller.tell(f"Saved {path}. {remarks or note}".strip())
+            self._controller.tell(f"Saved {request.to.path}. {remarks or note}".strip())
             then()
 
-        guarded = (*(self._controller.inputs if inputs is None else inputs), *self.kept_files())
-        text = f"Saving {Path(path).name}"
-        self._controller.link.send(
-            Call(
-                name,
-                (*arguments, path, guarded),
-                announce,
-                text=text,
-                is_job=name in _JOBS,
-                can_stop=can_stop,
-                output=path,
-            )
-        )
-
-
-def _path_of(written: Any) -> Path:
-    return Path(getattr(written, "path", written))
+        self._controller.link.send(Call(request, announce, text=f"Saving {Path(request.to.path).name}"))

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,13 +12,15 @@ from PySide6.QtWidgets import QWidget
 
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.samples import Sample
-from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.client.controller import Controller, Opened
 from fih_toolbox.gui.delivery import ITEMSET_KINDS, Delivery
 from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.dialogs.importing import ImportDialog
 from fih_toolbox.gui.dialogs.prompts import Button
-from fih_toolbox.gui.state.messages import DataFacts, Failure
+from fih_toolbox.gui.state.failures import Failure, Trouble, failure_of
+from fih_toolbox.gui.state.values import DataFacts
 from fih_toolbox.gui.state.wording import NAMES_SECRETS
+from fih_toolbox.gui.state.workspace import Marking
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.projects.recipe import DataFile
 from fih_toolbox.projects.storage import SUFFIX, Project, is_project, read_project, write_project
@@ -27,8 +28,6 @@ from fih_toolbox.projects.storage import SUFFIX, Project, is_project, read_proje
 _RECENT_KEPT = 8
 _WORTH_ASKING_SECONDS = 10
 _PROJECT_KINDS = f"Projects (*{SUFFIX})"
-
-Opened = Callable[[DataFile, DataFacts], None]
 
 
 class Documents(QObject):
@@ -80,7 +79,7 @@ class Documents(QObject):
         try:
             project = read_project(path)
         except FihError as error:
-            self._controller.tell(str(error), True)
+            self._controller.complain(failure_of(error))
             return
         if support:
             project = replace(project, plan=replace(project.plan, support=support), runs=())
@@ -113,7 +112,7 @@ class Documents(QObject):
         if source := self._workspace.plan.source:
             self._preview(source, carry_on)
 
-    def load_itemsets(self, role: str) -> None:
+    def load_itemsets(self, role: Marking) -> None:
         title = "Load secrets" if role == "secrets" else "Load patterns to keep"
         if path := prompts.file_to_open(
             self._window, title, self._folder(), f"All files (*);;{ITEMSET_KINDS}"
@@ -129,11 +128,10 @@ class Documents(QObject):
         assert workspace.plan.source and workspace.facts
         plan = replace(workspace.plan, source=replace(workspace.plan.source, options=workspace.facts.reading))
         project = Project(plan, workspace.ticked, workspace.options, tuple(workspace.runs_to_save))
-        inputs = [one for one in self._controller.inputs if one != workspace.project_path]
         try:
-            write_project(project, path, (*inputs, *self._delivery.kept_files()))
+            write_project(project, *self._delivery.output(path, workspace.project_path))
         except FihError as error:
-            self._controller.tell(str(error), True)
+            self._controller.complain(failure_of(error))
             return False
         workspace.set(project_path=path, saved=workspace.snapshot())
         self._remember(DataFile(path))
@@ -144,10 +142,8 @@ class Documents(QObject):
         if self._workspace.sweep_seconds > _WORTH_ASKING_SECONDS:
             detail = "A project does not keep it. To save it as CSV, press Cancel and go to the Sweep tab."
             buttons = Button.Discard | Button.Cancel
-            if (
-                prompts.ask(self._window, "Discard the sweep?", detail, buttons, Button.Cancel)
-                != Button.Discard
-            ):
+            answer = prompts.ask(self._window, "Discard the sweep?", detail, buttons, Button.Cancel)
+            if answer != Button.Discard:
                 return False
         if not self._workspace.unsaved:
             return True
@@ -165,7 +161,7 @@ class Documents(QObject):
 
     def _left_out(self) -> str:
         has_stale = any(run.summary and self._workspace.is_stale(run) for run in self._workspace.runs)
-        return " It leaves out the results that are out of date." * has_stale
+        return " It leaves out the results that are out of date." if has_stale else ""
 
     def _remember(self, source: DataFile) -> None:
         recent = [source, *(one for one in self.recent() if one.path != source.path)][:_RECENT_KEPT]
@@ -178,18 +174,15 @@ class Documents(QObject):
     def _begin(
         self, source: DataFile, facts: DataFacts, support: str = "", secrets: str = "", remember: bool = True
     ) -> None:
-        workspace = self._workspace
         self._controller.begin(source, facts, support)
         if remember:
             self._remember(source)
         self.opened.emit(bool(secrets))
         if secrets:  # They are in a file already, so they are not unsaved work.
-            self._controller.load_itemsets(
-                "secrets", secrets, lambda: workspace.set(saved=workspace.snapshot())
-            )
+            self._controller.load_itemsets("secrets", secrets, self._workspace.mark_saved)
 
     def _ask_how(self, source: DataFile, done: Opened, failure: Failure) -> None:
-        if failure.kind in ("AmbiguityError", "InputError", "LimitError") and os.path.isfile(source.path):  # noqa: PTH113
+        if failure.trouble is Trouble.INPUT and os.path.isfile(source.path):  # noqa: PTH113
             self._preview(source, done, failure)
         else:
             self._controller.complain(failure)

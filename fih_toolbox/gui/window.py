@@ -1,21 +1,29 @@
-"""The main window. It holds the parts together, and remembers its layout."""
+"""The main window, which holds the parts together, and the start of the application."""
 
-from collections.abc import Callable, Iterator
+import os
+import signal
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
 
+from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.documents import Documents
 from fih_toolbox.gui.menus import Menus
 from fih_toolbox.gui.panes.start_page import StartPage
+from fih_toolbox.gui.panes.workbench import Workbench
+from fih_toolbox.gui.state.failures import failure_of
+from fih_toolbox.gui.state.requests import WarmUp
 from fih_toolbox.gui.widgets.bars import NoticeBar, StatusBar
 from fih_toolbox.gui.widgets.basics import column, gradually, panel
 from fih_toolbox.gui.widgets.style import app_icon, set_theme
-from fih_toolbox.gui.workbench import Workbench
+from fih_toolbox.projects.recipe import DataFile
 
 _LAYOUT = "layout 1"  # The settings' group. Its number is the version of what it holds.
 
@@ -40,7 +48,9 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self.documents.opened.connect(self._show_work)
         self.controller.listed.connect(self._report_plugins)
-        self.workspace.watch("plan runs unchecked ticked options saved project_path", self._refresh_title)
+        self.workspace.watch(
+            self._refresh_title, "plan", "runs", "unchecked", "ticked", "options", "saved", "project_path"
+        )
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._refresh_title()
         self.resize(self.screen().availableSize().shrunkBy(QMargins(0, 30, 0, 0)).boundedTo(QSize(1500, 940)))
@@ -56,7 +66,7 @@ class MainWindow(QMainWindow):
         list(self._building)
         return self._bench
 
-    def _build_bench(self) -> Iterator[int | None]:
+    def _build_bench(self) -> Iterator[object]:
         self._pages.addWidget(self._bench)
         yield from self._bench.build(
             self.controller, self.delivery, lambda name: self.menus.actions[name].trigger()
@@ -83,9 +93,6 @@ class MainWindow(QMainWindow):
             self.bench.patterns.table.mark_all()
         else:
             self.find_pattern()
-
-    def after_typing(self, then: Callable[[], object]) -> None:
-        self.bench.steps.after_typing(then)
 
     def choose_theme(self, name: str) -> None:
         self.theme = name
@@ -135,3 +142,26 @@ class MainWindow(QMainWindow):
         name = Path(self.workspace.project_path or (source.path if source else "")).name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – FIH Toolbox" if name else "FIH Toolbox[*]")
         self.setWindowModified(self.workspace.unsaved)
+
+
+def launch(
+    path: str = "",
+    options: ReadOptions | None = None,
+    support: str = "",
+    secrets: str = "",
+    remember: bool = True,
+) -> int:
+    """Show the window until it is closed, with a data file or a project open if one is given."""
+    application = QApplication(["fih-toolbox"])
+    application.setStyle("Fusion")
+    window = MainWindow(QSettings("fih-toolbox", "window"))
+    sys.excepthook = lambda _kind, error, _trace: window.controller.complain(failure_of(error))
+    # Python would not see Ctrl-C while Qt waits. The worker ends by itself when this process does.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.show()
+    if path:
+        source = DataFile(os.path.abspath(path), options or ReadOptions())  # noqa: PTH100
+        QTimer.singleShot(0, window, lambda: window.documents.open(source, support, secrets, remember))
+    else:
+        window.controller.link.send(Call(WarmUp()))
+    return application.exec()

@@ -49,6 +49,14 @@ def outside_border_mask(candidates: Sets, family: Sets) -> Array:
     return minimal
 
 
+def lowest_mask(family: Sets) -> Array:
+    """The members with no member one item below them."""
+    lowest = np.ones(len(family), np.bool_)
+    for start, block, below in _subsets_in(family, family):
+        lowest[start : start + len(block)] = block.sums(below >= 0) == 0
+    return lowest
+
+
 def superset_mask(family: Sets, secrets: Sets) -> Array:
     """The members that hold at least one of the secrets."""
     holds = np.zeros(len(family), np.bool_)

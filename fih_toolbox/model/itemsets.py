@@ -77,8 +77,9 @@ class Itemsets:
     def log_lifts(self, item_counts: Array) -> Array:
         """The log of each support over the support that independent items would give."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            expected = self.sets.sums(np.log(item_counts / self.transactions)[self.sets.items])
-            return np.log(self.counts / self.transactions) - expected
+            lifts = np.log(self.counts / self.transactions)
+            lifts -= self.sets.totals(np.log(item_counts / self.transactions))
+            return lifts
 
     def to_pandas(self) -> Any:
         """A DataFrame with mlxtend's `support` and `itemsets` columns, and `count`."""

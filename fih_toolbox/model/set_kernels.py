@@ -32,3 +32,13 @@ def find_in_runs(starts: Array, ends: Array, items: Array, wanted: Array, out: A
             if items[u64(k)] == wanted[run]:
                 out[run] = k
                 break
+
+
+@kernel
+def add_runs(offsets: Array, places: Array | None, values: Array, out: Array) -> None:
+    """Add up each run of `values`, or of the values at each run of `places`. `out` starts at zero."""
+    for run in range(len(out)):
+        total = out[run]
+        for k in range(u64(offsets[run]), u64(offsets[run + 1])):
+            total += values[k] if places is None else values[u64(places[k])]
+        out[run] = total

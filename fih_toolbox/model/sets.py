@@ -112,9 +112,18 @@ class Sets:
 
     def sums(self, values: Array) -> Array:
         """Each set's total of `values`, which has an entry for each entry of `items`."""
+        assert len(values) == len(self.items)
+        return self._add_up(None, values)
+
+    def totals(self, weights: Array) -> Array:
+        """Each set's total of its items' weights: `sums(weights[items])`, without that array."""
+        return self._add_up(self.items, weights)
+
+    def _add_up(self, places: Array | None, values: Array) -> Array:
+        from fih_toolbox.model.set_kernels import add_runs
+
         totals = np.zeros(len(self), np.result_type(values, np.int64))
-        filled = self.offsets[1:] > self.offsets[:-1]
-        totals[filled] = np.add.reduceat(values, self.offsets[:-1][filled], dtype=totals.dtype)
+        add_runs(self.offsets, places, np.ascontiguousarray(values), totals)
         return totals
 
     def keep(self, entries: Array) -> "Sets":

@@ -4,6 +4,7 @@ import uuid
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.model.settings import Items, Settings
 
@@ -80,8 +81,7 @@ class Run:
     options: dict[str, Any] = field(default_factory=dict)
     is_release: bool = False
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    #: The metrics, and `status`, `gap`, `lower_bound`, `ideal`, `secrets`, `lost_keeps` and `provable`.
-    summary: dict[str, Any] = field(default_factory=dict)
+    summary: Summary | None = None
     error: str = ""
     saved: SavedHiding | None = None
 

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -19,20 +20,26 @@ SUFFIX = ".fih"
 FORMAT = "fih-toolbox project"
 VERSION = len(STEPS) + 1
 _NOTICE = "This file names the secrets. Do not share it with the recipient of the data."
+_START_BYTES = 1 << 16
 _ARRAYS = ("rows", "items", "left_out")
 _NUMBER = (int, float)
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
 
 
 def is_project(path: str) -> bool:
-    return Path(path).suffix.lower() in (SUFFIX, ".json")
+    """By its ending or, since data can be JSON too, by how it starts."""
+    if Path(path).suffix.lower() != ".json":
+        return Path(path).suffix.lower() == SUFFIX
+    with contextlib.suppress(OSError), Path(path).open("rb") as file:
+        return bool(re.search(rf'"format"\s*:\s*"{FORMAT}"'.encode(), file.read(_START_BYTES)))
+    return False
 
 
 def write_project(project: Project, path: str, inputs: Inputs = ()) -> None:
     """The data's reading options should be the settled ones, so that no later detection decides them."""
     plan = project.plan
     assert plan.source
-    if not is_project(path):
+    if Path(path).suffix.lower() not in (SUFFIX, ".json"):
         raise OutputError(f"Cannot write {path}: a project's name must end in {SUFFIX} or .json.")
     data = {"path": plan.source.path, "sha256": plan.source.sha256, "reading": plan.source.options.as_dict()}
     with contextlib.suppress(ValueError):  # On Windows, no relative path leads to another drive.

@@ -1,6 +1,5 @@
 """A real window with a real worker, driven as a user drives it."""
 
-import sys
 from pathlib import Path
 
 import pytest
@@ -204,19 +203,26 @@ def own_look(qapp):
 
 
 @pytest.fixture(scope="module")
-def shared_window(own_look, tmp_path_factory):
+def plugin_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plugins")
+    install_plugins(folder, "window_plugins", PLUGINS, ["patient", "slow_disk", "hungry", "fatal"])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def shared_window(own_look, plugin_folder):
     """One for a module's tests, since a worker takes a second to start."""
-    folder = tmp_path_factory.mktemp("window")
-    install_plugins(folder, "window_plugins", PLUGINS, ["patient", "slow_disk", "hungry", "fatal", "missing"])
-    sys.path.append(str(folder))
-    window = new_window(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(plugin_folder)
+        window = new_window(plugin_folder)
     yield window
     discard(window)
-    sys.path.remove(str(folder))
 
 
 @pytest.fixture
-def user(shared_window, qtbot, monkeypatch, tmp_path):
+def user(shared_window, plugin_folder, qtbot, monkeypatch, tmp_path):
+    """Its plugins are on the path only meanwhile, for a new worker, and so reach no other window."""
+    monkeypatch.syspath_prepend(plugin_folder)
     shared_window.workspace.set(ticked=(DEFAULT_ALGORITHM,), options={})
     someone = User(shared_window, qtbot, monkeypatch, tmp_path)
     yield someone
@@ -232,7 +238,7 @@ def newcomer(own_look, qtbot, monkeypatch, tmp_path):
     windows = []
 
     def start(plugin=None):
-        if plugin:
+        if plugin is not None:
             install_plugins(tmp_path, "lone_plugin", plugin, ["lone"])
             monkeypatch.syspath_prepend(tmp_path)
         windows.append(new_window(tmp_path))

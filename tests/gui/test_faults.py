@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QPushButton, QSplitter
 import fih_toolbox as fih
 from fih_toolbox.cli import main
 from fih_toolbox.figures.palette import theme_of
+from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.projects.recipe import DataFile
 
@@ -31,11 +32,13 @@ def kill_the_worker(user):
     user.settle()
 
 
-def test_plugins_appear_and_a_broken_one_is_reported(user):
+def test_plugins_appear_and_a_broken_one_is_reported(user, newcomer):
     user.open_example()
-    picker = user.steps.algorithms
-    assert {"patient", "rss", *fih.algorithms()} <= picker.entries.keys() and "missing" not in picker.entries
-    assert "missing" in picker.problems.text()
+    assert {"patient", "rss", *fih.algorithms()} <= user.steps.algorithms.entries.keys()
+    other = newcomer(plugin="")
+    other.settle()
+    picker = other.steps.algorithms
+    assert "lone" in other.notice and "lone" in picker.problems.text() and "lone" not in picker.entries
 
 
 def test_stop_keeps_the_best_result_and_browsing_goes_on_meanwhile(user):
@@ -82,7 +85,7 @@ def test_a_worker_killed_in_a_run_is_reported(user):
     kill_the_worker(user)
     assert "Your work is safe" in user.notice and len(user.workspace.plan.secrets) == 4
     user.run("wba")
-    assert user.workspace.current.summary["hiding_failures"] == 0
+    assert user.workspace.current.summary.metrics.hiding_failures == 0
 
 
 def test_a_worker_killed_in_an_export_leaves_the_old_file_and_no_other(user):
@@ -188,7 +191,13 @@ def test_an_ambiguous_file_offers_its_readings(user):
         user.menu("reading")
     user.pick(user.dialog.editors["layout"], "A column for each attribute")
     assert "letter case" in user.dialog.problem.text()
-    user.click(next(one for one in user.dialog.findChildren(QPushButton) if one.text() == "Milk is not milk"))
+    user.click(
+        next(
+            one
+            for one in user.dialog.findChildren(QPushButton)
+            if one.text() == "If they are different items"
+        )
+    )
     user.qtbot.keyClick(user.dialog.focusWidget(), Qt.Key.Key_Return)
     user.settle()
     assert (user.workspace.facts.layout, user.workspace.facts.items) == ("table", 4)
@@ -197,12 +206,14 @@ def test_an_ambiguous_file_offers_its_readings(user):
 def test_an_ambiguous_key_is_settled_by_keyboard(user):
     lines = (f"m{k % 7},{k % 5 + 10}-01-2020,{['tea', 'jam', 'egg'][k % 3]}\n" for k in range(99))
     user.open_text("visits.csv", "Member_number,Date,item\n" + "".join(lines), "2")
-    answer = user.dialog.focusWidget().text()
-    assert f"'{answer}'" in user.dialog.problem.text()
+    with pytest.raises(fih.AmbiguityError) as asked:
+        fih.load(user.folder / "visits.csv")
+    first = asked.value.remedies[0]
+    assert user.dialog.focusWidget().text() == first.purpose and "--" not in user.dialog.problem.text()
     for _ in range(2):
         user.qtbot.keyClick(user.dialog.focusWidget(), Qt.Key.Key_Return)
         user.settle()
-    assert ",".join(user.workspace.plan.source.options.key) == answer
+    assert user.workspace.plan.source.options == ReadOptions(**first.options)
 
 
 def test_a_project_brings_back_its_results_and_notices_changed_data(user):
@@ -266,7 +277,7 @@ def test_a_sweep_survives_a_slip_and_a_long_one_is_not_dropped_unasked(user):
     user.type(pane.values, "1, 2")
     user.type(pane.values, "1, two")
     assert "not a threshold" in user.notice and pane.table.rows.total == len(pane.runs) == 2
-    user.workspace.set(sweep_seconds=60.0)
+    user.workspace.sweep_seconds = 60.0
     user.answer = prompts.Button.Cancel
     user.menu("open", data)
     assert user.questions == ["Discard the sweep?"] and not user.dialog and pane.runs

@@ -59,10 +59,7 @@ def test_from_an_empty_window_to_a_verified_export(user):
     user.press("Ctrl+R")
     assert user.bench.tabs.currentWidget() is user.bench.results
     expected = fih.hide(data, [{"beer", "nappies"}], "1%")
-    assert (
-        f"{expected.metrics.side_effects} of {len(expected.job.problem.ideal)} other patterns lost"
-        in user.status
-    )
+    assert user.status == expected.headline()
     shared = user.export("shared.csv")
     assert "verified" in user.notice
     verdict = fih.verify(data, shared, [{"beer", "nappies"}], "1%")
@@ -173,7 +170,7 @@ def test_results_side_by_side(user):
     pane = user.bench.results
     assert sorted(user.cells(pane.table)) == sorted([DEFAULT_ALGORITHM, "wba", "ma"])
     assert user.workspace.current.algorithm == DEFAULT_ALGORITHM
-    assert "0 of 8 other patterns lost" in user.status
+    assert "0 of 8 other patterns" in user.status
     assert user.cells(pane.table, 8)[user.cells(pane.table).index("ma")].startswith(
         ("Solved its own", "Fewest")
     )

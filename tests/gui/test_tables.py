@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
-from fih_toolbox.gui.state.messages import PatternFilter, TableQuery
+from fih_toolbox.gui.state.requests import BorderRows, LostRows, Output, PatternRows, SortedRows
 from fih_toolbox.gui.worker import jobs, tables
 from fih_toolbox.gui.worker.records import ordered
 from fih_toolbox.gui.worker.store import Context, Store
@@ -24,8 +24,8 @@ def opened(path, text, support, **plan):
     return context, Plan(source, str(support), **plan)
 
 
-def listed(context, name, *arguments, sort=None):
-    return list(tables.itemsets(context, TableQuery(name, arguments, sort)))
+def listed(context, query):
+    return list(tables.itemsets(context, query))
 
 
 def as_family(itemsets):
@@ -53,16 +53,16 @@ def test_borders_and_kinds_are_right(tmp_path_factory, case, algorithm, copies):
     context, plan = opened(path, text, count, secrets=secrets, as_published=True)
     original, items = brute.frequent(rows, count), {item for row in rows for item in row}
     closed = {x for x in original if not any(x < y and original[x] == original[y] for y in original)}
-    assert as_family(listed(context, "patterns", plan, PatternFilter(kind="closed"))) == closed
+    assert as_family(listed(context, PatternRows(plan, kind="closed"))) == closed
     families = {"original": set(original)}
     families["ideal"] = {x for x in original if not any(x >= set(one) for one in secrets)}
     if len(context.job(plan).problem.targets):
         run = jobs.run(context, Run(plan, algorithm, is_release=algorithm == "rss"))
-        families[run.id] = families["ideal"] - as_family(listed(context, "lost", run.id))
-        assert len(families["ideal"]) - len(families[run.id]) == run.summary["side_effects"]
+        families[run.id] = families["ideal"] - as_family(listed(context, LostRows(run.id)))
+        assert len(families["ideal"]) - len(families[run.id]) == run.summary.metrics.side_effects
     for side, family in families.items():
         positive, negative = (
-            as_family(listed(context, "border", plan, side, one, "")) for one in (True, False)
+            as_family(listed(context, BorderRows(plan, side, one, ""))) for one in (True, False)
         )
         assert positive == brute.maximal(family)
         assert negative == set(brute.negative_border(family, items))
@@ -71,9 +71,9 @@ def test_borders_and_kinds_are_right(tmp_path_factory, case, algorithm, copies):
 def test_long_patterns_sort_by_all_their_names(tmp_path):
     others = " ".join(f"x{k}" for k in range(5000))  # With so many items, a key holds few of them.
     context, plan = opened(tmp_path / "data.dat", "a b c d e f g h i\n" * 2 + others + "\n", 2)
-    up, down = (listed(context, "patterns", plan, PatternFilter(), sort=(0, one)) for one in (False, True))
+    up, down = (listed(context, SortedRows(PatternRows(plan), 0, one)) for one in (False, True))
     assert len(up) == 511 and up == sorted(up) == down[::-1]
-    query = TableQuery("patterns", (plan, PatternFilter()), (0, False))
+    query = SortedRows(PatternRows(plan), 0, False)
     assert [tables.locate(context, query, items) for items in (up[300], ("x1",))] == [300, None]
 
 
@@ -81,8 +81,8 @@ def test_a_saved_table_has_every_row_and_no_formula(tmp_path, monkeypatch):
     monkeypatch.setattr("fih_toolbox.files.listings.tables._BLOCK", 2)
     text = '=1+1,-2,"é, x",@a\n' * 2 + "=1+1,-2\n@a\n"
     context, plan = opened(tmp_path / "data.csv", text, 2)
-    query, path = TableQuery("patterns", (plan, PatternFilter())), tmp_path / "patterns.csv"
-    tables.save(context, query, str(path), ())
+    query, path = PatternRows(plan), tmp_path / "patterns.csv"
+    tables.save(context, Output(str(path), ()), query)
     assert path.read_bytes().startswith(b"\xef\xbb\xbf")
     saved = {row["Pattern"]: row for row in csv.DictReader(path.read_text("utf-8-sig").splitlines())}
     assert len(saved) == len(fih.mine(tmp_path / "data.csv", 2)) == 15
@@ -92,4 +92,4 @@ def test_a_saved_table_has_every_row_and_no_formula(tmp_path, monkeypatch):
         [2, 3, 0.75, 4 / 3]
     )
     with pytest.raises(OutputError, match=r"\.csv"):
-        tables.save(context, query, str(tmp_path / "patterns.pdf"), ())
+        tables.save(context, Output(str(tmp_path / "patterns.pdf"), ()), query)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import fih_toolbox as fih
+from fih_toolbox.gui.state.requests import Output
 from fih_toolbox.gui.worker import jobs
 from fih_toolbox.gui.worker.store import Context, Store
 from fih_toolbox.projects.storage import read_project
@@ -29,8 +30,8 @@ def test_a_project_gives_the_results_and_the_exports_that_it_gave(folder, name):
     for run in project.runs:
         summary = jobs.run(context, run).summary
         out = folder / ("out.json" if run.is_release else "out.csv")
-        jobs.export(context, run.id, str(out), None, True, ())
-        found = {**summary, "sha256": hashlib.sha256(out.read_bytes()).hexdigest()}
+        jobs.export(context, Output(str(out), ()), run.id, (), True)
+        found = {**summary.record(), "sha256": hashlib.sha256(out.read_bytes()).hexdigest()}
         expected = EXPECTED[name][run.algorithm]
         assert {key: found[key] for key in expected} == expected
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.figures.lattice.choosing import Ids, default_focus, neighbourhood, whole_lattice
-from fih_toolbox.figures.lattice.lookup import lookup_of, rows_of
 from fih_toolbox.figures.lattice.ordering import dictionary_order, link, untangled_order
 from fih_toolbox.figures.lattice.scene import Mark, Node, Scene, State, Tier
 from fih_toolbox.figures.lattice.sides import ORIGINAL, family_of
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.mining.lookup import lookup_of, rows_of
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from fih_toolbox.figures.lattice.lookup import lookup_of, rows_of
+from fih_toolbox.mining.lookup import lookup_of, rows_of
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets, ascending
@@ -26,7 +26,8 @@ def whole_lattice(data: Transactions, frequent: Itemsets, secrets: Sets) -> list
     """Every node of a lattice that is small enough to read at once, with its negative border if that fits."""
     items = range(len(data.names))
     # Long names leave no room for the upper levels of five items.
-    if len(items) <= _POWERSET_ITEMS - any(len(label) > 2 for label in data.labels[:_POWERSET_ITEMS]):
+    has_long_names = any(len(label) > 2 for label in data.labels[:_POWERSET_ITEMS])
+    if len(items) <= (_POWERSET_ITEMS - 1 if has_long_names else _POWERSET_ITEMS):
         return [subset for size in items for subset in combinations(items, size + 1)]
     if len(frequent) > _WHOLE_WIDTH * _WHOLE_DEPTH:
         return None

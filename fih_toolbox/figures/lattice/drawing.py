@@ -175,7 +175,7 @@ class LatticeDrawing:
             name, more = heading_parts(band.size, band.more)
             if width_of(name + " " + more, SMALL) + 3 > box.width():
                 name = f"{band.size}:"
-            widths = width_of(name, SMALL), width_of(more, SMALL) + 4 * bool(more)
+            widths = width_of(name, SMALL), width_of(more, SMALL) + (4 if more else 0)
             spare = max(0, box.width() - sum(widths)) / 2
             canvas.text(box.adjusted(spare, 0, 0, 0), name, theme.muted, LEFT, SMALL)
             canvas.text(box.adjusted(spare + widths[0], 0, -spare, 0), more, theme.accent, RIGHT, SMALL)
@@ -185,7 +185,8 @@ class LatticeDrawing:
         region, boxes, bands = QPainterPath(), self.boxes, self.placement.bands
         for band in bands:
             middles = [(boxes[a].right() + boxes[b].left()) / 2 for a, b in pairwise(band.nodes)]
-            top, walls = -_FAR if band is bands[0] else band.box.top(), pairwise([-_FAR, *middles, _FAR])
+            top = -_FAR if band is bands[0] else band.box.top()
+            walls = pairwise([-_FAR, *middles, _FAR])
             for k, (left, right) in zip(band.nodes, walls, strict=True):
                 if side.marks[k].present:
                     cell = QPainterPath()
@@ -212,7 +213,9 @@ class LatticeDrawing:
             if lit in (edge.subset, edge.superset):
                 stroke = pen(theme.accent, 1.6 if solid else 1.1, dashed)
             else:
-                opacity = (plain + 0.3 * solid) * (1 if side.marks[edge.superset].present else 0.5)
+                opacity = (plain + 0.3 if solid else plain) * (
+                    1 if side.marks[edge.superset].present else 0.5
+                )
                 stroke = pen(theme.muted, 1.5 if solid else 0.9, dashed, opacity)
             canvas.painter.strokePath(path, stroke)
 
@@ -221,18 +224,15 @@ class LatticeDrawing:
         if is_selected:
             canvas.painter.strokePath(outline(mark.state, box), pen(canvas.theme.accent, 7, opacity=0.8))
         draw_shape(canvas, box, mark.state, mark.present, mark.border)
-        inside, colour = (
-            box.adjusted(PADDING, 0, -PADDING, 0),
-            paint_of(canvas.theme, mark.state, mark.present).text,
-        )
+        inside = box.adjusted(PADDING, 0, -PADDING, 0)
+        colour = paint_of(canvas.theme, mark.state, mark.present).text
         if mark.role:
             draw_badge(canvas, QRectF(inside.left() - 1, inside.top(), 12, inside.height()), mark.role)
             inside.setLeft(inside.left() + BADGE)
         count = f"{mark.support:,}" if counted and mark.support is not None else ""
         if self.placement.upright:
-            spare = (
-                max(0, inside.width() - width_of(lines[0]) - (width_of(count, SMALL) + 5) * bool(count)) / 2
-            )
+            beside = width_of(count, SMALL) + 5 if count else 0
+            spare = max(0, inside.width() - width_of(lines[0]) - beside) / 2
             inside.adjust(spare, 0, -spare, 0)
         for at, line in enumerate(lines):
             row = inside.translated(0, (at - (len(lines) - 1) / 2) * TEXT_LINE)

@@ -35,22 +35,22 @@ class Labels:
 
     def lines(self, k: int, in_full: bool, counted: bool, width: float) -> list[str]:
         """Break between items where that is enough, then within names, and last of all shorten the names."""
-        parts, room, bold = self._parts(k, in_full), width - self._trim(k, counted) + 0.5, k == self._focus
+        parts, bold = self._parts(k, in_full), k == self._focus
+        room = width - self._trim(k, counted) + 0.5
         groups = [parts[:1]]
         for part in parts[1:]:
             if self._span(k, [*groups[-1], part]) > room:
                 groups.append([])
             groups[-1].append(part)
-        texts, each = ["".join(group).strip() for group in groups], max(1, _MOST_LINES // len(groups))
+        texts = ["".join(group).strip() for group in groups]
+        each = max(1, _MOST_LINES // len(groups))
         lines = []
         for text in texts[:_MOST_LINES]:
             # Codes and column=value items have no spaces to break at, and often differ only at their ends.
-            whole = each > 1 and " " in text.lstrip("+− ")
-            lines += (
-                wrapped(text, room, most=each, bold=bold)
-                if whole
-                else [elided(text, room, bold=bold, middle=True)]
-            )
+            if each > 1 and " " in text.lstrip("+− "):
+                lines += wrapped(text, room, most=each, bold=bold)
+            else:
+                lines.append(elided(text, room, bold=bold, middle=True))
         return lines if len(texts) <= _MOST_LINES else [*lines[:-1], "…"]
 
     def _span(self, k: int, parts: list[str]) -> float:
@@ -70,4 +70,5 @@ class Labels:
 
     def _trim(self, k: int, counted: bool) -> float:
         count = width_of(f"{self._scene.nodes[k].support:,}", SMALL) + 5 if counted else 0
-        return 2 * PADDING + BADGE * any(side.marks[k].role for side in self._scene.sides) + count
+        badge = BADGE if any(side.marks[k].role for side in self._scene.sides) else 0
+        return 2 * PADDING + badge + count

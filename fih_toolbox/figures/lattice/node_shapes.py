@@ -43,9 +43,9 @@ def paint_of(theme: Theme, state: State, present: bool) -> Paint:
     paint = theme.states[state]
     if present or state not in _TO_HIDE:
         return paint
-    return Paint(
-        theme.paper, *((paint.fill, paint.fill) if state is State.SECRET else (paint.line, theme.muted))
-    )
+    if state is State.SECRET:
+        return Paint(theme.paper, paint.fill, paint.fill)
+    return Paint(theme.paper, paint.line, theme.muted)
 
 
 def draw_shape(

@@ -67,9 +67,11 @@ def _upright(scene: Scene, pane: QSizeF) -> Placement | None:
     need = max((width + _UPRIGHT_GAP) * len(level.nodes) for width, level in zip(widths, levels, strict=True))
     if need > room * 1.25:  # The view shrinks a slight excess to fit.
         return None
-    rise, span = min(_MOST_RISE, max(_LEAST_RISE, (pane.height() - 4) / len(levels))), max(room, need)
+    rise = min(_MOST_RISE, max(_LEAST_RISE, (pane.height() - 4) / len(levels)))
+    span = max(room, need)
     size = QSizeF(span + 2 * _MARGIN, max(pane.height(), rise * len(levels) + 4))
-    top, even = (size.height() - rise * len(levels)) / 2, span / max(len(level.nodes) for level in levels)
+    top = (size.height() - rise * len(levels)) / 2
+    even = span / max(len(level.nodes) for level in levels)
     bands, spots = [], {}
     for row, (level, width) in enumerate(zip(levels, widths, strict=True)):
         count, band = len(level.nodes), QRectF(_MARGIN, top + row * rise, span, rise)
@@ -100,7 +102,8 @@ class _Columns:
         columns = [self._column(level, width) for level, width in zip(self._levels, widths, strict=True)]
         needs = [sum(spot.box.height() + _LEAST_PITCH - _HEIGHT for spot in one.values()) for one in columns]
         height = max([self._pane.height() - HEADING - 4, *needs])
-        x, bands, spots = _MARGIN + (room - sum(widths) - gap * (len(widths) - 1)) / 2, [], {}
+        x = _MARGIN + (room - sum(widths) - gap * (len(widths) - 1)) / 2
+        bands, spots = [], {}
         for level, width, column in zip(self._levels, widths, columns, strict=True):
             filled = sum(spot.box.height() for spot in column.values())
             space = min(_MOST_PITCH - _HEIGHT, (height - filled) / len(column))
@@ -166,7 +169,8 @@ class _Columns:
             needs = (self._need(level, in_full, True) for level in self._levels)
             wants = [max(0, need - width) for need, width in zip(needs, widths, strict=True)]
             for at in sorted(range(len(wants)), key=wants.__getitem__):
-                widths[at] += wants[at] * (sum(widths) + wants[at] <= room)
+                if sum(widths) + wants[at] <= room:
+                    widths[at] += wants[at]
         return widths
 
     def _column(self, level: Tier, width: float) -> dict[int, Spot]:

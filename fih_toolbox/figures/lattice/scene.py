@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-Items = tuple[str, ...]
+from fih_toolbox.model.settings import Items
 
 
 class State(Enum):
@@ -101,7 +101,8 @@ class Scene:
             mark = side.marks[index]
             facts = ["not released" if mark.support is None else f"support {mark.support:,}"]
             facts.append("frequent" if mark.state is State.KEPT else mark.state.value.lower())
-            facts += [mark.border.value.lower()] if mark.border else []
+            if mark.border:
+                facts.append(mark.border.value.lower())
             lines.append(f"{side.title}: {', '.join(facts)}")
         lines.append(f"Frequent means {self.min_count:,} or more.")
         return lines + list(dict.fromkeys(filter(None, (side.marks[index].note for side in self.sides))))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fih_toolbox.api.shareable import Shareable
-from fih_toolbox.figures.lattice.lookup import Lookup, at, lookup_of
 from fih_toolbox.figures.lattice.scene import Border, Mark, Side, State
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.mining.lookup import Lookup, at, lookup_of
 from fih_toolbox.model.caching import kept_with_its_argument
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
@@ -40,7 +40,7 @@ class Family:
         """`nodes` are non-empty itemsets, `before` their original supports, and `above` as `Lookup` gives."""
         places = lookup.index.find(nodes)
         present = at(self.present, places)
-        maximal = present & (above.sums(self.present[above.items]) == 0)
+        maximal = present & (above.totals(self.present) == 0)
         negative = ~present & self.has_all_subsets(lookup, nodes)
         is_secret = SetIndex(self.secrets).find(nodes) >= 0
         holds_secret = superset_mask(nodes, self.secrets)

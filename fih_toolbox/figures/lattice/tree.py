@@ -7,9 +7,9 @@ import numpy as np
 
 from fih_toolbox.api.release import Release
 from fih_toolbox.figures.lattice.build import lattice_scene
-from fih_toolbox.figures.lattice.lookup import lookup_of
 from fih_toolbox.figures.lattice.scene import Part, Scene
 from fih_toolbox.figures.lattice.sides import ORIGINAL
+from fih_toolbox.mining.lookup import lookup_of
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.releases import rules
 

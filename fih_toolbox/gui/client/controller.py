@@ -1,5 +1,6 @@
 """Keeps the workspace and the worker in step: opening data, counting what follows from it, and running."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,12 +8,17 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
-from fih_toolbox.gui.client.link import CANCELLED, Call, Link
-from fih_toolbox.gui.state.messages import Choice, DataFacts, Failure, Patterns
-from fih_toolbox.gui.state.workspace import Workspace
+from fih_toolbox.gui.client.link import Call, Link
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.failures import CANCELLED, DIED, Failure, Trouble, failure_of
+from fih_toolbox.gui.state.requests import Request
+from fih_toolbox.gui.state.values import Catalog, Choice, DataFacts, Needs, Patterns
+from fih_toolbox.gui.state.workspace import Marking, Workspace
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
 from fih_toolbox.projects.storage import Project
+
+Opened = Callable[[DataFile, DataFacts], None]
 
 
 @dataclass(frozen=True)
@@ -37,36 +43,38 @@ class Controller(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.workspace = workspace = Workspace()
-        self.link = Link(lambda: Call("answers.remember", (workspace.runs,)), self)
+        self.link = Link(lambda: ask.Remember(workspace.runs), self)
         self.choices: dict[str, Choice] = {}
         self.broken_plugins: list[str] = []
         self._trust_plugins = True
-        self._counting: tuple[str, Plan, str] | None = None
+        self._counting: Request[Any] | None = None
         self._queue: list[Run] = []
         self._leader: Run | None = None  # The batch's best result so far.
         self.link.failed.connect(self.complain)
         self.link.ended.connect(self._recover)
-        workspace.watch("plan facts patterns needs", self._count)
+        workspace.watch(self._count, "plan", "facts", "patterns", "needs")
 
-    def tell(self, text: str = "", is_problem: bool = False, action: str = "", act: Any = None) -> None:
+    def tell(
+        self, text: str = "", is_problem: bool = False, action: str = "", act: Callable[[], Any] | None = None
+    ) -> None:
         self.noticed.emit(Notice(text, is_problem, action, act))
 
     def complain(self, failure: Failure) -> None:
-        if failure.kind == "DataChanged":
+        if failure.trouble is Trouble.DATA_CHANGED:
             self.tell(f"{failure.message} Your secrets are safe.", True, "Read it again", self.reread)
-        elif failure.kind not in ("died", "cancelled"):  # `_recover` speaks of those.
+        elif failure not in (DIED, CANCELLED):  # `_recover` speaks of those.
             self.tell(failure.message, True)
 
     def list_algorithms(self) -> None:
-        def show(answer: tuple[list[Choice], list[str]]) -> None:
-            self.choices, self.broken_plugins = {choice.name: choice for choice in answer[0]}, answer[1]
+        def show(catalog: Catalog) -> None:
+            self.choices, self.broken_plugins = catalog
             self.listed.emit()
 
         def failed(failure: Failure) -> None:
             self._trust_plugins = failure is CANCELLED  # One that ends the worker would end every other too.
 
         if not self.choices:
-            self.link.ask("choices", Call("answers.choices", (self._trust_plugins,), show, failed))
+            self.link.ask("choices", Call(ask.ListAlgorithms(self._trust_plugins), show, failed))
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -75,7 +83,7 @@ class Controller(QObject):
         data = workspace.plan.source.path if workspace.plan.source else ""
         return tuple(filter(None, (data, workspace.project_path, *workspace.itemset_files)))
 
-    def read(self, source: DataFile, done: Callable[[DataFile, DataFacts], None], failed: Any = None) -> None:
+    def read(self, source: DataFile, done: Opened, failed: Callable[[Failure], None] | None = None) -> None:
         """Nothing in the workspace changes unless the file can be read."""
         if self.link.job:
             with QSignalBlocker(self.link):  # The old data is not worth reading again for a new worker.
@@ -86,14 +94,14 @@ class Controller(QObject):
         def arrive(facts: DataFacts) -> None:
             done(replace(source, sha256=facts.sha256), facts)
 
-        text = f"Reading {Path(source.path).name}"
-        self.link.send(Call("answers.read", (source,), arrive, failed, text=text, is_job=True))
+        self.link.send(Call(ask.ReadFile(source), arrive, failed, text=f"Reading {Path(source.path).name}"))
 
     def begin(self, source: DataFile, facts: DataFacts, support: str = "") -> None:
         """Start afresh on other data."""
-        self.workspace.set(project_path="", itemset_files={})
+        self.workspace.itemset_files.clear()
+        self.workspace.set(project_path="")
         self.workspace.start(Plan(source, support or facts.suggested_support), facts)
-        self.workspace.set(saved=self.workspace.snapshot())
+        self.workspace.mark_saved()
 
     def carry_on(self, source: DataFile, facts: DataFacts) -> None:
         """Keep the secrets, for data that has been read anew."""
@@ -107,29 +115,29 @@ class Controller(QObject):
     def resume(self, project: Project, path: str, source: DataFile, facts: DataFacts) -> None:
         workspace, plan = self.workspace, replace(project.plan, source=source)
         unchanged = source == replace(project.plan.source or source, path=source.path)
-        workspace.set(project_path=path, itemset_files={}, ticked=project.ticked, options=project.options)
+        workspace.itemset_files.clear()
+        workspace.set(project_path=path, ticked=project.ticked, options=project.options)
         workspace.start(plan, facts)
         if unchanged:
             workspace.set(unchecked=tuple(replace(run, plan=plan) for run in project.runs))
-            workspace.set(saved=workspace.snapshot())
+            workspace.mark_saved()
             self._start_batch(list(workspace.unchecked))
         else:
             name = Path(source.path).name
             self.tell(
-                f"{name} has changed since this project was saved. Check the secrets, and run again.",
-                True,
+                f"{name} has changed since this project was saved. Check the secrets, and run again.", True
             )
 
-    def load_itemsets(self, role: str, path: str, then: Callable[[], None] = lambda: None) -> None:
+    def load_itemsets(self, role: Marking, path: str, then: Callable[[], None] = lambda: None) -> None:
         workspace, plan = self.workspace, self.workspace.plan
 
         def add(itemsets: tuple[Items, ...]) -> None:
             if workspace.plan.source == plan.source:
-                workspace.set(itemset_files={**workspace.itemset_files, path: itemsets})
+                workspace.itemset_files[path] = itemsets
                 workspace.mark(role, itemsets)
                 then()
 
-        self.link.send(Call("answers.resolve", (plan, path), add, text=f"Reading {Path(path).name}"))
+        self.link.send(Call(ask.ResolveItemsets(plan, path), add, text=f"Reading {Path(path).name}"))
 
     @property
     def ticked(self) -> tuple[str, ...]:
@@ -148,12 +156,14 @@ class Controller(QObject):
         try:
             runs = [self._asked(self.choices[name]) for name in self.ticked]
         except InputError as error:
-            self.tell(str(error), True)
+            self.complain(failure_of(error))
             return
         self.tell()
         # A result that is in hand is not worked out again, unless that would leave nothing to do.
         in_hand = [
-            (run.algorithm, run.options) for run in workspace.fresh_runs if run.summary["status"] != "stopped"
+            (run.algorithm, run.options)
+            for run in workspace.fresh_runs
+            if run.summary and run.summary.status != "stopped"
         ]
         self._start_batch([run for run in runs if (run.algorithm, run.options) not in in_hand] or runs)
 
@@ -164,9 +174,10 @@ class Controller(QObject):
     def retry(self) -> None:
         self.tell()
         self.list_algorithms()
-        self.workspace.set(
-            **{name: None for name in ("patterns", "needs") if isinstance(getattr(self.workspace, name), str)}
-        )
+        if isinstance(self.workspace.patterns, Failure):
+            self.workspace.set(patterns=None)
+        if isinstance(self.workspace.needs, Failure):
+            self.workspace.set(needs=None)
         self._count()
         self.retrying.emit()
 
@@ -175,7 +186,7 @@ class Controller(QObject):
         try:
             options = {option.name: option.read(given.get(option.name)) for option in choice.options}
         except InputError as error:
-            raise InputError(f"{choice.name}: {error}") from None
+            raise InputError(f"{choice.name}: {error.cause}") from None
         return Run(self.workspace.plan, choice.name, options, choice.is_release)
 
     def _start_batch(self, runs: list[Run]) -> None:
@@ -189,43 +200,22 @@ class Controller(QObject):
         run = self._queue.pop(0)
 
         def failed(failure: Failure) -> None:
-            if failure is CANCELLED or failure.kind == "DataChanged":
+            if failure is CANCELLED or failure.trouble is Trouble.DATA_CHANGED:
                 self._queue.clear()
                 return
             self._take(replace(run, error=failure.message, saved=None))
-            if failure.kind != "died":
+            if failure is not DIED:
                 self.tell(failure.message, True)
 
         more = f", then {len(self._queue)} more" if self._queue else ""
-        subject = run.algorithm + more
         self.link.send(
-            Call(
-                "jobs.run",
-                (run,),
-                self._take,
-                failed,
-                is_job=True,
-                can_stop=True,
-                text="Starting",
-                subject=subject,
-            )
+            Call(ask.RunMethod(run), self._take, failed, text="Starting", subject=run.algorithm + more)
         )
 
     def _take(self, run: Run) -> None:
         """The best hiding of a batch is the one shown, until the user picks another."""
-
-        def rank(one: Run) -> tuple[Any, ...]:
-            return (
-                bool(one.error),
-                one.is_release,
-                one.summary.get("side_effects"),
-                one.summary.get("items_deleted") or 0,
-            )
-
         leader = self._leader
-        leads = leader is None or (
-            self.workspace.chosen is leader and not run.error and rank(run) < rank(leader)
-        )
+        leads = leader is None or (self.workspace.chosen is leader and _rank(run) < _rank(leader))
         self._leader = run if leads else leader
         self.workspace.add_run(run, leads)
         if leader is None:
@@ -235,30 +225,44 @@ class Controller(QObject):
     def _count(self) -> None:
         """Ask for whatever the plan does not yet have: its patterns first, and then its secrets' needs."""
         workspace, plan = self.workspace, self.workspace.plan
-        wanted = None
+        wanted: Call[Any] | None = None
         if workspace.facts and workspace.patterns is None:
-            wanted = "patterns", plan.mining, "Mining"
+            wanted = Call(
+                ask.CountPatterns(plan.mining), self._keep_patterns, self._keep_patterns, text="Mining"
+            )
         elif isinstance(workspace.patterns, Patterns) and workspace.needs is None and plan.secrets:
-            wanted = "needs", plan, "Counting the secrets"
-        if wanted != self._counting:
-            self._counting = wanted
+            wanted = Call(
+                ask.CountNeeds(plan), self._keep_needs, self._keep_needs, text="Counting the secrets"
+            )
+        request = wanted.request if wanted else None
+        if request != self._counting:
+            self._counting = request
             self.link.abandon("count")  # A support that was far too low must not hold up the next.
             if wanted:
-                self._ask_for(*wanted)
+                self.link.ask("count", wanted)
 
-    def _ask_for(self, name: str, plan: Plan, text: str) -> None:
-        def keep(answer: Any) -> None:
-            self._counting = None
-            self.workspace.set(**{name: answer.message if isinstance(answer, Failure) else answer})
+    def _keep_patterns(self, found: Patterns | Failure) -> None:
+        self._counting = None
+        self.workspace.set(patterns=found)
 
-        self.link.ask("count", Call(f"answers.{name}", (plan,), keep, keep, text=text))
+    def _keep_needs(self, found: Needs | Failure) -> None:
+        self._counting = None
+        self.workspace.set(needs=found)
 
     def _recover(self, why: Failure, calls: list[Call]) -> None:
         """After a job the views carry on. Their own work is not repeated unasked: it may end alike."""
-        had_job = any(call.is_job for call in calls)
+        had_job = any(call.request.is_job for call in calls)
         if had_job:
             self.retry()
             if isinstance(self.workspace.patterns, Patterns):  # So that the next click does not wait for it.
-                self.link.ask("warming", Call("answers.patterns", (self.workspace.plan,), text="Restarting"))
+                self.link.ask("warming", Call(ask.CountPatterns(self.workspace.plan), text="Restarting"))
         if calls and (why is not CANCELLED or not had_job):
             self.tell(why.message, why is not CANCELLED, "" if had_job else "Try again", self.retry)
+
+
+def _rank(run: Run) -> tuple[float, ...]:
+    """Hidings come before releases, and failures last."""
+    if run.summary is None:
+        return (math.inf,)
+    metrics = run.summary.metrics
+    return run.is_release, metrics.side_effects, metrics.items_deleted or 0

@@ -5,42 +5,39 @@ import itertools
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from fih_toolbox.files.io.atomic import remove_temporaries
-from fih_toolbox.gui.state.messages import Abandon, Failure, Reply, Request, Stop
+from fih_toolbox.gui.state.failures import CANCELLED, DIED, Failure, Trouble
+from fih_toolbox.gui.state.requests import Answered, Interrupt, Progressed, Request, ToWindow, Write
 from fih_toolbox.model.child import Child, ChildDied
 
+A = TypeVar("A")
+
 WORKING = "Working"
-CANCELLED = Failure("Cancelled.", "cancelled")
-DIED = Failure(
-    "The background process ended unexpectedly, perhaps for lack of memory. Your work is safe. "
-    "Try again, or use a higher support.",
-    "died",
-)
 
 
 @dataclass(eq=False)
-class Call:
+class Call(Generic[A]):
     """A request, and what to do with its replies."""
 
-    name: str
-    arguments: tuple[Any, ...] = ()
-    done: Callable[[Any], None] | None = None
-    failed: Callable[[Failure], None] | None = None
-    part: Callable[[Any], None] | None = None
+    request: Request[A]
+    done: Callable[[A], object] | None = None
+    failed: Callable[[Failure], object] | None = None
+    part: Callable[[A], object] | None = None  #: Is given what is sent ahead.
     #: What the status bar says meanwhile, until the worker says more.
     text: str = ""
     subject: str = ""  #: What the text is about.
-    is_job: bool = False
-    can_stop: bool = False
-    #: The file that it writes, whose temporary must go if the worker is killed.
-    output: str = ""
+    is_stopping: bool = field(default=False, init=False)
     fraction: float | None = field(default=None, init=False)
     topic: Hashable = field(default=None, init=False)
     wanted: bool = field(default=True, init=False)
+
+    @property
+    def can_stop(self) -> bool:
+        return self.request.can_stop and not self.is_stopping
 
 
 class Link(QObject):
@@ -52,7 +49,7 @@ class Link(QObject):
     ended = Signal(object, list)
     _arrived = Signal(object, object)
 
-    def __init__(self, greeting: Callable[[], Call], parent: QObject | None = None) -> None:
+    def __init__(self, greeting: Callable[[], Request[None]], parent: QObject | None = None) -> None:
         """`greeting` gives the first request to each new worker."""
         super().__init__(parent)
         self._greeting = greeting
@@ -74,22 +71,22 @@ class Link(QObject):
 
     @property
     def job(self) -> Call | None:
-        return next((call for call in self._open.values() if call.is_job), None)
+        return next((call for call in self._open.values() if call.request.is_job), None)
 
     @property
     def busiest(self) -> Call | None:
         """The request whose progress is worth showing."""
         return self.job or next((call for call in self._open.values() if call.text), None)
 
-    def send(self, call: Call) -> None:
+    def send(self, call: Call[A]) -> None:
         if self._closed:
             return
         number = next(self._numbers)
-        self.start().send(Request(number, call.name, call.arguments, call.is_job))
+        self.start().send((number, call.request))
         self._open[number] = call
         self.activity.emit()
 
-    def ask(self, topic: Hashable, call: Call) -> None:
+    def ask(self, topic: Hashable, call: Call[A]) -> None:
         """Send a request that supersedes any earlier one on its topic. A topic has one at work at a time."""
         call.topic = topic
         if self.forget(topic):
@@ -110,13 +107,13 @@ class Link(QObject):
         self.forget(topic)
         for number, call in self._open.items():
             if call.topic == topic and self._child:
-                self._child.send(Abandon(number))
+                self._child.send((number, Interrupt.ABANDON))
 
     def stop(self) -> None:
         for number, call in self._open.items():
             if call.can_stop and self._child:
-                self._child.send(Stop(number))
-                call.can_stop, call.subject = False, f"{call.subject} (stopping)".strip()
+                self._child.send((number, Interrupt.STOP))
+                call.is_stopping = True
         self.activity.emit()
 
     def cancel(self) -> None:
@@ -133,7 +130,7 @@ class Link(QObject):
         if child is None:
             child = self._child = Child("fih_toolbox.gui.worker.server")
             self._in_background(lambda: self._listen(child))
-            self.send(self._greeting())
+            self.send(Call(self._greeting()))
         return child
 
     def _in_background(self, work: Callable[[], None]) -> None:
@@ -144,34 +141,41 @@ class Link(QObject):
     def _listen(self, child: Child) -> None:
         with contextlib.suppress(ChildDied):
             while True:
-                self._arrived.emit(child, [child.receive()])
-        self._arrived.emit(child, [])
+                self._arrived.emit(child, child.receive())
+        self._arrived.emit(child, None)
 
-    def _receive(self, child: Child, replies: list[Reply]) -> None:
+    def _receive(self, child: Child, message: ToWindow | None) -> None:
         if child is not self._child:
             return
-        if not replies:
+        if message is None:
             self._end(DIED)
             return
-        number, kind, value = replies[0]
+        number, reply = message
         call = self._open.get(number)
         if call is None:
             return
-        if kind == "progress":
-            call.text, call.fraction = value
-        elif kind == "part":
+        if isinstance(reply, Progressed):
+            call.text, call.fraction = reply
+        elif isinstance(reply, Answered) and not reply.is_whole:
             if call.part and call.wanted:
-                call.part(value)
+                call.part(reply.value)
         else:
             del self._open[number]
             if call.topic in self._waiting:
                 self.send(self._waiting.pop(call.topic))
-            handler = call.done if kind == "done" else call.failed
-            if handler and call.wanted:
-                handler(value)
-            if kind == "failed" and call.wanted and (not handler or value.kind == "DataChanged"):
-                self.failed.emit(value)
+            if call.wanted:
+                self._conclude(call, reply)
         self.activity.emit()
+
+    def _conclude(self, call: Call, reply: Answered | Failure) -> None:
+        if isinstance(reply, Answered):
+            if call.done:
+                call.done(reply.value)
+            return
+        if call.failed:
+            call.failed(reply)
+        if not call.failed or reply.trouble is Trouble.DATA_CHANGED:
+            self.failed.emit(reply)
 
     def _end(self, why: Failure) -> None:
         calls = [call for call in self._discard_worker() if call.wanted]
@@ -190,25 +194,26 @@ class Link(QObject):
 
         def bury(child: Child) -> None:
             child.kill()
-            for output in (call.output for call in calls if call.output):
-                remove_temporaries(output, child.pid)
+            for call in calls:
+                if isinstance(call.request, Write):
+                    remove_temporaries(call.request.to.path, child.pid)
 
         if child:  # Freeing gigabytes takes longer than the window may stand still.
             self._in_background(lambda: bury(child))
         return calls
 
 
-class Feed:
+class Feed(Generic[A]):
     """Keeps one view supplied: it asks only when the question has changed, and shows only the last answer."""
 
-    def __init__(self, link: Link, show: Callable[[Any], None], refuse: Callable[[str], None]) -> None:
+    def __init__(self, link: Link, show: Callable[[A], None], refuse: Callable[[str], None]) -> None:
         self._link, self._show, self._refuse = link, show, refuse
-        self._asked: tuple[Any, ...] | None = None
+        self._asked: Request[A] | None = None
 
-    def want(self, name: str, *arguments: Any) -> None:
-        if (name, arguments) != self._asked:
-            self._asked = (name, arguments)
-            self._link.ask(self, Call(name, arguments, self._show, self._failed, self._show, WORKING))
+    def want(self, request: Request[A]) -> None:
+        if request != self._asked:
+            self._asked = request
+            self._link.ask(self, Call(request, self._show, self._failed, self._show, WORKING))
 
     def drop(self) -> None:
         self._asked = None

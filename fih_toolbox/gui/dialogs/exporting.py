@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLabel, QWidget
 
 from fih_toolbox.files.io.atomic import check_output
 from fih_toolbox.files.io.compression import inner_suffix
@@ -12,11 +12,14 @@ from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call, Feed
 from fih_toolbox.gui.dialogs import prompts
-from fih_toolbox.gui.state.messages import Failure, Leaving
-from fih_toolbox.gui.state.wording import verdict
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.failures import Failure, failure_of
+from fih_toolbox.gui.state.values import Leaving
+from fih_toolbox.gui.state.wording import summary_text
 from fih_toolbox.gui.widgets.basics import (
     button,
     column,
+    dialog_buttons,
     field,
     label,
     literal,
@@ -26,22 +29,22 @@ from fih_toolbox.gui.widgets.basics import (
     row,
     say,
     scrolling,
-    styled,
     tip,
 )
 from fih_toolbox.model.errors import OutputError
+from fih_toolbox.model.findings import Severity
 from fih_toolbox.model.phrases import listed
 from fih_toolbox.projects.recipe import Run
 
+if TYPE_CHECKING:
+    from fih_toolbox.files import Export
+
 _YES, _NO = prompts.Button.Yes, prompts.Button.No
-_COLUMNS_NAMED, _BOXES_A_ROW = 20, 3
+_COLUMNS_NAMED, _BOXES_A_ROW, _FINDINGS_SHOWN = 20, 3, 5
 _RELEASE_KINDS = "JSON (*.json);;CSV (*.csv);;SPMF text (*.txt)"
-_WHAT_LEAVES = {
-    "release": "The patterns and their counts leave, and no rows. End the name in .json, .csv or .txt.",
-    "long": "The key and the item leave. Other columns can undo the hiding, so tick only those you must.",
-    "baskets": "Every basket leaves in the file's own shape, less the deleted items.",
-    "wide": "Every row leaves in the file's own shape, with all its columns.",
-}
+_PATTERNS_ONLY = "The patterns and their counts are sent, and no rows. End the name in .json, .csv or .txt."
+_ALL_COLUMNS = "The data is sent in the file's own shape, with the edits."
+_SOME_COLUMNS = "The ticked columns are sent. Others can undo the hiding, so tick only those that you must."
 
 
 def suggested_export(run: Run) -> Path:
@@ -59,6 +62,12 @@ def suggested_export(run: Run) -> Path:
     return folder / f"{inner.stem}-shared{ending}"
 
 
+def _some(lines: list[str]) -> str:
+    if len(lines) > _FINDINGS_SHOWN + 1:
+        lines = [*lines[:_FINDINGS_SHOWN], f"And {len(lines) - _FINDINGS_SHOWN:,} more."]
+    return "\n".join(lines)
+
+
 class ExportDialog(QDialog):
     """It closes once the file is written and verified. Then `written` says what was."""
 
@@ -66,11 +75,9 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export")
         self._controller, self.run = controller, run
-        self.written: Any = None
+        self.written: Export | None = None
         self._confirmed = ""  # The existing file that the user has agreed to replace.
-        facts = controller.workspace.facts
-        layout = "release" if run.is_release else facts.layout if facts else ""
-        self._choosing = layout == "long"
+        self._what = paragraph(_PATTERNS_ONLY if run.is_release else _ALL_COLUMNS)
         self.boxes: dict[QCheckBox, str] = {}
         self._grid = QGridLayout()
         self._columns = scrolling(panel(self._grid))
@@ -80,19 +87,13 @@ class ExportDialog(QDialog):
         self.path = field("File to write")
         self.path.setText(str(suggested_export(run)))
         self.browse = button("Browse…", self._browse)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        self.go = styled(
-            self.buttons.addButton("Export and verify", QDialogButtonBox.ButtonRole.AcceptRole), "primary"
-        )
-        self.go.setDefault(True)
-        self.buttons.accepted.connect(self._export)
-        self.buttons.rejected.connect(self.reject)
+        buttons, self.go = dialog_buttons(self, "Export and verify", self._export)
         check = "The file gets this name only once it has been read back and checked."
         self._layout = column(
-            paragraph(verdict(run)),
+            paragraph(summary_text(run.summary) if run.summary else ""),
             6,
-            label("What leaves", "heading"),
-            paragraph(_WHAT_LEAVES.get(layout, _WHAT_LEAVES["wide"])),
+            label("What is sent", "heading"),
+            self._what,
             self._columns,
             self.leaving,
             6,
@@ -105,7 +106,7 @@ class ExportDialog(QDialog):
             paragraph(check, "note"),
             self.problem,
             None,
-            self.buttons,
+            buttons,
             margin=18,
         )
         self.setLayout(self._layout)
@@ -118,10 +119,10 @@ class ExportDialog(QDialog):
         self._look()
 
     @property
-    def extra_columns(self) -> list[str] | None:
+    def extra_columns(self) -> ask.Extras:
         free = [box for box in self.boxes if box.isEnabledTo(self._columns)]
-        ticked = [self.boxes[box] for box in free if box.isChecked()]
-        return ["all"] if ticked and len(ticked) == len(free) else ticked or None
+        ticked = tuple(self.boxes[box] for box in free if box.isChecked())
+        return ("all",) if ticked and len(ticked) == len(free) else ticked
 
     def done(self, result: int) -> None:
         self._feed.drop()
@@ -131,19 +132,21 @@ class ExportDialog(QDialog):
 
     def _look(self) -> None:
         self.go.setEnabled(not self.extra_columns)  # What another column gives away must be seen first.
-        self._feed.want("answers.leaving", self.run.id, self.extra_columns)
+        self._feed.want(ask.SeeWhatLeaves(self.run.id, self.extra_columns))
 
     def _show(self, answer: Leaving) -> None:
-        columns, sent, remarks, warnings, is_whole = answer
-        if is_whole and not self._writing:
-            self.go.setEnabled(True)
-        if self._choosing and not self.boxes:
-            self._offer(columns, sent)
+        sent, optional, findings = answer
+        if optional and not self.boxes:
+            self._offer(optional, sent)
         say(self.leaving, f"The file will have: {listed(sent, _COLUMNS_NAMED)}." if sent else "")
-        say(self.remarks, "\n".join(remarks))
-        self._grow(self.warnings, "\n".join(warnings))
+        if findings is not None and not self._writing:
+            self.go.setEnabled(True)
+        notes = [one.text for one in findings or () if one.severity is Severity.NOTE]
+        say(self.remarks, "Measuring…" if findings is None else _some(notes))
+        self._grow(self.warnings, _some([one.text for one in findings or () if one.severity > Severity.NOTE]))
 
     def _offer(self, columns: tuple[str, ...], sent: tuple[str, ...]) -> None:
+        self._what.setText(_SOME_COLUMNS)
         for k, name in enumerate(columns):
             box = QCheckBox(literal(name[:24]))
             box.setToolTip(tip(name))
@@ -184,7 +187,7 @@ class ExportDialog(QDialog):
         try:
             check_output(target, True, controller.inputs)
         except OutputError as error:
-            self._refuse(str(error))
+            self._refuse(failure_of(error).message)
             return
         if Path(target).exists() and Path(target) != Path(self._confirmed):
             answer = prompts.ask(self, f"{Path(target).name} exists.", "Replace it?", _YES | _NO, _NO)
@@ -192,18 +195,9 @@ class ExportDialog(QDialog):
                 return
         say(self.problem, "")
         self._set_writing(True)
-        arguments = (self.run.id, target, self.extra_columns, Path(target).exists(), controller.inputs)
-        controller.link.send(
-            Call(
-                "jobs.export",
-                arguments,
-                self._finish,
-                self._fail,
-                text="Exporting",
-                is_job=True,
-                output=target,
-            )
-        )
+        to = ask.Output(target, controller.inputs)
+        request = ask.ExportRun(to, self.run.id, self.extra_columns, force=Path(target).exists())
+        controller.link.send(Call(request, self._finish, self._fail, text="Exporting"))
 
     def _set_writing(self, writing: bool) -> None:
         self._writing = writing
@@ -211,7 +205,7 @@ class ExportDialog(QDialog):
         for one in (self.go, self.path, self._columns):
             one.setEnabled(not writing)
 
-    def _finish(self, written: Any) -> None:
+    def _finish(self, written: "Export") -> None:
         self._set_writing(False)
         self.written = written
         self.accept()

@@ -1,33 +1,29 @@
 """A live preview of how a file will be read, with every assumption changeable."""
 
 import csv
-from dataclasses import fields
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QPushButton, QWidget
 
-from fih_toolbox.files.options import SEPARATORS, ReadOptions
+from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
-from fih_toolbox.gui.state.messages import Basket, Column, DataFacts, Failure, Row
-from fih_toolbox.gui.state.wording import FIELD_TITLES, for_window, joined
+from fih_toolbox.gui.state.failures import FIELD_TITLES, VALUE_TITLES, Failure, failure_of, fields_text
+from fih_toolbox.gui.state.requests import PreviewFile
+from fih_toolbox.gui.state.values import Basket, Column, DataFacts, TableRow
+from fih_toolbox.gui.state.wording import joined
 from fih_toolbox.gui.widgets.basics import (
+    OneLine,
     button,
     card,
     clear,
     column,
     combo,
+    dialog_buttons,
     field,
     literal,
     panel,
@@ -35,40 +31,26 @@ from fih_toolbox.gui.widgets.basics import (
     refill,
     row,
     say,
-    styled,
     tip,
 )
-from fih_toolbox.gui.widgets.table_view import Table
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.gui.widgets.table_view import TableView
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.projects.recipe import DataFile
 
-_FIXED_CHOICES = {
-    "layout": {
-        "baskets": "A basket a row",
-        "long": "A line for each purchase",
-        "onehot": "A column for each item",
-        "table": "A column for each attribute",
-    },
-    "separator": {mark: name for name, mark in SEPARATORS.items()},
-    "encoding": {
-        name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gbk")
-    },
-    "case": {"merge": "Milk is milk", "keep": "Milk is not milk"},
-}
+if TYPE_CHECKING:
+    from fih_toolbox.files import Preview
+
 _COLUMN_CHOICES = ("key", "item", "label", "quantity")
+_SWITCHES = ("positive_only", "with_hidden")
 _TYPED = {
     "header": "0 for none",
     "exclude": "such as: NONE, bag",
     "max_basket": "no limit",
     "max_unpacked_mb": "MB",
 }
-_ONLY_FOR = {
-    "item": ("long",),
-    "label": ("long",),
-    "quantity": ("long",),
-    "positive_only": ("long", "onehot"),
-}
-_MOST_CHOICES = 6
+_EDITABLE = ("key", "separator", "item_separator", "encoding", "comment", "quantity")
+_MAY_BE_NONE = ("label", "quantity", "item_separator", "comment")
+_MOST_REMEDIES, _PURPOSE_LETTERS = 6, 90
 
 
 class ImportDialog(QDialog):
@@ -87,32 +69,28 @@ class ImportDialog(QDialog):
         self._form = QFormLayout(
             verticalSpacing=7, fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow
         )
-        for name in (name for name in FIELD_TITLES if name in {one.name for one in fields(ReadOptions)}):
+        for name in sorted(self._given, key=list(FIELD_TITLES).index):
             self._add_editor(name)
-        self.cells = Table(controller, "The file", (), in_dialog=True)
-        self.baskets = Table(controller, "Its baskets", (1,), in_dialog=True)
-        self.notes, self.problem, self._answers = paragraph(role="note"), paragraph(role="alert"), row()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
-        self.go = styled(buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole), "primary")
-        self.go.setDefault(True)
-        buttons.accepted.connect(self._read)
-        buttons.rejected.connect(self.reject)
+        self.cells = TableView(controller, "The file", (), in_dialog=True)
+        self.baskets = TableView(controller, "Its baskets", (1,), in_dialog=True)
+        self.notes, self.problem, self._answers = (
+            paragraph(role="note"),
+            paragraph(role="alert"),
+            column(spacing=4),
+        )
+        buttons, self.go = dialog_buttons(self, "Open", self._read)
         self._settings = panel(column(self._form, 4, self.notes, None))
         self._settings.setFixedWidth(self.fontMetrics().averageCharWidth() * 62)
         views = column(card("The start of the file", self.cells), card("How it will be read", self.baskets))
         self.setLayout(
-            column(
-                row(self._settings, views, spacing=16),
-                self.problem,
-                row(self._answers, None, buttons),
-                margin=16,
-            )
+            column(row(self._settings, views, spacing=16), self.problem, self._answers, buttons, margin=16)
         )
         self.resize(1040, 580)
         self._feed = Feed(controller.link, self._show, lambda message: self._refuse(Failure(message)))
         self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(self._look)
         self.cells.show_text("Reading…")
+        self._show_typed()
         self._show_options(ReadOptions(), (), ())
         self._refuse(failure)
         self._look()
@@ -126,33 +104,33 @@ class ImportDialog(QDialog):
         super().done(result)
 
     def _add_editor(self, name: str) -> None:
-        title, given = FIELD_TITLES[name], self._given[name]
-        editor: QWidget
-        if name == "positive_only":
-            editor = box = QCheckBox(title)
+        title = FIELD_TITLES[name]
+        if name in _SWITCHES:
+            self.editors[name] = box = QCheckBox(title)
             box.clicked.connect(lambda: self._change(name, box.isChecked()))
             self._form.addRow(box)
-        elif name in _TYPED:
-            editor = entry = field(title, _TYPED[name])
-            listed = given if name == "exclude" else () if given is None else (str(given),)
-            entry.setText(joined(listed))
+            return
+        if name in _TYPED:
+            self.editors[name] = entry = field(title, _TYPED[name])
             entry.textEdited.connect(partial(self._type, name))
         else:
-            editor = choice = combo(title)
+            self.editors[name] = choice = combo(title)
             choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             choice.activated.connect(lambda: self._change(name, choice.currentData()))
-            if name in ("key", "separator", "encoding"):
-                choice.setEditable(True)
+            choice.setEditable(name in _EDITABLE)
+            if typing := choice.lineEdit():
                 choice.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-                choice.setToolTip(
-                    tip("Pick one, or type your own." + " Put commas between columns." * (name == "key"))
-                )
-                typing = choice.lineEdit()
-                assert typing
+                own = "several, separated by commas" if name == "key" else "your own"
+                choice.setToolTip(tip(f"Pick one, or type {own}."))
                 typing.textEdited.connect(partial(self._type, name))
-        if name != "positive_only":
-            self._form.addRow(title, editor)
-        self.editors[name] = editor
+        self._form.addRow(title, self.editors[name])
+
+    def _show_typed(self) -> None:
+        for name in _TYPED:
+            given = self._given[name]
+            self.editors[name].setText(
+                joined(given) if name == "exclude" else "" if given is None else str(given)
+            )
 
     def _type(self, name: str, text: str) -> None:
         value: Any = text.strip() or None
@@ -165,48 +143,57 @@ class ImportDialog(QDialog):
 
     def _change(self, name: str, value: Any) -> None:
         if name in ("layout", "sheet", "separator"):  # The columns' parts were for the old reading.
-            self._given |= dict.fromkeys((*_COLUMN_CHOICES, "positive_only"))
+            self._given |= dict.fromkeys((*_COLUMN_CHOICES, "item_separator", "positive_only"))
         self._given[name], self._failure = value, None
         self._look()
+
+    def _follow(self, options: Mapping[str, object]) -> None:
+        """Apply a remedy. An option that it leaves to the user gets the keyboard."""
+        settled = {name: value for name, value in options.items() if value is not None}
+        if settled:
+            self._given, self._failure = ReadOptions.of(**self._given | settled).as_dict(), None
+            self._show_typed()
+            self._look()
+        for name in options.keys() - settled.keys():
+            self.editors[name].setFocus()
 
     def _source(self) -> DataFile | None:
         try:
             return DataFile(self._path, ReadOptions.of(**self._given))
         except InputError as error:
             self._feed.drop()
-            self._refuse(Failure(str(error)))
+            self._refuse(failure_of(error))
             return None
 
     def _look(self) -> None:
         if source := self._source():
             self._feed.drop()
-            self._feed.want("answers.preview", source)
+            self._feed.want(PreviewFile(source))
 
-    def _show(self, answer: tuple[Any, Failure | None]) -> None:
+    def _show(self, answer: tuple["Preview", Failure | None]) -> None:
         seen, failure = answer
         width = max(map(len, seen.cells), default=0)
-        rows = [Row((k, *cells, *[""] * (width - len(cells)))) for k, cells in enumerate(seen.cells, 1)]
+        rows = [TableRow((k, *cells, *[""] * (width - len(cells)))) for k, cells in enumerate(seen.cells, 1)]
         number = Column("", "{:,}", sortable=False, widest="100")
         declared = () if seen.options.header else seen.columns  # As ARFF and Parquet name their columns.
         titles = [declared[k] if k < len(declared) else str(k + 1) for k in range(width)]
         self.cells.show_rows([number, *(Column(title, sortable=False) for title in titles)], rows)
-        baskets = [Row((k, Basket(items))) for k, items in enumerate(seen.transactions, 1)]
+        baskets = [TableRow((k, Basket(items))) for k, items in enumerate(seen.transactions, 1)]
         self.baskets.show_rows(
             [number, Column("Items of each basket", sortable=False)],
             baskets,
             "The message below says what is needed first.",
         )
-        say(self.notes, for_window(" ".join(seen.notes)))
+        say(self.notes, " ".join(seen.notes))
         self._show_options(seen.options, seen.columns, seen.sheets)
         self._refuse(failure or self._failure)
 
     def _show_options(self, found: ReadOptions, columns: tuple[str, ...], sheets: tuple[str, ...]) -> None:
         """The first choice of each box is whatever the reader works out, and it says what that is."""
-        offered = {**_FIXED_CHOICES, "sheet": {name: name for name in sheets}}
-        for name in _COLUMN_CHOICES:
-            offered[name] = {one: one for one in columns} | (
-                {"": "None"} if name in ("label", "quantity") else {}
-            )
+        offered = {**VALUE_TITLES, "sheet": {name: name for name in sheets}, "comment": {"#": "#", "%": "%"}}
+        offered |= {name: {one: one for one in columns} for name in _COLUMN_CHOICES}
+        offered |= {name: {**offered[name], "": "None"} for name in _MAY_BE_NONE}
+        offered["key"] |= {_plain(NO_KEY): "None"}
         for name, choices in offered.items():
             box, given, settled = self.editors[name], _plain(self._given[name]), _plain(getattr(found, name))
             if box.hasFocus() and box.isEditable() and box.lineEdit().isModified():
@@ -218,26 +205,29 @@ class ImportDialog(QDialog):
             )
             if box.isEditable():
                 box.lineEdit().setCursorPosition(0)
-        self.editors["positive_only"].setChecked(bool(self._given["positive_only"]))
+        for name in _SWITCHES:
+            self.editors[name].setChecked(bool(self._given[name]))
         self.editors["header"].setPlaceholderText(
             "Automatic" + (f": {found.header or 'none'}" if found.header is not None else "")
         )
-        packed = Path(self._path).suffix.lower() in (".gz", ".xz", ".bz2", ".zip")
-        shown = {name: found.layout in layouts for name, layouts in _ONLY_FOR.items()}
-        shown |= {
-            "sheet": bool(sheets),
-            "separator": not sheets,
-            "encoding": not sheets,
-            "max_unpacked_mb": packed,
+        is_long, in_one_cell = found.layout == "long", found.layout == "baskets" and bool(columns)
+        applies = {
+            **dict.fromkeys(("sheet", "with_hidden"), bool(sheets)),
+            **dict.fromkeys(("separator", "encoding", "comment"), not sheets),
+            **dict.fromkeys(("item", "item_separator"), is_long or in_one_cell or bool(found.item_separator)),
+            "key": bool(columns) or found.layout != "baskets" or found.key not in ((), NO_KEY),
+            "label": is_long,
+            "quantity": found.layout in ("long", "baskets"),
+            "positive_only": found.layout in ("long", "onehot"),
+            "max_unpacked_mb": Path(self._path).suffix.lower() in (".gz", ".xz", ".bz2", ".zip"),
         }
-        shown["key"] = bool(columns) or found.layout != "baskets"
-        for name, visible in shown.items():
+        for name, visible in applies.items():
             self._form.setRowVisible(
                 self.editors[name], visible or self._given[name] not in (None, False, ())
             )
 
     def _refuse(self, failure: Failure | None) -> None:
-        say(self.problem, failure.message.replace(self._path, Path(self._path).name) if failure else "")
+        say(self.problem, failure.cause.replace(self._path, Path(self._path).name) if failure else "")
         is_editing = self._settings.isAncestorOf(self.focusWidget())
         self.go.setEnabled(not self._reading and (failure is None or failure is self._failure))
         clear(self._answers)
@@ -248,17 +238,20 @@ class ImportDialog(QDialog):
 
     def _offer(self, failure: Failure) -> list[QPushButton]:
         """A button for each reading that would settle it."""
-        if failure.option in self.editors:
-            self._form.setRowVisible(self.editors[failure.option], True)
-        titles = _FIXED_CHOICES.get(failure.option, {})
-        answers = [
-            button(literal(titles.get(choice, choice)[:32]), partial(self._change, failure.option, choice))
-            for choice in failure.choices[:_MOST_CHOICES]
-        ]
-        for answer in answers:
-            self._answers.addWidget(answer)
-            answer.show()
-        return answers
+        remedies = [one for one in failure.remedies if one.options.keys() <= self.editors.keys()]
+        for name in {
+            failure.option,
+            *(name for one in remedies for name in one.options),
+        } & self.editors.keys():
+            self._form.setRowVisible(self.editors[name], True)
+        return [self._answer(remedy) for remedy in remedies[:_MOST_REMEDIES]]
+
+    def _answer(self, remedy: Remedy) -> QPushButton:
+        answer = button(literal(remedy.purpose[:_PURPOSE_LETTERS]), partial(self._follow, remedy.options))
+        effect = OneLine(f"Set {fields_text(remedy)}", "note")
+        self._answers.addWidget(line := panel(row(answer, effect, grow=effect)))
+        line.show()
+        return answer
 
     def _read(self) -> None:
         if source := self._source():

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCheckBox
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import MARGIN, Pane
-from fih_toolbox.gui.state.wording import for_window
+from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.widgets.basics import (
-    Line,
+    OneLine,
     bare_card,
     button,
     card,
@@ -20,20 +20,22 @@ from fih_toolbox.gui.widgets.basics import (
     say,
     split,
 )
-from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.gui.widgets.table_view import TableView
 
 _FIGURES = ("baskets", "different items", "items in all", "items a basket", "in the largest basket")
 
 
 class DataPane(Pane):
     def __init__(self, controller: Controller, delivery: Delivery, choose: Callable[[], None]) -> None:
-        super().__init__(controller, delivery, "facts plan selected")
-        self.figures = {name: Line(role="figure") for name in _FIGURES}
-        tiles = row(*(column(value, Line(name, "muted"), spacing=0) for name, value in self.figures.items()))
+        super().__init__(controller, delivery, "facts", "plan", "selected")
+        self.figures = {name: OneLine(role="figure") for name in _FIGURES}
+        tiles = row(
+            *(column(value, OneLine(name, "muted"), spacing=0) for name, value in self.figures.items())
+        )
         self.onward = button("Choose the secrets", choose, "primary")
         tiles.addWidget(self.onward)
         self.notes = paragraph(role="note")
-        self.chart, self.table = self.itemset_chart(), Table(controller, "Baskets", stretch=(2,))
+        self.chart, self.table = self.itemset_chart(), TableView(controller, "Baskets", stretch=(2,))
         self.only_selected = QCheckBox("Only with the selected itemset")
         self.only_selected.toggled.connect(lambda: self.refresh())
         views = split(
@@ -54,11 +56,9 @@ class DataPane(Pane):
         for shown, value in zip(self.figures.values(), values, strict=True):
             shown.setText(f"{value:,}")
         self.onward.setVisible(not self.workspace.plan.secrets)
-        say(self.notes, for_window(" ".join(facts.notes)))
+        say(self.notes, " ".join(facts.notes))
         if self.chart.chart is not facts.chart:
             self.chart.set_chart(facts.chart)
         self.only_selected.setEnabled(bool(selected))
         holding = selected if self.only_selected.isChecked() else ()
-        self.table.show_query(
-            "transactions", self.workspace.plan.reading, holding, empty="No basket holds it."
-        )
+        self.table.show_query(ask.BasketRows(self.workspace.plan.reading, holding), "No basket holds it.")

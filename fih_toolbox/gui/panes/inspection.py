@@ -3,14 +3,17 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
+from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import MARGIN, Pane, RunChooser
-from fih_toolbox.gui.state.messages import Seen, Sighting
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.values import Seen
 from fih_toolbox.gui.state.wording import counted, lost_keeps_text
-from fih_toolbox.gui.widgets.basics import Line, bare_card, card, column, label, paragraph, row, split
-from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.gui.widgets.basics import OneLine, bare_card, card, column, label, paragraph, row, split
+from fih_toolbox.gui.widgets.table_view import TableView
+from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.projects.recipe import Run
 
 _NO_ROWS = "A release of patterns changes no rows."
@@ -24,7 +27,7 @@ class _ResultPane(Pane):
     """Shows the chosen result, or says why there is none."""
 
     def __init__(self, controller: Controller, delivery: Delivery) -> None:
-        super().__init__(controller, delivery, "plan runs chosen")
+        super().__init__(controller, delivery, "plan", "runs", "chosen")
         self.chooser, self.summary, self.absence = (
             RunChooser(controller),
             paragraph(role="muted"),
@@ -39,7 +42,7 @@ class _ResultPane(Pane):
     def set_views(self, views: QWidget) -> None:
         self._stack.addWidget(views)
 
-    def show_run(self, run: Run) -> None:
+    def show_run(self, run: Run, summary: Summary) -> None:
         raise NotImplementedError
 
     def refresh(self) -> None:
@@ -47,16 +50,16 @@ class _ResultPane(Pane):
         self._stack.setCurrentIndex(bool(current))
         self.absence.setText(self.why_no_result())
         self.summary.setText("")
-        if current:
-            self.show_run(current)
+        if current and current.summary:
+            self.show_run(current, current.summary)
 
 
 class ChangesPane(_ResultPane):
     def __init__(self, controller: Controller, delivery: Delivery) -> None:
         super().__init__(controller, delivery)
-        self.lost, self.products = Table(controller, "Lost patterns"), Table(controller, "Products")
-        self.changed = Table(controller, "Changed rows", stretch=(2, 3))
-        self._titles = Line(role="heading"), Line(role="heading")
+        self.lost, self.products = TableView(controller, "Lost patterns"), TableView(controller, "Products")
+        self.changed = TableView(controller, "Changed rows", stretch=(2, 3))
+        self._titles = OneLine(role="heading"), OneLine(role="heading")
         upper = split(
             "changes-upper",
             True,
@@ -66,22 +69,22 @@ class ChangesPane(_ResultPane):
         lower = card(self._titles[1], self.changed, self.saver(self.changed, "changed rows"))
         self.set_views(split("changes", False, (upper, 4), (lower, 5)))
 
-    def show_run(self, run: Run) -> None:
-        summary = run.summary
-        self._titles[0].setText(f"{counted(summary['side_effects'], 'pattern')} lost, most frequent first")
-        self.lost.show_query("lost", run.id, empty="No pattern was lost, besides those that hold a secret.")
-        if run.is_release:
+    def show_run(self, run: Run, summary: Summary) -> None:
+        metrics = summary.metrics
+        self._titles[0].setText(f"{counted(metrics.side_effects, 'pattern')} lost, most frequent first")
+        self.lost.show_query(ask.LostRows(run.id), "No pattern was lost, besides those that hold a secret.")
+        if metrics.items_deleted is None or metrics.rows_changed is None:
             self._titles[1].setText("Rows")
             self.products.show_text(_NO_ROWS)
             self.changed.show_text(_NO_ROWS)
             return
         self.summary.setText(
-            f"{counted(summary['items_deleted'], 'item')} deleted: {summary['dissimilarity']:.2%} of all. "
-            + lost_keeps_text(run)
+            f"{counted(metrics.items_deleted, 'item')} deleted: {metrics.dissimilarity:.2%} of all. "
+            + lost_keeps_text(summary)
         )
-        self._titles[1].setText(f"{counted(summary['rows_changed'], 'row')} changed")
-        self.products.show_query("products", run.id)
-        self.changed.show_query("changed rows", run.id)
+        self._titles[1].setText(f"{counted(metrics.rows_changed, 'row')} changed")
+        self.products.show_query(ask.ProductRows(run.id))
+        self.changed.show_query(ask.ChangedRows(run.id))
 
 
 class ExposurePane(_ResultPane):
@@ -101,25 +104,25 @@ class ExposurePane(_ResultPane):
         self.set_views(split("exposure", False, (self._picture, 1), (words, 1)))
         self._feed = Feed(controller.link, self._show, self._say)
         self._run: Run | None = None
-        self.workspace.watch("selected", self._follow)
+        self.workspace.watch(self._follow, "selected")
 
-    def show_run(self, run: Run) -> None:
+    def show_run(self, run: Run, summary: Summary) -> None:
         self.summary.setText(_LIMITS)
-        self._picture.setVisible(not run.is_release)
         if run is not self._run:
             self._run = run
             self._say("Measuring…")
-        self._feed.want("answers.exposure", run.id)
+        self._feed.want(ask.MeasureExposure(run.id))
 
     def _say(self, text: str) -> None:
-        self._show(Seen(None, (Sighting(text),)))
+        self._show(Seen(None, [Finding(Severity.NOTE, text)]))
 
     def _show(self, seen: Seen) -> None:
         self.chart.set_chart(seen.chart)
+        self._picture.setVisible(seen.chart is not None)
         self._secrets = []
         self.sentences.clear()
-        self.sentences.addItems([one.sentence for one in seen.sightings])
-        self._secrets = [one.items for one in seen.sightings]
+        self.sentences.addItems([one.text for one in seen.findings])
+        self._secrets = [one.items for one in seen.findings]
         self._follow()
 
     def _pick(self, row: int) -> None:

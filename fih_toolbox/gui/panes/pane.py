@@ -1,33 +1,35 @@
 """What the tabs have in common: they work only while in sight, and their figures and tables can be saved."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from fih_toolbox.figures.charts.view import ChartView
+from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.lattice.view import LatticeView
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
 from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.gui.state.wording import run_name
+from fih_toolbox.gui.state.workspace import Topic
 from fih_toolbox.gui.widgets.basics import button, combo, refill
-from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Items, Run
 
 MARGIN = 10
 
 
 class Pane(QWidget):
-    def __init__(self, controller: Controller, delivery: Delivery, topics: str) -> None:
+    def __init__(self, controller: Controller, delivery: Delivery, *topics: Topic) -> None:
         """`refresh` is called when one of the workspace's `topics` has changed."""
         super().__init__()
         self.controller, self.workspace, self.delivery = controller, controller.workspace, delivery
         self._soon = QTimer(self, singleShot=True, interval=0)  # Several changes at once cost one refresh.
         self._soon.timeout.connect(self._refresh_in_sight)
-        self.workspace.watch(topics, self.refresh_soon)
+        self.workspace.watch(self.refresh_soon, *topics)
         controller.retrying.connect(self.refresh_soon)
 
     def refresh(self) -> None:
@@ -43,8 +45,8 @@ class Pane(QWidget):
         if self.isVisible() and self.workspace.facts:
             self.refresh()
 
-    def saver(self, view: Table | ChartView | LatticeView, name: str) -> QPushButton:
-        if isinstance(view, Table):
+    def saver(self, view: TableView | ChartView | LatticeView, name: str) -> QPushButton:
+        if isinstance(view, TableView):
             return button("Save…", lambda: self.delivery.save_table(view.rows, name), "link", "Save as CSV")
 
         def save() -> None:
@@ -55,18 +57,16 @@ class Pane(QWidget):
     def itemset_chart(self) -> ChartView:
         """A chart whose rows are itemsets, and so share the selection."""
         view = chart_view()
-        view.selected.connect(lambda items: self.workspace.set(selected=items))
-        self.workspace.watch("selected", lambda: view.select(self.workspace.selected or None))
+        view.selected.connect(self.workspace.select)
+        self.workspace.watch(lambda: view.select(self.workspace.selected or None), "selected")
         return view
 
     def why_no_result(self) -> str:
         chosen = self.workspace.chosen
+        if chosen is None and self.workspace.plan.secrets:
+            return "Press Run to hide the secrets."
         if chosen is None:
-            return (
-                "Press Run to hide the secrets."
-                if self.workspace.plan.secrets
-                else "Choose the secrets, then press Run."
-            )
+            return "Choose the secrets, then press Run."
         if self.workspace.is_stale(chosen):
             return (
                 "This result is out of date: the data, support, secrets or settings have changed. Press Run."
@@ -85,12 +85,9 @@ class RunChooser:
 
     def __init__(self, controller: Controller) -> None:
         self._workspace, self.box = controller.workspace, combo("Result")
-        self.box.activated.connect(self._choose)
-        self._workspace.watch("plan runs chosen", self._refresh)
+        self.box.activated.connect(lambda: self._workspace.choose(self.box.currentData()))
+        self._workspace.watch(self._refresh, "plan", "runs", "chosen")
         self._refresh()
-
-    def _choose(self) -> None:
-        self._workspace.set(chosen=self._workspace.find_run(self.box.currentData()))
 
     def _refresh(self) -> None:
         current = self._workspace.current
@@ -99,7 +96,7 @@ class RunChooser:
         self.box.setEnabled(bool(offered))
 
 
-def named_runs(some: list[Run], runs: tuple[Run, ...]) -> list[tuple[str, Any]]:
+def named_runs(some: list[Run], runs: tuple[Run, ...]) -> list[tuple[str, str]]:
     return [(run_name(run, runs), run.id) for run in some]
 
 
@@ -109,18 +106,19 @@ class Lattices:
     def __init__(self, controller: Controller, refresh: Callable[[], None]) -> None:
         self._workspace, self._refresh = controller.workspace, refresh
         self.view = LatticeView()
-        self._feed = Feed(controller.link, self.view.set_scene, self.say)
+        self._feed = Feed[Scene](controller.link, self.view.set_scene, self.say)
         self._focus: Items = ()
-        self.view.selected.connect(lambda items: self._workspace.set(selected=items))
+        self.view.selected.connect(self._workspace.select)
         self.view.refocus_requested.connect(self._refocus)
         self.view.secret_toggled.connect(lambda items: self._workspace.toggle("secrets", items))
-        self._workspace.watch("selected", self._follow)
-        self._workspace.watch("plan", lambda: None if self.view.isVisible() else self.say(""))
+        self._workspace.watch(self._follow, "selected")
+        self._workspace.watch(lambda: None if self.view.isVisible() else self.say(""), "plan")
 
-    def show(self, name: str, *arguments: Any) -> None:
+    def show(self, around: Callable[[Items], Request[Scene]]) -> None:
+        """`around` gives the request for a focus."""
         if self.view.scene is None:
             self.view.set_placeholder("Drawing…")
-        self._feed.want(name, *arguments, self._focus)
+        self._feed.want(around(self._focus))
 
     def say(self, text: str) -> None:
         self._feed.drop()

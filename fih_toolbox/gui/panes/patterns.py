@@ -10,10 +10,11 @@ from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane
-from fih_toolbox.gui.state.messages import PatternFilter, Patterns, Row
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.values import Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted
 from fih_toolbox.gui.widgets.basics import (
-    Line,
+    OneLine,
     button,
     card,
     column,
@@ -25,7 +26,7 @@ from fih_toolbox.gui.widgets.basics import (
     split,
 )
 from fih_toolbox.gui.widgets.table_cells import PADDING, Look
-from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Items
 
 _BOX = 22  # The room that a row's tick box takes.
@@ -35,7 +36,7 @@ _KINDS = (("All patterns", "frequent"), ("Closed only", "closed"), ("Maximal onl
 
 class PatternsPane(Pane):
     def __init__(self, controller: Controller, delivery: Delivery) -> None:
-        super().__init__(controller, delivery, "plan patterns")
+        super().__init__(controller, delivery, "plan", "patterns")
         self.table, self.lattices = _PatternTable(controller), Lattices(controller, self.refresh_soon)
         self.search = field("Search the patterns", "Search by item, such as: milk, bread")
         self.search.setClearButtonEnabled(True)
@@ -51,7 +52,7 @@ class PatternsPane(Pane):
         filters = row(
             self.search, 6, label("Items from"), self.shortest, label("to"), self.longest, 6, self.kind
         )
-        self.count = Line(role="heading")
+        self.count = OneLine(role="heading")
         self.table.rows.modelReset.connect(self._show_count)
         self.mark = button("", lambda: self.workspace.toggle("secrets", self.workspace.selected), "link")
         self.keep = button("", lambda: self.workspace.toggle("keep", self.workspace.selected), "link")
@@ -63,26 +64,23 @@ class PatternsPane(Pane):
             (card("Lattice", lattice, enlarger(), self.saver(lattice, "lattice")), 10),
         )
         self.setLayout(column(filters, views, margin=MARGIN, grow=views))
-        self.workspace.watch("plan selected", self._name_buttons)
+        self.workspace.watch(self._name_buttons, "plan", "selected")
         self._name_buttons()
 
     def refresh(self) -> None:
         plan, found = self.workspace.plan, self.workspace.patterns
         if not isinstance(found, Patterns) or not found.count:
-            text = (
-                "Nothing is frequent at this support. Try a lower one."
-                if isinstance(found, Patterns)
-                else found
-            )
-            self.table.show_text(text or "Mining…")
+            if isinstance(found, Patterns):
+                self.table.show_text("Nothing is frequent at this support. Try a lower one.")
+            else:
+                self.table.show_text(found.message if found else "Mining…")
             self.lattices.say("")
             return
         terms = tuple(filter(None, map(str.strip, self.search.text().split(","))))
-        wanted = PatternFilter(
-            terms, self.shortest.value(), self.longest.value() or None, self.kind.currentData()
-        )
-        self.table.show_query("patterns", plan.mining, wanted, empty="No pattern matches.")
-        self.lattices.show("answers.original", replace(plan.mining, secrets=plan.secrets))
+        shortest, longest = self.shortest.value(), self.longest.value() or None
+        wanted = ask.PatternRows(plan.mining, terms, shortest, longest, self.kind.currentData())
+        self.table.show_query(wanted, "No pattern matches.")
+        self.lattices.show(lambda focus: ask.DrawOriginal(replace(plan.mining, secrets=plan.secrets), focus))
 
     def clear_filters(self) -> None:
         self.search.clear()
@@ -99,7 +97,8 @@ class PatternsPane(Pane):
     def _show_count(self) -> None:
         found, shown = self.workspace.patterns, self.table.rows.total
         if isinstance(found, Patterns):
-            self.count.setText(f"{shown:,} of " * (shown != found.count) + counted(found.count, "pattern"))
+            total = counted(found.count, "pattern")
+            self.count.setText(total if shown == found.count else f"{shown:,} of {total}")
         else:
             self.count.setText("Patterns")
 
@@ -113,7 +112,7 @@ class PatternsPane(Pane):
         )
 
 
-class _PatternTable(Table):
+class _PatternTable(TableView):
     """A tick makes a pattern a secret. The patterns that must go with the secrets are struck out."""
 
     def __init__(self, controller: Controller) -> None:
@@ -121,7 +120,7 @@ class _PatternTable(Table):
         self._workspace = controller.workspace
         self._box = QCheckBox(self)  # It lends its style to the boxes that are drawn.
         self._box.hide()
-        self._workspace.watch("plan", self._index_marks)
+        self._workspace.watch(self._index_marks, "plan")
         self._index_marks()
 
     def _index_marks(self) -> None:
@@ -140,16 +139,16 @@ class _PatternTable(Table):
             if self._workspace.plan.mining == plan.mining:
                 self._workspace.mark("secrets", itemsets)
 
-        if self.rows.is_behind or not self.rows.total:
+        if self.rows.is_behind or not (self.rows.query and self.rows.total):
             controller.tell("There are no patterns in the table yet.")
         elif self.rows.total > _MOST_MARKED:
             controller.tell(
                 f"At most {_MOST_MARKED:,} patterns can be marked at once. Narrow the search.", True
             )
         else:
-            controller.link.send(Call("tables.itemsets", (self.rows.query,), mark))
+            controller.link.send(Call(ask.ListItemsets(self.rows.query), mark))
 
-    def look(self, row: Row, column: int) -> Look:
+    def look(self, row: TableRow, column: int) -> Look:
         if row.items in self._secrets:
             return Look("alert", bold=not column)
         held = set(row.items)
@@ -157,7 +156,7 @@ class _PatternTable(Table):
             return Look("muted", struck=not column)
         return Look("accent", bold=not column) if row.items in self._kept else Look()
 
-    def decorate(self, painter: QPainter, room: QRect, row: Row, column: int) -> QRect:
+    def decorate(self, painter: QPainter, room: QRect, row: TableRow, column: int) -> QRect:
         if column:
             return room
         box = QStyleOptionButton()

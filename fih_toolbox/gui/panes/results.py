@@ -9,10 +9,11 @@ from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane, RunChooser, chart_view, named_runs
-from fih_toolbox.gui.state.messages import Needs
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import run_name
 from fih_toolbox.gui.widgets.basics import (
-    Line,
+    OneLine,
     bare_card,
     button,
     card,
@@ -26,7 +27,7 @@ from fih_toolbox.gui.widgets.basics import (
     split,
 )
 from fih_toolbox.gui.widgets.run_table import RunTable
-from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Run
 
 _FORMULA_LETTERS = 2000
@@ -34,7 +35,7 @@ _FORMULA_LETTERS = 2000
 
 class ResultsPane(Pane):
     def __init__(self, controller: Controller, delivery: Delivery) -> None:
-        super().__init__(controller, delivery, "plan needs runs chosen")
+        super().__init__(controller, delivery, "plan", "needs", "runs", "chosen")
         self.lattices, self.chooser = Lattices(controller, self.refresh_soon), RunChooser(controller)
         self.against = combo("Compare with")
         self.against.activated.connect(lambda: self.refresh())
@@ -75,11 +76,12 @@ class ResultsPane(Pane):
         )
         self.side.activated.connect(lambda: self.refresh())
         self.borders = {
-            title: Table(self.controller, f"{title} border") for title in ("Original", "Ideal", "Achieved")
+            title: TableView(self.controller, f"{title} border")
+            for title in ("Original", "Ideal", "Achieved")
         }
         for table in self.borders.values():
             table.compact()
-        self.formula, self._whole_formula = Line(role="note"), ""
+        self.formula, self._whole_formula = OneLine(role="note"), ""
         self.formula.setContentsMargins(8, 6, 8, 3)
         self._formula = Feed(self.controller.link, self._show_formula, self.formula.setText)
         saver = button("Save…", self._offer_borders, "link")
@@ -119,11 +121,15 @@ class ResultsPane(Pane):
             self.lattices.say(self.why_no_result())
         elif as_tree:
             self.against.setCurrentIndex(0)
-            self.lattices.show("answers.tree", current.id)
+            self.lattices.show(lambda focus: ask.DrawTree(current.id, focus))
         else:
-            self.lattices.show("answers.lattice", workspace.plan, self.against.currentData(), current.id)
+            self.lattices.show(lambda focus: ask.DrawLattices(self.against.currentData(), current.id, focus))
         self._refresh_borders(current)
-        bars = [{**run.summary, "algorithm": run_name(run, workspace.runs)} for run in fresh]
+        bars = [
+            {**run.summary.record(), "algorithm": run_name(run, workspace.runs)}
+            for run in fresh
+            if run.summary
+        ]
         self.chart.set_chart(metric_bars(bars) if bars else None)
         self.chart.select(run_name(current, workspace.runs) if current else None)
         self.table.refresh()
@@ -136,17 +142,15 @@ class ResultsPane(Pane):
         sides |= {"Achieved": (plan, current.id)} if current else {}
         for title, table in self.borders.items():
             if title in sides:
-                table.show_query("border", *sides[title], positive, title, empty=f"{title}: none")
+                table.show_query(ask.BorderRows(*sides[title], positive, title), f"{title}: none")
             else:
                 table.show_text("")
         if ready:
-            self._formula.want("answers.formula", plan)
+            self._formula.want(ask.SpellFormula(plan))
         else:
             self._formula.drop()
             self._show_formula("")
 
     def _choose_by_name(self, name: str) -> None:
         workspace = self.workspace
-        workspace.set(
-            chosen=workspace.find_run(dict(named_runs(workspace.fresh_runs, workspace.runs)).get(name))
-        )
+        workspace.choose(dict(named_runs(workspace.fresh_runs, workspace.runs)).get(name))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.documents import Documents
-from fih_toolbox.gui.widgets.basics import Line, button, clear, column, label, panel, paragraph, row
+from fih_toolbox.gui.widgets.basics import OneLine, button, clear, column, label, panel, paragraph, row
 from fih_toolbox.gui.widgets.style import app_icon
 
 _RECENT_SHOWN = 4
@@ -74,7 +74,7 @@ def _tile(title: str, detail: str, clicked: Callable[[], Any]) -> QPushButton:
     tile.setAccessibleName(title)
     tile.setAccessibleDescription(detail)
     tile.setCursor(Qt.CursorShape.PointingHandCursor)
-    layout = column(Line(title, "heading"), Line(detail, "note"), spacing=0)
+    layout = column(OneLine(title, "heading"), OneLine(detail, "note"), spacing=0)
     layout.setContentsMargins(12, 7, 12, 7)
     tile.setLayout(layout)
     tile.setMinimumHeight(layout.sizeHint().height())

@@ -3,18 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QWidget
 
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.state.messages import Needs, Patterns
-from fih_toolbox.gui.state.wording import FIELD_TITLES, counted, secrets_text
+from fih_toolbox.gui.state.failures import FIELD_TITLES, Failure
+from fih_toolbox.gui.state.values import Needs, Patterns
+from fih_toolbox.gui.state.wording import counted, secrets_text, titled
 from fih_toolbox.gui.widgets.algorithm_picker import AlgorithmPicker
 from fih_toolbox.gui.widgets.basics import (
     Fold,
-    Line,
+    OneLine,
     button,
     column,
     field,
@@ -31,7 +33,9 @@ from fih_toolbox.gui.widgets.itemset_editor import ItemsetEditor
 from fih_toolbox.model.threshold import Threshold
 
 #: Does one of the window's commands, by its name.
-Command = Callable[[str], None]
+Command = Callable[
+    [Literal["run", "export", "reading", "find", "load secrets", "save secrets", "load keep"]], None
+]
 
 _SLIDER_STOPS = [
     f"{share}%" for share in (
@@ -41,7 +45,7 @@ _SLIDER_STOPS = [
 ]  # fmt: skip
 
 
-class Steps(QFrame):
+class StepsPane(QFrame):
     def __init__(self, controller: Controller, command: Command) -> None:
         super().__init__()
         self._controller, self._workspace, self._command = controller, controller.workspace, command
@@ -69,7 +73,7 @@ class Steps(QFrame):
         foot = panel(row(self.run, self.export, margin=10), "foot")
         styled(self, "side").setLayout(column(self.scroller, foot, spacing=0))
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 50)
-        self._workspace.watch("plan facts patterns needs runs chosen ticked", self._refresh)
+        self._workspace.watch(self._refresh, "plan", "facts", "patterns", "needs", "runs", "chosen", "ticked")
         controller.listed.connect(lambda: order_tabs(steps))
         controller.link.activity.connect(self._refresh_buttons)
         self._refresh()
@@ -131,7 +135,7 @@ class Steps(QFrame):
         return entry
 
     def _data_step(self) -> QLayout:
-        self.file_name, self.size_text = Line(), paragraph(role="note")
+        self.file_name, self.size_text = OneLine(), paragraph(role="note")
         again = button("Change…", lambda: self._command("reading"), "link", "Change how the file is read")
         return self._step(1, "Data", [again], column(self.file_name, self.size_text, spacing=1))
 
@@ -193,7 +197,7 @@ class Steps(QFrame):
             ),
             ("seed", "Seed", "0", "Settles random ties. The same seed repeats a run."),
         ):
-            caption = Line(title)
+            caption = OneLine(title)
             line = row(caption, self._field(name, title, hint), grow=caption)
             parts.append(column(line, paragraph(meaning, "note"), spacing=2))
         meaning = "No margin, and true counts in a release. Fair for comparing, but it gives more away."
@@ -201,7 +205,7 @@ class Steps(QFrame):
         return self.settings
 
     def _mine_again(self) -> None:
-        if not self.support.isModified() and isinstance(self._workspace.patterns, str):
+        if not self.support.isModified() and isinstance(self._workspace.patterns, Failure):
             self._controller.retry()
 
     def _refresh(self) -> None:
@@ -232,7 +236,7 @@ class Steps(QFrame):
     def _refresh_support(self, baskets: int) -> None:
         found = self._workspace.patterns
         if not isinstance(found, Patterns):
-            say(self.support_text, found or "Mining…", "alert" if found else "note")
+            say(self.support_text, found.message if found else "Mining…", "alert" if found else "note")
             return
         text = f"In {found.min_count:,} or more baskets ({100 * found.min_count / baskets:.3g}%): "
         text += counted(found.count, "pattern") if found.count else "no pattern. Try a lower support."
@@ -250,19 +254,18 @@ class Steps(QFrame):
         say(self.secrets_text, text, "alert" if is_alarming else "note")
         self.save_secrets.setEnabled(bool(plan.secrets))
         wishes = len(plan.settings.keep) + len(plan.settings.protect)
-        self.wishes.set_title("Keep and protect" + f" ({wishes:,})" * bool(wishes))
+        self.wishes.set_title(titled("Keep and protect", f"{wishes:,}" if wishes else ""))
         margin = f"margin {needs.margin:,}, below {needs.hide_below:,}" if isinstance(needs, Needs) else ""
         state = "as in the papers" if plan.as_published else margin
-        self.settings.set_title("Safety" + f" ({state})" * bool(state))
+        self.settings.set_title(titled("Safety", state))
 
     def _refresh_buttons(self) -> None:
         """The one button that is the next thing to do stands out."""
         workspace, free = self._workspace, not self._controller.link.job
         self.run.setEnabled(self._controller.can_run)
         self.export.setEnabled(workspace.current is not None and free)
-        finished = workspace.current and {run.algorithm for run in workspace.fresh_runs} >= set(
-            self._controller.ticked
-        )
+        in_hand = {run.algorithm for run in workspace.fresh_runs}
+        finished = workspace.current and in_hand.issuperset(self._controller.ticked)
         styled(self.run, "" if finished else "primary")
         styled(self.export, "primary" if finished else "")
 

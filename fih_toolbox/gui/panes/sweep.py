@@ -10,12 +10,14 @@ from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSpinBox
 
+from fih_toolbox.experiments.results import RunRecord
 from fih_toolbox.figures.charts.run_charts import comparison_chart
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
-from fih_toolbox.gui.state.messages import Column, Needs, Patterns, Row, SweepOrder
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.values import Column, Needs, Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted, status_text
 from fih_toolbox.gui.widgets.basics import (
     bare_card,
@@ -31,7 +33,7 @@ from fih_toolbox.gui.widgets.basics import (
     split,
 )
 from fih_toolbox.gui.widgets.run_table import METRICS, metric_columns
-from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.gui.widgets.table_view import TableView
 
 _REDRAW_MS = 700
 
@@ -50,7 +52,7 @@ def _load_plotting() -> Iterator[Any]:
 
 class SweepPane(Pane):
     def __init__(self, controller: Controller, delivery: Delivery) -> None:
-        super().__init__(controller, delivery, "plan patterns needs ticked")
+        super().__init__(controller, delivery, "plan", "patterns", "needs", "ticked")
         self.what = combo("What to compare", (("Ticked algorithms", False), ("Border methods", True)))
         self.axis = combo("Against", (("Support", "min_count"), ("Number of secrets", "secret_count")))
         self.values, self.repeats = field("Values"), QSpinBox(minimum=1, maximum=100)
@@ -70,11 +72,8 @@ class SweepPane(Pane):
             6,
             self.go,
         )
-        self.note, self.chart, self.table = (
-            paragraph(role="note"),
-            chart_view(),
-            Table(controller, "Sweep", ()),
-        )
+        self.note = paragraph(role="note")
+        self.chart, self.table = chart_view(), TableView(controller, "Sweep", ())
         self.chart.set_placeholder(
             "Press Run sweep. A line for each algorithm grows here as the runs finish."
         )
@@ -87,12 +86,12 @@ class SweepPane(Pane):
             "sweep", False, (bare_card(self.chart, self.saver(self.chart, "sweep")), 7), (self._table_card, 2)
         )
         self.setLayout(column(form, self.note, views, margin=MARGIN, grow=views))
-        self.runs: list[dict[str, Any]] = []
-        self._order: SweepOrder | None = None
+        self.runs: list[RunRecord] = []
+        self._order: ask.RunSweep | None = None
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._draw)
         controller.link.activity.connect(self._enable)
-        self.workspace.watch("facts", self._clear)
+        self.workspace.watch(self._clear, "facts")
         self._loading = _load_plotting()
 
     def refresh(self) -> None:
@@ -110,12 +109,10 @@ class SweepPane(Pane):
             text += " Each border method is measured on time and memory."
         else:
             text += f" It runs {', '.join(self.controller.ticked) or 'nothing'}, with your margin and seed."
-        is_old = bool(self.runs and self._order and self._order.plan != workspace.plan)
-        say(
-            self.note,
-            "The sweep below is from before your last change. " * is_old + text,
-            "alert" if is_old else "note",
-        )
+        if self.runs and self._order and self._order.plan != workspace.plan:
+            say(self.note, f"The sweep below is from before your last change. {text}", "alert")
+        else:
+            say(self.note, text, "note")
         self._enable()
 
     def _enable(self) -> None:
@@ -148,41 +145,32 @@ class SweepPane(Pane):
 
     def _start(self) -> None:
         workspace, began = self.workspace, time.monotonic()
-        order = SweepOrder(
+        entrants = {name: workspace.options.get(name, {}) for name in self.controller.ticked}
+        order = ask.RunSweep(
             workspace.plan,
-            self.what.currentData(),
             self.axis.currentData(),
             self.values.text().strip() or self._usual_values(),
             self.repeats.value(),
-            self.controller.ticked,
-            workspace.options,
+            None if self.what.currentData() else entrants,
         )
 
-        def add(run: dict[str, Any]) -> None:
+        def add(runs: list[RunRecord]) -> None:
             if order is not self._order:  # Only now, so that a slip in the values costs no earlier sweep.
                 self._order, self.runs = order, []
                 self.refresh_soon()
-            self.runs.append(run)
-            workspace.set(sweep_seconds=time.monotonic() - began)
+            self.runs += runs
+            workspace.sweep_seconds = time.monotonic() - began
             if not self._redraw.isActive():
                 self._redraw.start()
 
         self.controller.tell()
-        call = Call(
-            "jobs.sweep",
-            (order,),
-            lambda _: self._draw(),
-            part=add,
-            text="Starting",
-            subject="Sweep",
-            is_job=True,
-            can_stop=True,
+        self.controller.link.send(
+            Call(order, lambda _: self._draw(), part=add, text="Starting", subject="Sweep")
         )
-        self.controller.link.send(call)
 
     def _clear(self) -> None:
         self.runs = []
-        self.workspace.set(sweep_seconds=0.0)
+        self.workspace.sweep_seconds = 0.0
         self._draw()
 
     def _draw(self) -> None:
@@ -192,7 +180,7 @@ class SweepPane(Pane):
             self.chart.set_chart(None)
             return
         self.chart.set_chart(comparison_chart(self.runs, self._order.axis))
-        if self._order.of_borders:
+        if self._order.entrants is None:
             keys: tuple[str, ...]
             name, keys = "method", ("seconds", "peak_bytes", "border_size")
             measures = [
@@ -204,7 +192,7 @@ class SweepPane(Pane):
             name, keys, measures = "algorithm", METRICS, metric_columns()
         setting = [Column(title, "{:,}") for title in ("Support", "Secrets", "Repeat")]
         rows = [
-            Row(
+            TableRow(
                 (
                     *(run[key] for key in (name, "min_count", "secret_count", "repeat")),
                     *("" if run["error"] else run[key] for key in keys),

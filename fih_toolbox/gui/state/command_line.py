@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 from fih_toolbox.files.options import ReadOptions, separator_name
@@ -10,29 +11,26 @@ from fih_toolbox.projects.recipe import Run
 
 
 def arguments_of(
-    run: Run, files: dict[str, str], output: str, columns: list[str] | None, idle: bool
+    run: Run, files: dict[str, str], output: str, columns: Sequence[str], idle: bool
 ) -> list[str]:
     """`files` has the paths of `secrets` and `keep`. `idle` says that some secret is in no row."""
     plan = run.plan
     assert plan.source
-    defaults, settings = (
-        ReadOptions().as_dict(),
-        {name: getattr(plan.in_force, name) for name in ("margin", "hide_below", "seed")},
-    )
+    defaults = ReadOptions().as_dict()
     reading = {
         name: value for name, value in plan.source.options.as_dict().items() if value != defaults[name]
     }
     if "key" in reading:
         reading["key"] = ",".join(reading["key"])
-    if "separator" in reading:
-        reading["separator"] = separator_name(reading["separator"])
-    own = {name: value for name, value in run.options.items() if value is not None and name != "as_published"}
+    for name in reading.keys() & {"separator", "item_separator"}:
+        reading[name] = separator_name(reading[name])
+    own = {name: value for name, value in run.options.items() if value is not None}
     options: dict[str, Any] = {
         **reading,
         "sensitive": files["secrets"],
         "min_support": plan.support,
         "algorithm": run.algorithm,
-        **settings,
+        **{name: getattr(plan.in_force, name) for name in ("margin", "hide_below", "seed")},
         "keep": files.get("keep"),
         "protect": plan.settings.protect,
         "time_limit": own.pop("time_limit", None),
@@ -46,10 +44,12 @@ def arguments_of(
     for name, given in options.items():
         flag = "--" + name.replace("_", "-")
         for value in given if isinstance(given, tuple) else (given,):
-            if isinstance(value, bool) or value is None:
-                arguments += [flag] * bool(value)
-            else:  # A value that starts with a dash must not be taken for an option.
-                arguments += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+            if value is True:
+                arguments.append(flag)
+            elif str(value).startswith("-"):  # It must not be taken for an option.
+                arguments.append(f"{flag}={value}")
+            elif value is not None and value is not False:
+                arguments += [flag, str(value)]
     return arguments
 
 

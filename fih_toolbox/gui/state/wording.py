@@ -1,11 +1,11 @@
-"""Results, needs and failures, in plain words."""
+"""Results and needs, in plain words."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from fih_toolbox.gui.state.messages import Failure, Need, Needs
-from fih_toolbox.model.errors import MORE_ITEMSETS, FihError
+from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.gui.state.failures import Failure
+from fih_toolbox.gui.state.values import Need, Needs
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.projects.recipe import Items, Run
 
@@ -21,42 +21,6 @@ _STATUSES = {
     "stopped": "Best when stopped",
     "solver failed": "Best before the solver failed",
 }
-
-#: What the window calls each option.
-FIELD_TITLES = {
-    "layout": "Layout",
-    "sheet": "Sheet",
-    "separator": "Separator",
-    "encoding": "Encoding",
-    "header": "Header row",
-    "key": "Basket key",
-    "item": "Item column",
-    "label": "Description",
-    "quantity": "Quantity",
-    "case": "Letter case",
-    "exclude": "Leave out items",
-    "max_basket": "Largest basket",
-    "positive_only": "Leave out lines with no positive quantity",
-    "max_unpacked_mb": "Unpack at most",
-    "hide_below": "Recipient's lowest support",
-}
-_OPTION = re.compile(rf"(?<!\S)--({'|'.join(FIELD_TITLES).replace('_', '-')})\b")
-
-
-def for_window(message: str) -> str:
-    """Messages name the command line's options. Here, those are fields."""
-    message = message.replace(" " + MORE_ITEMSETS.sentence(), "")
-    return _OPTION.sub(lambda found: f"“{FIELD_TITLES[found[1].replace('-', '_')]}”", message)
-
-
-def failure_of(error: BaseException) -> Failure:
-    if isinstance(error, MemoryError):
-        message = "There is not enough memory for this. A higher support needs less."
-    elif isinstance(error, FihError | OSError):
-        message = for_window(str(error))
-    else:
-        message = f"The toolbox met a fault of its own ({type(error).__name__}: {error}). Your work is safe."
-    return Failure(message, type(error).__name__, getattr(error, "option", ""), getattr(error, "choices", ()))
 
 
 def joined(labels: Items) -> str:
@@ -77,7 +41,7 @@ def run_name(run: Run, runs: tuple[Run, ...]) -> str:
         for name, value in run.options.items()
         if any(one.options.get(name) != value for one in rivals)
     ]
-    return f"{run.algorithm} ({', '.join(differing)})" if differing else run.algorithm
+    return titled(run.algorithm, ", ".join(differing))
 
 
 def need_texts(need: Need, hide_below: int) -> list[str]:
@@ -100,48 +64,44 @@ def need_texts(need: Need, hide_below: int) -> list[str]:
     ]
 
 
-def secrets_text(count: int, needs: Needs | str | None) -> tuple[str, bool]:
+def secrets_text(count: int, needs: Needs | Failure | None) -> tuple[str, bool]:
     """What all the secrets need, and whether something is wrong with them."""
     if not count:
         return "Or tick the patterns to hide in the table.", False
-    if not isinstance(needs, Needs):
-        return needs or f"{counted(count, 'secret')}.", bool(needs)
+    if needs is None:
+        return f"{counted(count, 'secret')}.", False
+    if isinstance(needs, Failure):
+        return needs.message, True
     if not needs.targets:
         return f"Nothing to hide: no secret is in {needs.hide_below:,} baskets or more.", True
     doomed = counted(needs.doomed, "more pattern") if needs.doomed else "No other pattern"
     text = f"{counted(count, 'secret')}. {doomed} must go with {'it' if count == 1 else 'them'}."
-    absent = sum(not need.support for need in needs.secrets.values())
-    return text + f" No basket holds {absent:,} of them." * bool(absent), bool(absent)
+    if absent := sum(not need.support for need in needs.secrets.values()):
+        return f"{text} No basket holds {absent:,} of them.", True
+    return text, False
 
 
-def status_text(summary: Mapping[str, Any]) -> str:
-    """From a run's summary, or a row of a comparison."""
-    if provable := summary.get("provable"):
-        return f"Counts give away {counted(len(provable), 'secret')}"
-    if "side_effects" in summary and summary.get("lower_bound") == summary["side_effects"]:
+def status_text(record: Mapping[str, Any]) -> str:
+    """How a run ended, from its record."""
+    if "side_effects" in record and record.get("lower_bound") == record["side_effects"]:
         return "Fewest side effects, proved"
-    words = _STATUSES.get(summary["status"], summary["status"])
-    return words + (f", gap {summary['gap']:.1%}" if summary.get("gap") else "")
+    words = _STATUSES.get(record["status"], record["status"])
+    return f"{words}, gap {record['gap']:.1%}" if record.get("gap") else words
 
 
-def lost_keeps_text(run: Run) -> str:
-    lost = run.summary["lost_keeps"]
+def lost_keeps_text(summary: Summary) -> str:
+    lost = summary.lost_keeps
     more = f" and {len(lost) - _KEEPS_NAMED:,} more" if len(lost) > _KEEPS_NAMED else ""
     return f"Could not keep {', '.join(lost[:_KEEPS_NAMED])}{more}." if lost else ""
 
 
-def verdict(run: Run) -> str:
-    summary = run.summary
-    secrets = summary["secrets"]
-    subject = {1: "The secret is", 2: "Both secrets are"}.get(secrets, f"All {secrets:,} secrets are")
-    parts = [
-        f"{run.algorithm}: {subject} {'left out' if run.is_release else 'hidden'}.",
-        f"{summary['side_effects']:,} of {counted(summary['ideal'], 'other pattern')} lost.",
-    ]
-    if summary["provable"]:
-        parts.append(f"The counts give away {counted(len(summary['provable']), 'secret')}.")
-    if summary["lost_keeps"]:
-        parts.append(lost_keeps_text(run))
-    elif summary["lower_bound"] and not run.is_release:
-        parts.append(f"No hiding can lose fewer than {summary['lower_bound']:,}.")
-    return " ".join(parts)
+def given_away_text(summary: Summary) -> str:
+    return f"The counts give away {counted(summary.given_away, 'secret')}." if summary.given_away else ""
+
+
+def summary_text(summary: Summary) -> str:
+    return " ".join(filter(None, (given_away_text(summary), lost_keeps_text(summary), summary.headline)))
+
+
+def titled(title: str, detail: str) -> str:
+    return f"{title} ({detail})" if detail else title

@@ -2,17 +2,42 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any
+from itertools import chain
+from typing import Any, Literal, TypedDict, Unpack, get_args
 
-from fih_toolbox.gui.state.messages import DataFacts, Needs, Patterns
+from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.gui.state.failures import Failure
+from fih_toolbox.gui.state.values import DataFacts, Needs, Patterns
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.projects.recipe import Items, Plan, Run
 
-_UNDOABLE = ("secrets", "keep", "protect")
+#: The lists of the plan that the user marks itemsets into. Each protected item is an itemset of one.
+Marking = Literal["secrets", "keep", "protect"]
+Topic = Literal[
+    "plan", "ticked", "options", "runs", "unchecked", "chosen", "selected",
+    "facts", "patterns", "needs", "project_path", "saved",
+]  # fmt: skip
+
+_UNDOABLE = get_args(Marking)
+
+
+class _Changes(TypedDict, total=False):
+    plan: Plan
+    ticked: tuple[str, ...]
+    options: dict[str, dict[str, Any]]
+    runs: tuple[Run, ...]
+    unchecked: tuple[Run, ...]
+    chosen: Run | None
+    selected: Items
+    facts: DataFacts | None
+    patterns: Patterns | Failure | None
+    needs: Needs | Failure | None
+    project_path: str
+    saved: tuple[Any, ...]
 
 
 class Workspace:
-    """Each attribute is also a topic that `watch` takes. Change them through `set` or `edit`."""
+    """An attribute that is a `Topic` can be watched. Change those through `set` or `edit`."""
 
     def __init__(self) -> None:
         self._watchers: defaultdict[str, list[Callable[[], None]]] = defaultdict(list)
@@ -29,25 +54,22 @@ class Workspace:
         #: What the sweep in sight took, until it is saved. No project holds a sweep.
         self.sweep_seconds = 0.0
         self.selected: Items = ()
-        # What the worker has found for the plan so far. Text stands for what it refused, and why.
+        # What the worker has found for the plan so far.
         self.facts: DataFacts | None = None
-        self.patterns: Patterns | str | None = None
-        self.needs: Needs | str | None = None
+        self.patterns: Patterns | Failure | None = None
+        self.needs: Needs | Failure | None = None
         self.project_path = ""
         #: Files that secrets and itemsets to keep came from or went to, with what they hold.
         self.itemset_files: dict[str, tuple[Items, ...]] = {}
         self.saved = self.snapshot()
 
-    def watch(self, topics: str, watcher: Callable[[], None]) -> None:
-        """Call `watcher` after a change to any of the topics, which stand apart by spaces."""
-        for topic in topics.split():
-            assert hasattr(self, topic), topic
+    def watch(self, watcher: Callable[[], None], *topics: Topic) -> None:
+        for topic in topics:
             self._watchers[topic].append(watcher)
 
-    def set(self, **values: Any) -> None:
-        changed = [name for name, value in values.items() if getattr(self, name) != value]
-        for name in changed:
-            setattr(self, name, values[name])
+    def set(self, **values: Unpack[_Changes]) -> None:
+        changed = {name: value for name, value in values.items() if getattr(self, name) != value}
+        vars(self).update(changed)
         for watcher in dict.fromkeys(watcher for name in changed for watcher in self._watchers[name]):
             watcher()
 
@@ -61,28 +83,40 @@ class Workspace:
 
     def start(self, plan: Plan, facts: DataFacts, afresh: bool = True) -> None:
         """Turn to newly read data. Unless it is `afresh`, the results and the history of edits stay."""
+        found: _Changes = {"plan": plan, "facts": facts, "patterns": None, "needs": None, "selected": ()}
         if afresh:
             self._past.clear()
             self._future.clear()
-        gone: dict[str, Any] = {"runs": (), "unchecked": (), "chosen": None} if afresh else {}
-        self.set(plan=plan, facts=facts, patterns=None, needs=None, selected=(), **gone)
+            found |= {"runs": (), "unchecked": (), "chosen": None}
+        self.set(**found)
 
-    def mark(self, role: str, itemsets: Iterable[Items]) -> None:
-        """Add to the `secrets` or to what to `keep`.
+    def select(self, items: Items) -> None:
+        self.set(selected=items)
 
-        A new secret is no longer kept. A wish to keep never removes a secret: the clash is reported instead.
-        """
+    def choose(self, run_id: str | None) -> None:
+        self.set(chosen=self.find_run(run_id))
+
+    def marked(self, role: Marking) -> tuple[Items, ...]:
+        values = self.plan.get(role)
+        return tuple((item,) for item in values) if role == "protect" else values
+
+    def mark(self, role: Marking, itemsets: Iterable[Items]) -> None:
+        """A new secret is no longer kept. A wish to keep never removes a secret: the clash is reported."""
         new = dict.fromkeys(itemsets)
-        keep = tuple(one for one in self.plan.settings.keep if one not in new)
-        self.edit(**{"keep": keep, role: tuple(dict.fromkeys([*self.plan.get(role), *new]))})
+        changes = self._listing(role, [*self.marked(role), *new])
+        if role == "secrets":
+            changes["keep"] = tuple(one for one in self.plan.settings.keep if one not in new)
+        self.edit(**changes)
 
-    def unmark(self, role: str, values: Iterable[Items | str]) -> None:
-        gone = frozenset(values)
-        self.edit(**{role: tuple(one for one in self.plan.get(role) if one not in gone)})
+    def unmark(self, role: Marking, itemsets: Iterable[Items]) -> None:
+        gone = frozenset(itemsets)
+        self.edit(**self._listing(role, [one for one in self.marked(role) if one not in gone]))
 
-    def toggle(self, role: str, items: Items) -> None:
-        if items:
-            (self.unmark if items in self.plan.get(role) else self.mark)(role, [items])
+    def toggle(self, role: Marking, items: Items) -> None:
+        if items in self.marked(role):
+            self.unmark(role, [items])
+        elif items:
+            self.mark(role, [items])
 
     @property
     def can_undo(self) -> bool:
@@ -129,9 +163,14 @@ class Workspace:
         return self.chosen if self.chosen in self.fresh_runs else None
 
     @property
+    def summary(self) -> Summary | None:
+        """Of the current result."""
+        return self.current.summary if self.current else None
+
+    @property
     def can_run(self) -> bool:
         """Nothing is known to stand in the way. A run need not wait for the counts."""
-        refused = isinstance(self.patterns, str) or isinstance(self.needs, str)
+        refused = isinstance(self.patterns, Failure) or isinstance(self.needs, Failure)
         idle = isinstance(self.needs, Needs) and not self.needs.targets
         return bool(self.plan.secrets and self.ticked) and not refused and not idle
 
@@ -158,6 +197,9 @@ class Workspace:
         chosen = self.chosen if self.chosen in runs else next(reversed(runs), None)
         self.set(runs=runs, unchecked=unchecked, chosen=chosen)
 
+    def mark_saved(self) -> None:
+        self.set(saved=self.snapshot())
+
     def snapshot(self) -> tuple[Any, ...]:
         return self.plan, self.ticked, self.options, frozenset(run.id for run in self.runs_to_save)
 
@@ -168,6 +210,10 @@ class Workspace:
             self.project_path or self.plan.secrets or self.plan.settings.keep or self.plan.settings.protect
         )
         return bool(worth) and self.snapshot() != self.saved
+
+    @staticmethod
+    def _listing(role: Marking, itemsets: list[Items]) -> dict[str, Any]:
+        return {role: tuple(dict.fromkeys(chain(*itemsets) if role == "protect" else itemsets))}
 
     def _wishes(self) -> dict[str, Any]:
         return {name: self.plan.get(name) for name in _UNDOABLE}

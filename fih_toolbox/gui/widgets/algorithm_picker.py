@@ -7,10 +7,11 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.state.messages import Choice
+from fih_toolbox.gui.state.values import Choice
+from fih_toolbox.gui.state.wording import titled
 from fih_toolbox.gui.widgets.basics import (
     Fold,
-    Line,
+    OneLine,
     button,
     column,
     field,
@@ -21,6 +22,7 @@ from fih_toolbox.gui.widgets.basics import (
     say,
     tip,
 )
+from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 
 _INDENT = 20
@@ -40,7 +42,7 @@ class AlgorithmPicker(QWidget):
         self.problems = paragraph(role="alert")
         self.setLayout(column(self._first, self.others, self.problems, spacing=4))
         controller.listed.connect(self._build)
-        self._workspace.watch("ticked options", self._refresh)
+        self._workspace.watch(self._refresh, "ticked", "options")
         self._build()
 
     def _build(self) -> None:
@@ -53,7 +55,9 @@ class AlgorithmPicker(QWidget):
         }
         self._first.addWidget(self.entries[DEFAULT_ALGORITHM])
         for is_release, (heading, meaning) in _HEADINGS.items():
-            self._others.addLayout(column(4, Line(heading, "heading"), paragraph(meaning, "note"), spacing=0))
+            self._others.addLayout(
+                column(4, OneLine(heading, "heading"), paragraph(meaning, "note"), spacing=0)
+            )
             for name, choice in choices.items():
                 if choice.is_release == is_release and name != DEFAULT_ALGORITHM:
                     self._others.addWidget(self.entries[name])
@@ -72,7 +76,7 @@ class AlgorithmPicker(QWidget):
         for name, entry in self.entries.items():
             entry.show_state(name in ticked, self._workspace.options.get(name, {}))
         others = sum(name != DEFAULT_ALGORITHM for name in ticked)
-        self.others.set_title("Compare with others" + f" ({others} ticked)" * bool(others))
+        self.others.set_title(titled("Compare with others", f"{others} ticked" if others else ""))
 
 
 class _Entry(QWidget):
@@ -83,22 +87,21 @@ class _Entry(QWidget):
         self.box = QCheckBox(literal(choice.name))
         self.box.setToolTip(tip("\n".join(filter(None, (choice.title, choice.source)))))
         self.box.clicked.connect(lambda: tick(choice.name, self.box.isChecked()))
-        # The switch for the papers' settings sets a rule's `as_published`.
-        self._options = [
-            one for one in choice.options if not (choice.is_release and one.name == "as_published")
-        ]
+        self._options = choice.options
         self.editors = {
             one.name: _editor(one, partial(set_option, choice.name, one.name)) for one in self._options
         }
         form = column(spacing=6)
         for option in self._options:
-            name = Line(option.name.replace("_", " ").capitalize())
+            name = OneLine(option.name.replace("_", " ").capitalize())
             line = row(name, self.editors[option.name], grow=name)
             form.addLayout(column(line, paragraph(option.help, "note"), spacing=1))
         self.form = panel(form)
         self.form.hide()
         self.opener = button("Options", lambda: self.form.setVisible(self.form.isHidden()), "link")
-        title = Line("" if choice.title.casefold().replace(" ", "-") == choice.name else choice.title, "note")
+        title = OneLine(
+            "" if choice.title.casefold().replace(" ", "-") == choice.name else choice.title, "note"
+        )
         head = row(self.box, title, self.opener, grow=title, spacing=4)
         head.addStrut(self.opener.sizeHint().height())
         body = column(paragraph(choice.summary, "note"), self.form, spacing=4)
@@ -117,7 +120,7 @@ class _Entry(QWidget):
                 editor.setText(text)
 
 
-def _editor(option: Any, changed: Callable[[Any], None]) -> QCheckBox | QLineEdit:
+def _editor(option: Option, changed: Callable[[Any], None]) -> QCheckBox | QLineEdit:
     """An empty field means the default, which it shows."""
     if option.type is bool:
         box = QCheckBox()

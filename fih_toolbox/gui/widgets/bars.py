@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from fih_toolbox.gui.client.controller import Controller, Notice
-from fih_toolbox.gui.state.messages import Patterns
-from fih_toolbox.gui.state.wording import verdict
-from fih_toolbox.gui.widgets.basics import Line, button, literal, panel, paragraph, row, styled
+from fih_toolbox.gui.state.values import Patterns
+from fih_toolbox.gui.state.wording import summary_text, titled
+from fih_toolbox.gui.widgets.basics import OneLine, button, literal, panel, paragraph, row, styled
 
 _NOTICE_LETTERS = 700
 _PATIENCE_MS = 200  # Quicker work shows no progress, which would only flicker.
@@ -26,7 +26,9 @@ class NoticeBar(QFrame):
 
     def _show(self, notice: Notice) -> None:
         self.notice = notice
-        self.text.setText(notice.text[:_NOTICE_LETTERS] + "…" * (len(notice.text) > _NOTICE_LETTERS))
+        self.text.setText(
+            notice.text if len(notice.text) <= _NOTICE_LETTERS else f"{notice.text[:_NOTICE_LETTERS]}…"
+        )
         styled(self, "problem" if notice.is_problem else "notice")
         styled(self.text, "alert" if notice.is_problem else "")
         self.action.setText(literal(notice.action))
@@ -40,7 +42,7 @@ class StatusBar(QStatusBar):
     def __init__(self, controller: Controller) -> None:
         super().__init__(sizeGripEnabled=False)
         self._link, self._workspace = controller.link, controller.workspace
-        self.text, self.progress = Line(), QProgressBar(textVisible=False)
+        self.text, self.progress = OneLine(), QProgressBar(textVisible=False)
         self.progress.setFixedWidth(180)
         self.stop = button("Stop", controller.stop, hint="Finish now, and keep the best result so far")
         self.cancel = button("Cancel", self._link.cancel, hint="Give this up. Earlier results are kept.")
@@ -51,7 +53,7 @@ class StatusBar(QStatusBar):
         self._patience.timeout.connect(self._refresh)
         self._was_busy = False
         self._link.activity.connect(self._refresh)
-        self._workspace.watch("plan facts patterns needs runs chosen", self._refresh)
+        self._workspace.watch(self._refresh, "plan", "facts", "patterns", "needs", "runs", "chosen")
         self._refresh()
 
     def _refresh(self) -> None:
@@ -59,12 +61,13 @@ class StatusBar(QStatusBar):
         if call and not self._was_busy:
             self._patience.start()
         self._was_busy = bool(call)
-        call = call if call and (call.is_job or not self._patience.isActive()) else None
+        call = call if call and (call.request.is_job or not self._patience.isActive()) else None
         self.progress.setVisible(bool(call))
         self.cancel.setVisible(bool(call))
         self.stop.setVisible(bool(call and call.can_stop))
         if call:
-            self.text.setText(f"{call.subject}: " * bool(call.subject) + call.text.rstrip(".") + "…")
+            subject = titled(call.subject, "stopping" if call.is_stopping else "").strip()
+            self.text.setText(": ".join(filter(None, (subject, call.text))).rstrip(".") + "…")
             self.progress.setMaximum(0 if call.fraction is None else 1000)
             self.progress.setValue(round(1000 * min(1, call.fraction or 0)))
         else:
@@ -72,17 +75,14 @@ class StatusBar(QStatusBar):
 
     def _standing(self) -> str:
         workspace = self._workspace
-        if workspace.current:
-            return verdict(workspace.current)
+        if workspace.summary:
+            return summary_text(workspace.summary)
         if not workspace.facts:
             return ""
         if workspace.can_run:
-            stale = workspace.chosen and workspace.is_stale(workspace.chosen)
-            return (
-                "The results are out of date. Press Run."
-                if stale
-                else "Ready. Press Run to hide the secrets."
-            )
+            if workspace.chosen and workspace.is_stale(workspace.chosen):
+                return "The results are out of date. Press Run."
+            return "Ready. Press Run to hide the secrets."
         if not isinstance(workspace.patterns, Patterns):
             return "Next: choose a minimum support."
         if not workspace.plan.secrets:

@@ -4,13 +4,15 @@ import html
 import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -28,12 +30,16 @@ from PySide6.QtWidgets import (
 W = TypeVar("W", bound=QWidget)
 L = TypeVar("L", bound=QBoxLayout)
 Part = QWidget | QLayout | int | None
+#: What the style sheet tells apart.
+Style = Literal[
+    "", "title", "figure", "heading", "muted", "note", "alert", "step", "step-next", "step-done",
+    "card", "side", "foot", "notice", "problem", "primary", "link", "tile", "fold",
+]  # fmt: skip
 
 _TURN_SECONDS = 0.005
 
 
-def styled(widget: W, role: str) -> W:
-    """Give a widget one of the roles that the style sheet knows."""
+def styled(widget: W, role: Style) -> W:
     if widget.property("role") != role:
         widget.setProperty("role", role)
         widget.style().polish(widget)
@@ -50,13 +56,13 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def label(text: str = "", role: str = "") -> QLabel:
+def label(text: str = "", role: Style = "") -> QLabel:
     made = QLabel(text)
     made.setTextFormat(Qt.TextFormat.PlainText)
     return styled(made, role)
 
 
-def paragraph(text: str = "", role: str = "") -> QLabel:
+def paragraph(text: str = "", role: Style = "") -> QLabel:
     """Text that wraps to the room it has. One long word cannot widen the window."""
     made = label(text, role)
     made.setWordWrap(True)
@@ -66,7 +72,7 @@ def paragraph(text: str = "", role: str = "") -> QLabel:
     return made
 
 
-def say(target: QLabel, text: str, role: str | None = None) -> None:
+def say(target: QLabel, text: str, role: Style | None = None) -> None:
     """Set a label's text. With none, it takes no room."""
     target.setText(text)
     target.setVisible(bool(text))
@@ -74,10 +80,10 @@ def say(target: QLabel, text: str, role: str | None = None) -> None:
         styled(target, role)
 
 
-class Line(QLabel):
+class OneLine(QLabel):
     """One line that ends in an ellipsis where it does not fit, with all of it in the tooltip."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    def __init__(self, text: str = "", role: Style = "") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -94,7 +100,7 @@ class Line(QLabel):
             painter.drawText(room, self.alignment(), shown)
 
 
-def button(text: str, clicked: Callable[[], Any], role: str = "", hint: str = "") -> QPushButton:
+def button(text: str, clicked: Callable[[], Any], role: Style = "", hint: str = "") -> QPushButton:
     made = styled(QPushButton(text), role)
     made.setAutoDefault(True)  # Enter presses it when it has the keyboard.
     made.setToolTip(tip(hint))
@@ -159,7 +165,7 @@ def column(*parts: Part, margin: int = 0, spacing: int = 8, grow: QWidget | None
     return _fill(QVBoxLayout(), parts, margin, spacing, grow)
 
 
-def panel(layout: QLayout, role: str = "") -> QFrame:
+def panel(layout: QLayout, role: Style = "") -> QFrame:
     made = styled(QFrame(), role)
     made.setLayout(layout)
     return made
@@ -167,7 +173,7 @@ def panel(layout: QLayout, role: str = "") -> QFrame:
 
 def card(title: str | QWidget, body: QWidget, *tools: QWidget) -> QFrame:
     """A framed view under its title and its tools."""
-    heading = Line(title, "heading") if isinstance(title, str) else title
+    heading = OneLine(title, "heading") if isinstance(title, str) else title
     top = row(heading, *tools, grow=heading, spacing=6)
     top.setContentsMargins(10, 4, 6, 2)
     top.addStrut(26)
@@ -215,6 +221,16 @@ def scrolling(content: QWidget) -> QScrollArea:
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return made
+
+
+def dialog_buttons(dialog: QDialog, text: str, act: Callable[[], object]) -> tuple[QWidget, QPushButton]:
+    """Cancel and the default button, in the system's order. Gives their row, and the second."""
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
+    go = styled(buttons.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole), "primary")
+    go.setDefault(True)
+    buttons.accepted.connect(act)
+    buttons.rejected.connect(dialog.reject)
+    return buttons, go
 
 
 def order_tabs(layout: QLayout) -> None:

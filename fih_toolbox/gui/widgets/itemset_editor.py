@@ -7,25 +7,26 @@ from PySide6.QtWidgets import QAbstractItemView, QCompleter, QWidget
 
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
-from fih_toolbox.gui.state.messages import Failure, Needs
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.failures import Failure
+from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import quoted_name
+from fih_toolbox.gui.state.workspace import Marking
 from fih_toolbox.gui.widgets.basics import column, field, paragraph, say
 from fih_toolbox.gui.widgets.itemset_list import ItemsetList
 from fih_toolbox.projects.recipe import Items
 
 
 class ItemsetEditor(QWidget):
-    """Edits one part of the plan: `secrets`, `keep` or `protect`."""
-
     refused = Signal()
 
-    def __init__(self, controller: Controller, role: str, name: str, hint: str) -> None:
+    def __init__(self, controller: Controller, role: Marking, name: str, hint: str) -> None:
         super().__init__()
         self._controller, self._workspace, self._role = controller, controller.workspace, role
         self.entry, self.slip = field(name, hint), paragraph(role="alert")
         self.list = ItemsetList(name, has_details=role == "secrets")
-        self.list.picked.connect(lambda items: self._workspace.set(selected=items))
-        self.list.removed.connect(self._remove)
+        self.list.picked.connect(self._workspace.select)
+        self.list.removed.connect(lambda gone: self._workspace.unmark(role, gone))
         self._names = QStringListModel(self)
         self.completer = QCompleter(self._names, self)
         self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
@@ -35,16 +36,12 @@ class ItemsetEditor(QWidget):
         self.entry.returnPressed.connect(self._enter)
         self.setLayout(column(self.entry, self.slip, self.list, spacing=4))
         self.slip.hide()
-        self._workspace.watch("plan needs", self._refresh)
-        self._workspace.watch("selected", lambda: self.list.follow(self._workspace.selected))
+        self._workspace.watch(self._refresh, "plan", "needs")
+        self._workspace.watch(lambda: self.list.follow(self._workspace.selected), "selected")
         self._refresh()
 
-    def _remove(self, gone: list[Items]) -> None:
-        self._workspace.unmark(self._role, [items[0] for items in gone] if self._role == "protect" else gone)
-
     def _refresh(self) -> None:
-        values, needs = self._workspace.plan.get(self._role), self._workspace.needs
-        listed = [(item,) for item in values] if self._role == "protect" else list(values)
+        listed, needs = list(self._workspace.marked(self._role)), self._workspace.needs
         self.list.show_itemsets(listed, needs if isinstance(needs, Needs) else None)
         self.list.follow(self._workspace.selected)
 
@@ -61,8 +58,8 @@ class ItemsetEditor(QWidget):
         typed = text.rpartition(",")[2].strip()
         self._controller.link.forget(self)
         if typed:
-            asked = (self._workspace.plan, typed)
-            self._controller.link.ask(self, Call("answers.complete", asked, offer, lambda _: None))
+            asked = ask.CompleteName(self._workspace.plan, typed)
+            self._controller.link.ask(self, Call(asked, offer, lambda _: None))
         else:
             self._popup.hide()
 
@@ -88,15 +85,9 @@ class ItemsetEditor(QWidget):
         self._controller.link.forget(self)
 
         def add(itemsets: tuple[Items, ...]) -> None:
-            if self._workspace.plan.source != plan.source:
-                return
-            if self._role == "protect":
-                self._workspace.edit(
-                    protect=tuple(dict.fromkeys(self._workspace.plan.settings.protect + itemsets[0]))
-                )
-            else:
+            if self._workspace.plan.source == plan.source:
                 self._workspace.mark(self._role, itemsets)
-            then()
+                then()
 
         def refuse(failure: Failure) -> None:
             self.entry.setText(self.entry.text() or text)
@@ -105,6 +96,6 @@ class ItemsetEditor(QWidget):
 
         if lines := [line.strip(" ,") for line in text.splitlines() if line.strip(" ,")]:
             self.entry.clear()
-            self._controller.link.send(Call("answers.resolve", (plan, lines), add, refuse))
+            self._controller.link.send(Call(ask.ResolveItemsets(plan, tuple(lines)), add, refuse))
         else:
             then()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from fih_toolbox.figures.palette import theme_of
-from fih_toolbox.gui.state.messages import Need, Needs
+from fih_toolbox.gui.state.values import Need, Needs
 from fih_toolbox.gui.state.wording import joined, need_texts, quoted_name
 from fih_toolbox.gui.widgets.basics import tip
 from fih_toolbox.gui.widgets.table_cells import draw_itemset
@@ -92,10 +92,9 @@ class ItemsetList(QListView):
         first = map(rows.labels_of, range(min(len(rows.listed), _ROWS_MEASURED)))
         is_long = any(len(names) > 1 and metrics.horizontalAdvance(joined(names)) > room for names in first)
         self.row_height = metrics.height() * (1 + is_long + self.has_details) + 7
-        spare = (self.window().height() - _OTHER_STEPS * metrics.height()) * self.has_details
-        in_sight = (
-            max(_ROWS_IN_SIGHT - is_long, spare // self.row_height) + 0.5
-        )  # Half a row shows that more follow.
+        spare = self.window().height() - _OTHER_STEPS * metrics.height() if self.has_details else 0
+        # Half a row shows that more follow.
+        in_sight = max(_ROWS_IN_SIGHT - is_long, spare // self.row_height) + 0.5
         self.setFixedHeight(round(self.row_height * min(len(rows.listed), in_sight)))
         self.doItemsLayout()
 
@@ -144,7 +143,7 @@ class _Rows(QStyledItemDelegate):
         cross = option.rect.adjusted(option.rect.width() - _REMOVER, 0, 0, 0)
         painter.drawText(cross, Qt.AlignmentFlag.AlignCenter, "×")
         room = option.rect.adjusted(6, 3, -_REMOVER, -4)
-        name = room.adjusted(0, 0, 0, -painter.fontMetrics().height() * self._view.has_details)
+        name = room.adjusted(0, 0, 0, -painter.fontMetrics().height() if self._view.has_details else 0)
         painter.setPen(QColor(theme.ink))
         draw_itemset(painter, name, list(map(quoted_name, rows.labels_of(row))))
         room.setTop(name.bottom() + 1)

@@ -8,10 +8,10 @@ from PySide6.QtGui import QKeyEvent
 
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, Metrics
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.state.messages import Column, Row
-from fih_toolbox.gui.state.wording import run_name, status_text
+from fih_toolbox.gui.state.values import Column, TableRow
+from fih_toolbox.gui.state.wording import given_away_text, run_name, status_text
 from fih_toolbox.gui.widgets.table_cells import Look
-from fih_toolbox.gui.widgets.table_view import Table
+from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Run
 
 METRICS = (
@@ -35,21 +35,22 @@ def metric_columns(keys: tuple[str, ...] = METRICS) -> list[Column]:
     ]
 
 
-class RunTable(Table):
+class RunTable(TableView):
     """A row for each run, with the best of each metric in bold. Releases are ranked apart."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "Results", stretch=())
         self._workspace = controller.workspace
         self._best: dict[tuple[bool, int], float] = {}
-        self._shown: list[Row] = []
-        self.picked.connect(lambda row: self._workspace.set(chosen=self._workspace.find_run(row.run_id)))
+        self._shown: list[TableRow] = []
+        self.picked.connect(lambda row: self._workspace.choose(row.run_id))
         self.rows.modelReset.connect(self._select_chosen)
 
     def refresh(self) -> None:
         workspace, self._best = self._workspace, {}
         for is_release, (place, key) in product((False, True), enumerate(METRICS, 1)):
-            values = {run.summary[key] for run in workspace.fresh_runs if run.is_release == is_release}
+            alike = (run.summary for run in workspace.fresh_runs if run.is_release == is_release)
+            values = {getattr(summary.metrics, key) for summary in alike if summary}
             if len(values) > 1:
                 self._best[is_release, place] = min(values)
         rows = [self._row(run) for run in workspace.runs]
@@ -60,27 +61,28 @@ class RunTable(Table):
         self.setFixedHeight(round(height) + self.horizontalHeader().sizeHint().height() + 2)
         self._select_chosen()
 
-    def _row(self, run: Run) -> Row:
-        status = "Out of date" if self._workspace.is_stale(run) else run.error or status_text(run.summary)
-        values = (run.summary.get(key, "") for key in METRICS)
-        return Row((run_name(run, self._workspace.runs), *values, status), run_id=run.id)
+    def _row(self, run: Run) -> TableRow:
+        values, status = [""] * len(METRICS), run.error
+        if run.summary:
+            values = [getattr(run.summary.metrics, key) for key in METRICS]
+            status = given_away_text(run.summary) or status_text(run.summary.record())
+        if self._workspace.is_stale(run):
+            status = "Out of date"
+        return TableRow((run_name(run, self._workspace.runs), *values, status), run_id=run.id)
 
     def _select_chosen(self) -> None:
         chosen = self._workspace.chosen
         ids = [row.run_id for row in self.rows.held_rows()]
         self.move_to(ids.index(chosen.id) if chosen and chosen.id in ids else None)
 
-    def look(self, row: Row, column: int) -> Look:
+    def look(self, row: TableRow, column: int) -> Look:
         run = self._workspace.find_run(row.run_id)
         if run is None or self._workspace.is_stale(run) or row.cells[column] is None:
             return Look("muted")
-        if run.error or (run.summary["provable"] and column == len(row.cells) - 1):
+        if run.summary is None or (run.summary.given_away and column == len(row.cells) - 1):
             return Look("alert")
-        return (
-            Look("accent", bold=True)
-            if self._best.get((run.is_release, column)) == row.cells[column]
-            else Look()
-        )
+        is_best = self._best.get((run.is_release, column)) == row.cells[column]
+        return Look("accent", bold=True) if is_best else Look()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):

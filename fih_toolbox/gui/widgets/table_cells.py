@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from fih_toolbox.figures.canvas import share_out
-from fih_toolbox.gui.state.messages import Basket
+from fih_toolbox.gui.state.values import Basket
 from fih_toolbox.gui.widgets.table_model import Index, shown
 
 if TYPE_CHECKING:
-    from fih_toolbox.gui.widgets.table_view import Table
+    from fih_toolbox.gui.widgets.table_view import TableView
 
 PADDING = 8
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
@@ -23,7 +23,7 @@ _LEAST_LETTERS = 8
 class Look(NamedTuple):
     """How a cell stands out. `tone` names a colour of the theme."""
 
-    tone: str = "ink"
+    tone: Literal["ink", "muted", "accent", "alert"] = "ink"
     bold: bool = False
     struck: bool = False
 
@@ -55,10 +55,10 @@ def draw_itemset(painter: QPainter, room: QRect, names: Sequence[str]) -> None:
         painter.drawText(room.translated(0, shift), _MIDDLE, _fitted(line, metrics, room.width()))
 
 
-class Cells(QStyledItemDelegate):
+class CellPainter(QStyledItemDelegate):
     """Draws a cell in one call, where Qt's own delegate asks the model seven questions."""
 
-    def __init__(self, table: "Table") -> None:
+    def __init__(self, table: "TableView") -> None:
         super().__init__(table)
         self._table = table
 

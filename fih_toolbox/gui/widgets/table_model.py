@@ -1,13 +1,14 @@
 """A table whose rows stay in the worker and arrive a page at a time, so that millions of them scroll."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from fih_toolbox.gui.client.link import WORKING, Call, Link
-from fih_toolbox.gui.state.messages import PAGE_ROWS, Column, Failure, Page, Row, TableQuery
+from fih_toolbox.gui.state.failures import Failure
+from fih_toolbox.gui.state.requests import FetchPage, Query, SortedRows
+from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page, TableRow
 from fih_toolbox.gui.widgets.basics import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -28,6 +29,17 @@ def shown(value: Any, column: Column) -> str:
     return column.form.format(value) if column.form and not isinstance(value, str) else str(value)
 
 
+def _sorted(
+    rows: Sequence[TableRow], columns: Sequence[Column], column: int, descending: bool
+) -> list[TableRow]:
+    """In a column of numbers, the rows that have none come last."""
+    if not columns[column].form:
+        return sorted(rows, key=lambda row: str(row.cells[column]).casefold(), reverse=descending)
+    numbered = [row for row in rows if isinstance(row.cells[column], int | float)]
+    rest = [row for row in rows if not isinstance(row.cells[column], int | float)]
+    return sorted(numbered, key=lambda row: row.cells[column], reverse=descending) + rest
+
+
 class TableModel(QAbstractTableModel):
     """Shows the worker's answer to a query, or a few rows that it is handed."""
 
@@ -36,12 +48,13 @@ class TableModel(QAbstractTableModel):
     def __init__(self, link: Link) -> None:
         super().__init__()
         self._link = link
-        self.query: TableQuery | None = None
+        self.query: Query | None = None
         self.columns: tuple[Column, ...] = ()
         self.total = 0
+        #: The column to sort by, and whether the highest comes first.
         self.sorted_by: tuple[int, bool] | None = None
-        self._pages: dict[int, list[Row]] = {}
-        self._showing: TableQuery | None = None  # The old rows stay in sight until the new ones arrive.
+        self._pages: dict[int, list[TableRow]] = {}
+        self._showing: Query | None = None  # The old rows stay in sight until the new ones arrive.
         self._fetching = self._broken = False
 
     @property
@@ -49,37 +62,30 @@ class TableModel(QAbstractTableModel):
         """Whether the rows in sight answer an earlier query."""
         return self._showing != self.query
 
-    def show_query(self, query: TableQuery) -> None:
+    def show_query(self, query: Query) -> None:
+        if isinstance(query, SortedRows):
+            query = query.query
+        if self.sorted_by:
+            query = SortedRows(query, *self.sorted_by)
         if query != self.query or self._broken:
             self.query, self._broken = query, False
             self._fetch(0)
 
-    def show_rows(self, columns: Sequence[Column], rows: Sequence[Row]) -> None:
+    def show_rows(self, columns: Sequence[Column], rows: Sequence[TableRow]) -> None:
+        """They are put in the order of `sorted_by`."""
         self._link.forget(self)
         self.query, self._fetching = None, False
         self._reset(tuple(columns), len(rows))
+        if self.sorted_by and self.sorted_by[0] < len(columns):
+            rows = _sorted(rows, columns, *self.sorted_by)
         self._pages = {k: list(rows[k : k + PAGE_ROWS]) for k in range(0, len(rows), PAGE_ROWS)}
         self.endResetModel()
 
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        descending = order == Qt.SortOrder.DescendingOrder
-        if self.query:
-            self.show_query(replace(self.query, sort=(column, descending)))
-            return
-        numeric = bool(self.columns[column].form)
-
-        def key(row: Row) -> tuple[bool, Any]:
-            cell = row.cells[column]
-            missing = numeric and not isinstance(cell, int | float)
-            return missing != descending, 0 if missing else cell if numeric else str(cell).casefold()
-
-        self.show_rows(self.columns, sorted(self.held_rows(), key=key, reverse=descending))
-
-    def held_rows(self) -> list[Row]:
+    def held_rows(self) -> list[TableRow]:
         """All the rows of a table that was handed them."""
         return [row for page in self._pages.values() for row in page]
 
-    def row(self, number: int) -> Row | None:
+    def row(self, number: int) -> TableRow | None:
         """A row that has arrived. One that has not is sent for."""
         if not 0 <= number < self.total:
             return None
@@ -104,9 +110,9 @@ class TableModel(QAbstractTableModel):
             side = Qt.AlignmentFlag.AlignRight if column.form else Qt.AlignmentFlag.AlignLeft
             return side | Qt.AlignmentFlag.AlignVCenter
         if role == ItemRole.DisplayRole:
-            return column.title + {(section, True): " ▾", (section, False): " ▴", None: ""}.get(
-                self.sorted_by, ""
-            )
+            if self.sorted_by and self.sorted_by[0] == section:
+                return f"{column.title} {'▾' if self.sorted_by[1] else '▴'}"
+            return column.title
         return tip(column.tip) if role == ItemRole.ToolTipRole else None
 
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
@@ -114,11 +120,14 @@ class TableModel(QAbstractTableModel):
             return None
         column = self.columns[index.column()]
         text = shown(row.cells[index.column()], column)[:_TIP_LETTERS]
-        return text if role == ItemRole.DisplayRole else None if column.form else tip(text)
+        if role == ItemRole.DisplayRole:
+            return text
+        return None if column.form else tip(text)
 
     def _fetch(self, start: int) -> None:
+        assert self.query
         self._fetching = True
-        self._link.ask(self, Call("tables.page", (self.query, start), self._arrive, self._fail, text=WORKING))
+        self._link.ask(self, Call(FetchPage(self.query, start), self._arrive, self._fail, text=WORKING))
 
     def _arrive(self, page: Page) -> None:
         self._fetching = False

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 from fih_toolbox.figures.palette import theme_of
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
-from fih_toolbox.gui.state.messages import PAGE_ROWS, Column, Row, TableQuery
-from fih_toolbox.gui.widgets.table_cells import PADDING, Cells, Look
+from fih_toolbox.gui.state.requests import LocateItemset, PlanQuery, Query
+from fih_toolbox.gui.state.values import PAGE_ROWS, Column, TableRow
+from fih_toolbox.gui.widgets.table_cells import PADDING, CellPainter, Look
 from fih_toolbox.gui.widgets.table_model import TableModel, shown
 from fih_toolbox.projects.recipe import Plan
 
@@ -19,7 +20,7 @@ _FADE_MS = 250  # Rows that are slow to be replaced fade, so that they are not t
 _BESIDE_A_NAME = 56  # Padding, a tick box and a scroll bar.
 
 
-class Table(QTableView):
+class TableView(QTableView):
     #: The user has picked a row.
     picked = Signal(object)
 
@@ -39,7 +40,7 @@ class Table(QTableView):
         self.theme, self.faded = theme_of(self), False
         self.setAccessibleName(name)
         self.setModel(self.rows)
-        self.setItemDelegate(Cells(self))
+        self.setItemDelegate(CellPainter(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -55,7 +56,6 @@ class Table(QTableView):
         header.sectionClicked.connect(self.sort_by)
         self._plan = Plan()
         self._widths: dict[int, int] = {}  # Of the columns that do not stretch.
-        self._sort: tuple[int, bool] | None = None
         self.selectionModel().selectionChanged.connect(self._pick)
         self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)
         self._fade.timeout.connect(self.viewport().update)
@@ -63,9 +63,9 @@ class Table(QTableView):
         self.rows.refused.connect(self._say)
         self.rows.dataChanged.connect(self._take_page)
         if not in_dialog:
-            controller.workspace.watch("selected", self._follow)
-            controller.workspace.watch("plan", self._drop_if_old)
-            controller.workspace.watch("facts", lambda: setattr(self, "_itemset_width", 0))
+            controller.workspace.watch(self._follow, "selected")
+            controller.workspace.watch(self._drop_if_old, "plan")
+            controller.workspace.watch(lambda: setattr(self, "_itemset_width", 0), "facts")
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 2 * self.verticalHeader().defaultSectionSize())
@@ -76,36 +76,38 @@ class Table(QTableView):
         self.verticalHeader().setMinimumSectionSize(0)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
 
-    def show_query(self, name: str, *arguments: object, empty: str = "") -> None:
-        """A query is about the plan that is its first argument, or else about the plan as it stands."""
+    def show_query(self, query: Query, empty: str = "") -> None:
         self._empty = empty
-        self._plan = arguments[0] if isinstance(arguments[0], Plan) else self.controller.workspace.plan
-        self.rows.show_query(TableQuery(name, arguments, self._sort))
+        self._plan = query.plan if isinstance(query, PlanQuery) else self.controller.workspace.plan
+        self.rows.show_query(query)
         self._fade.start()
 
-    def show_rows(self, columns: Sequence[Column], rows: Sequence[Row], empty: str = "") -> None:
+    def show_rows(self, columns: Sequence[Column], rows: Sequence[TableRow], empty: str = "") -> None:
         self._empty = empty
         self.rows.show_rows(columns, rows)
-        self._apply_sort()
 
     def show_text(self, text: str) -> None:
         self.show_rows((), (), text)
 
     def sort_by(self, column: int) -> None:
         """Numbers sort from the highest first, and a second time reverses the order."""
-        if 0 <= column < len(self.rows.columns) and self.rows.columns[column].sortable:
-            again = self._sort and self._sort[0] == column
-            self._sort = (
-                column,
-                not self._sort[1] if self._sort and again else bool(self.rows.columns[column].form),
-            )
-            self._apply_sort()
-            self._fade.start()
+        model = self.rows
+        if not (0 <= column < len(model.columns) and model.columns[column].sortable):
+            return
+        if model.sorted_by and model.sorted_by[0] == column:
+            model.sorted_by = column, not model.sorted_by[1]
+        else:
+            model.sorted_by = column, bool(model.columns[column].form)
+        if model.query:
+            model.show_query(model.query)
+        else:
+            model.show_rows(model.columns, model.held_rows())
+        self._fade.start()
 
-    def look(self, row: Row, column: int) -> Look:
+    def look(self, row: TableRow, column: int) -> Look:
         return Look("muted" if row.cells[column] is None else "ink")
 
-    def decorate(self, painter: QPainter, room: QRect, row: Row, column: int) -> QRect:
+    def decorate(self, painter: QPainter, room: QRect, row: TableRow, column: int) -> QRect:
         """Draw whatever goes with a cell's text, and give the room that is left for it."""
         return room
 
@@ -128,7 +130,7 @@ class Table(QTableView):
             self._awaited = None
             self.picked.emit(row)
             if row.items:
-                self.controller.workspace.set(selected=row.items)
+                self.controller.workspace.select(row.items)
 
     def _take_page(self) -> None:
         self.viewport().update()
@@ -168,18 +170,10 @@ class Table(QTableView):
         self.placeholder = text
         self.viewport().update()
 
-    def _apply_sort(self) -> None:
-        if self._sort and self._sort[0] < len(self.rows.columns):
-            column, descending = self._sort
-            self.rows.sort(
-                column, Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
-            )
-
     def _arrange(self) -> None:
         model, header, metrics = self.rows, self.horizontalHeader(), self.fontMetrics()
         self._awaited = None
         self._say(self._empty)
-        model.sorted_by = self._sort
         header.setVisible(model.total > 0)
         sample = [row for k in range(min(model.total, PAGE_ROWS)) if (row := model.row(k))]
         self._widths = {}
@@ -211,10 +205,10 @@ class Table(QTableView):
             return
         lack = self._itemset_width + _BESIDE_A_NAME + sum(self._widths.values()) - self.width()
         for k in (k for k, column in enumerate(self.rows.columns) if column.is_spare):
-            self.setColumnHidden(
-                k, lack > 0 and self._itemset_width > 0 and not (self._sort and self._sort[0] == k)
-            )
-            lack -= self._widths.get(k, 0) * self.isColumnHidden(k)
+            is_sorted = self.rows.sorted_by and self.rows.sorted_by[0] == k
+            self.setColumnHidden(k, lack > 0 and self._itemset_width > 0 and not is_sorted)
+            if self.isColumnHidden(k):
+                lack -= self._widths.get(k, 0)
         lines = 2 if lack > 0 and self._itemset_width else 1
         if self.verticalHeader().defaultSectionSize() != (height := self.fontMetrics().height() * lines + 9):
             self.verticalHeader().setDefaultSectionSize(height)
@@ -233,7 +227,7 @@ class Table(QTableView):
             return
         self.move_to(None)
         if items and model.query and self.isVisible():
-            found = Call("tables.locate", (model.query, items), self.move_to, lambda _: None)
+            found = Call(LocateItemset(model.query, items), self.move_to, lambda _: None)
             self.controller.link.ask(self, found)
         elif items and not model.query:
             self.move_to(next((k for k, row in enumerate(model.held_rows()) if row.items == items), None))

@@ -1,32 +1,30 @@
 """The worker's long work: running an algorithm, and writing files."""
 
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fih_toolbox import files
-from fih_toolbox.api import synthesize as synthesizing
 from fih_toolbox.api.compare import compare, compare_borders
 from fih_toolbox.api.methods import pack
-from fih_toolbox.api.release import Release
-from fih_toolbox.api.result import Result
-from fih_toolbox.api.synthesize import check_baskets_output
-from fih_toolbox.experiments.results import Comparison
+from fih_toolbox.api.synthesize import check_baskets_output, synthesize
+from fih_toolbox.experiments.results import Comparison, RunRecord
 from fih_toolbox.figures import saving
+from fih_toolbox.figures.charts.values import Chart
+from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.report.build import build_report
-from fih_toolbox.gui.state.messages import SweepOrder
-from fih_toolbox.gui.worker.store import Context
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.requests import Axis, Extras, Output
+from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.projects.recipe import Items, Plan, Run
-from fih_toolbox.releases.catalog import RULES
 
-Inputs = tuple[str, ...]
-
-# Thresholds stand apart by semicolons, spaces or commas, but the comma of 0,5% is part of its number.
+# Thresholds are separated by semicolons, spaces or commas, but the comma of 0,5% is part of its number.
 _LISTED = re.compile(r"\s*;\s*|,?\s+(?![%\s])|(?<=%),")
 
 
+@answers(ask.RunMethod)
 def run(context: Context, asked: Run) -> Run:
     """Run an algorithm or, given its edits, check them and measure them again."""
     problem = context.job(asked.plan).problem
@@ -35,93 +33,81 @@ def run(context: Context, asked: Run) -> Run:
     context.store.runs[asked.id] = asked
     done = context.result(asked.id)
     context.report("Measuring the result")
-    summary = {
-        **asdict(done.metrics),
-        "status": done.status,
-        "gap": done.hiding.gap,
-        "lower_bound": done.hiding.lower_bound,
-        "secrets": len(problem.secrets),
-        "ideal": len(problem.ideal),
-        "lost_keeps": [problem.data.describe(itemset) for itemset in done.outcome.lost_keeps],
-        "provable": [proof.sentence() for proof in done.provable] if isinstance(done, Release) else [],
-    }
-    context.store.runs[asked.id] = replace(asked, summary=summary, saved=pack(done))
+    context.store.runs[asked.id] = replace(asked, summary=done.summary(context), saved=pack(done))
     return context.store.runs[asked.id]
 
 
-def sweep(context: Context, order: SweepOrder) -> None:
-    """Each run is sent as it ends. The recipient's lowest support is left out: it suits one support only."""
-    plan, settings = order.plan, order.plan.in_force
-    if order.axis == "min_count":
-        supports = order.values if ":" in order.values else _LISTED.split(order.values.strip(",; "))
-        given: dict[str, Any] = {"sensitive": plan.secrets, "min_support": supports}
+@answers(ask.RunSweep)
+def sweep(
+    context: Context, plan: Plan, axis: Axis, values: str, repeats: int, entrants: dict[str, Any] | None
+) -> list[RunRecord]:
+    """The recipient's lowest support is left out: it suits one support only."""
+    given: dict[str, Any] = {"repeats": repeats, "seed": plan.settings.seed, "progress": context}
+    given["on_run"] = lambda record: context.send_ahead([record])
+    settings = replace(plan.in_force, hide_below=None)
+    if axis == "min_count":
+        supports = values if ":" in values else _LISTED.split(values.strip(",; "))
+        given |= {"sensitive": plan.secrets, "min_support": supports}
     else:
-        given = {"draw": re.findall(r"[^,;\s]+", order.values), "min_support": plan.support}
-    given |= {
-        "repeats": order.repeats,
-        "seed": plan.settings.seed,
-        "on_run": context.part,
-        "progress": context,
-    }
-    if order.of_borders:
-        compare_borders(context.dataset(plan), **given)
-        return
-    if order.axis == "min_count":
-        given |= {"keep": plan.settings.keep, "protect": plan.settings.protect}
-    options = {
-        name: own for name, own in order.options.items() if name in order.algorithms and name not in RULES
-    }
-    given |= {"margin": settings.margin, "as_published": plan.as_published, "options": options}
-    compare(context.dataset(plan), algorithms=order.algorithms, **given)
+        given |= {"draw": re.findall(r"[^,;\s]+", values), "min_support": plan.support}
+        settings = replace(settings, keep=(), protect=())  # They may clash with random secrets.
+    if entrants is None:
+        return compare_borders(context.dataset(plan), **given).runs
+    given |= {**vars(settings), "as_published": plan.as_published, "options": entrants}
+    return compare(context.dataset(plan), algorithms=list(entrants), **given).runs
 
 
-def synthesize(context: Context, run_id: str, release_path: str, seed: int, path: str, inputs: Inputs) -> str:
-    """Build baskets from the release in a file, or else from a run's. Gives what there is to say of them."""
-    check_baskets_output(path, True, tuple(map(Path, filter(None, (*inputs, release_path)))))
-    given: Any = release_path or context.result(run_id)
-    built = synthesizing.synthesize(given, seed=seed, progress=context)
-    return " ".join((*built.sentences(), *built.save(path, force=True, progress=context)))
+@answers(ask.SynthesizeBaskets)
+def synthesize_baskets(context: Context, to: Output, run_id: str, release_path: str, seed: int) -> str:
+    check_baskets_output(to.path, True, tuple(map(Path, filter(None, (*to.inputs, release_path)))))
+    built = synthesize(release_path or context.release(run_id), seed=seed, progress=context)
+    return " ".join((*built.sentences(), *built.save(to.path, force=True, progress=context)))
 
 
-def save_sweep(_context: Context, runs: list[dict[str, Any]], path: str, inputs: Inputs) -> None:
-    Comparison(runs, len(runs), tuple(map(Path, inputs))).save(path, force=True)
+@answers(ask.SaveSweep)
+def save_sweep(context: Context, to: Output, runs: list[RunRecord]) -> None:
+    Comparison(runs, len(runs), tuple(map(Path, to.inputs))).save(to.path, force=True)
 
 
-def export(context: Context, run_id: str, path: str, columns: Any, force: bool, inputs: Inputs) -> Any:
-    """Gives what a report needs to know of the file."""
+@answers(ask.ExportRun)
+def export(context: Context, to: Output, run_id: str, extras: Extras, force: bool) -> files.Export:
+    files.check_output(to.path, force, to.inputs)
     done = context.result(run_id)
     context.make_room(context.store.runs[run_id].plan)
-    guarded = replace(done.job, inputs=tuple(map(Path, inputs)))  # An export replaces none of them.
-    done = replace(done, job=guarded)
-    return done.save(path, columns=columns, force=force, progress=context)
+    return done.save(to.path, columns=extras or None, force=force, progress=context)
 
 
+@answers(ask.SaveReport)
 def report(
-    context: Context, run_id: str, others: list[str], written: Any, columns: Any, path: str, inputs: Inputs
+    context: Context,
+    to: Output,
+    run_id: str,
+    rivals: tuple[str, ...],
+    written: files.Export | None,
+    extras: Extras,
 ) -> None:
-    """`written` is what `export` gave for these `columns`, if the run has been exported."""
-    saving.check_report_output(path, True, inputs)
-    done, rivals = context.result(run_id), [context.store.runs[other] for other in others]
-    summaries = [{**rival.summary, "algorithm": rival.algorithm} for rival in rivals]
-    exposure = context.exposure(run_id, columns) if isinstance(done, Result) else None
-    made = build_report(done, written, summaries, exposure=exposure, progress=context)
-    saving.write_report(made, path, True, inputs)
+    saving.check_report_output(to.path, True, to.inputs)
+    others = [context.store.runs[rival] for rival in rivals]
+    records = [{**one.summary.record(), "algorithm": one.algorithm} for one in others if one.summary]
+    done: Any = context.result(run_id)
+    exposure = context.exposure(run_id, extras)
+    made = build_report(done, written, records, exposure=exposure, progress=context)
+    saving.write_report(made, to.path, True, to.inputs)
 
 
-def save_figure(_context: Context, figure: Any, path: str, inputs: Inputs) -> None:
-    saving.save_figure(figure, path, True, inputs)
+@answers(ask.SaveFigure)
+def save_figure(context: Context, to: Output, figure: Scene | Chart) -> None:
+    saving.save_figure(figure, to.path, True, to.inputs)
 
 
-def save_itemsets(
-    context: Context, plan: Plan, itemsets: tuple[Items, ...], path: str, inputs: Inputs
-) -> None:
+@answers(ask.SaveItemsets)
+def save_itemsets(context: Context, to: Output, plan: Plan, itemsets: tuple[Items, ...]) -> None:
     dataset = context.dataset(plan)
-    files.write_itemsets(path, dataset.transactions, files.resolve_itemsets(dataset, itemsets), True, inputs)
+    found = files.resolve_itemsets(dataset, itemsets)
+    files.write_itemsets(to.path, dataset.transactions, found, True, to.inputs)
 
 
-def save_rows(
-    _context: Context, header: list[str], rows: list[tuple[Any, ...]], path: str, inputs: Inputs
-) -> None:
-    files.write_table(
-        path, header, [["n/a" if cell is None else cell for cell in row] for row in rows], True, inputs
-    )
+@answers(ask.SaveCells)
+def save_cells(context: Context, to: Output, header: list[str], rows: list[tuple[Any, ...]]) -> None:
+    cells = [["n/a" if cell is None else cell for cell in row] for row in rows]
+    files.write_table(to.path, header, cells, True, to.inputs)

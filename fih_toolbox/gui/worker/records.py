@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fih_toolbox.gui.state.messages import Basket, Column, Row
+from fih_toolbox.gui.state.values import Basket, Column, TableRow
 from fih_toolbox.gui.state.wording import quoted_name
 from fih_toolbox.model.kernel import kernel
 from fih_toolbox.model.sets import Array, Sets
@@ -22,13 +22,13 @@ class Listed(NamedTuple):
 
 
 #: From some records to their cells: an array for a column of numbers, and otherwise a list of texts.
-Cells = Callable[[Array], Any]
+CellMaker = Callable[[Array], Any]
 
 
 @dataclass(frozen=True)
 class Records:
     data: Transactions
-    columns: dict[Column, Listed | Cells]
+    columns: dict[Column, Listed | CellMaker]
     order: Array  #: The records that are shown, from the top. It is int32.
 
     @property
@@ -37,11 +37,11 @@ class Records:
         first = next(iter(self.columns.values()))
         return first.sets if isinstance(first, Listed) else None
 
-    def rows(self, start: int, end: int) -> list[Row]:
+    def rows(self, start: int, end: int) -> list[TableRow]:
         records, sets = self.order[start:end], self.itemsets
         cells = [self._cells(one, records) for one in self.columns.values()]
         names = [()] * len(records) if sets is None else map(self.data.named, sets.take(records))
-        return list(map(Row, zip(*cells, strict=True), names))
+        return list(map(TableRow, zip(*cells, strict=True), names))
 
     def row_of(self, ids: Array) -> int | None:
         sets = self.itemsets
@@ -59,7 +59,7 @@ class Records:
         keys = cells(self.order)
         return replace(self, order=ordered(self.order, -keys if descending else keys))
 
-    def _cells(self, cells: Listed | Cells, records: Array) -> Sequence[Any]:
+    def _cells(self, cells: Listed | CellMaker, records: Array) -> Sequence[Any]:
         if not isinstance(cells, Listed):
             made = cells(records)
             return made.tolist() if isinstance(made, np.ndarray) else made
@@ -92,15 +92,8 @@ def ordered(records: Array, keys: Array) -> Array:
     return records[packed].astype(np.int32, copy=False)
 
 
-def lengths_of(sets: Sets) -> Cells:
+def lengths_of(sets: Sets) -> CellMaker:
     return lambda records: sets.offsets[1:][records] - sets.offsets[records]
-
-
-def totals(sets: Sets, weights: Array) -> Array:
-    """Each set's total of its items' weights. Unlike `Sets.sums`, it needs no number for each entry."""
-    out = np.empty(len(sets))
-    _totals(sets.offsets, sets.items, weights.astype(np.float64), out)
-    return out
 
 
 def _alphabetical(records: Array, sets: Sets, labels: Sequence[str]) -> Array:
@@ -122,15 +115,6 @@ def _pack(offsets: Array, items: Array, ranks: Array, first: int, count: int, bi
         for at in range(offsets[k] + first, offsets[k] + first + count):
             key = key << bits | (ranks[items[at]] if at < offsets[k + 1] else 0)
         out[k] = key
-
-
-@kernel
-def _totals(offsets: Array, items: Array, weights: Array, out: Array) -> None:
-    for k in range(len(out)):
-        total = 0.0
-        for at in range(offsets[k], offsets[k + 1]):
-            total += weights[items[at]]
-        out[k] = total
 
 
 @kernel

@@ -1,61 +1,47 @@
 """What the worker holds. All of it is rebuilt on demand from the window's small values."""
 
-import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from fih_toolbox import files
+from fih_toolbox.api.border import Outline
 from fih_toolbox.api.data import mine
 from fih_toolbox.api.hide import Job, prepare
 from fih_toolbox.api.methods import find_method, restore, run_method
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
+from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.evaluation.findings import Exposure
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.gui.state.failures import DataChanged
+from fih_toolbox.gui.state.requests import Extras, Request
+from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
-T = TypeVar("T")
+A = TypeVar("A")
+P = ParamSpec("P")
 
 _LARGE_DATA = 30_000_000  # Items in all.
+_ANSWERS: dict[object, Callable[..., Any]] = {}
 
 
-class DataChanged(InputError):
-    """The data file is no longer the one that the work was done on."""
-
-
-class Memo(Generic[T]):
-    """The most recently used values. Threads that want the same one wait for a single making of it."""
-
-    def __init__(self, size: int) -> None:
-        self._size, self._lock = size, threading.Lock()
-        self._entries: dict[Hashable, tuple[threading.Lock, list[T]]] = {}
-
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        with self._lock:
-            lock, made = self._entries[key] = self._entries.pop(key, (threading.Lock(), []))
-            if len(self._entries) > self._size:
-                del self._entries[next(iter(self._entries))]
-        with lock:
-            if not made:
-                made.append(make())
-        return made[0]
-
-    def clear(self) -> None:
-        with self._lock:
-            self._entries.clear()
+def answers(
+    request: Callable[P, Request[A]],
+) -> Callable[[Callable[Concatenate["Context", P], A]], Callable[Concatenate["Context", P], A]]:
+    """Make a function the one that answers a kind of request. It takes a context, then the fields."""
+    return lambda function: _ANSWERS.setdefault(request, function)
 
 
 # Each of these owns what is made from it, so that all of that is freed with it.
 @dataclass
 class _Prepared:
     job: Job
-    results: Memo[Result | Release] = field(default_factory=lambda: Memo(32))
+    results: Memo[Shareable] = field(default_factory=lambda: Memo(32))
     exposures: Memo[Exposure] = field(default_factory=lambda: Memo(32))
 
 
@@ -86,8 +72,11 @@ class Context(Progress):
     def __init__(self, store: Store) -> None:
         self.store = store
 
-    def part(self, value: Any) -> None:
-        """Send one piece of the answer ahead."""
+    def answer(self, request: Request[A]) -> A:
+        return _ANSWERS[type(request)](self, **vars(request))
+
+    def send_ahead(self, part: object) -> None:
+        """Send a first answer, or a piece of one, before the whole."""
 
     def read(self, source: DataFile) -> files.Dataset:
         """Read the file as it is now. If that fails, the data in hand stays."""
@@ -111,31 +100,40 @@ class Context(Progress):
         loaded = self._loaded(plan)
         return loaded.secrets.get(plan.secrets, lambda: files.resolve_itemsets(loaded.dataset, plan.secrets))
 
-    def derived(self, plan: Plan, name: str, make: Callable[[Itemsets], T]) -> T:
+    def derived(self, plan: Plan, name: str, make: Callable[[Itemsets], A]) -> A:
         """Something worth keeping that depends on the frequent itemsets alone."""
         mined = self._mined(plan)
         return mined.derived.get(name, lambda: make(mined.itemsets))
 
+    def outline(self, plan: Plan) -> Outline:
+        return self.derived(plan, "outline", lambda found: Outline(self.dataset(plan).transactions, found))
+
     def job(self, plan: Plan) -> Job:
         return self._prepared(plan).job
 
-    def result(self, run_id: str) -> Result | Release:
+    def result(self, run_id: str) -> Shareable:
         run = self.store.runs[run_id]
         prepared = self._prepared(run.plan)
         return prepared.results.get(run_id, lambda: self._carry_out(prepared.job, run))
 
-    def exposure(self, run_id: str, columns: list[str] | None = None) -> Exposure:
+    def release(self, run_id: str) -> Release:
+        done = self.result(run_id)
+        assert isinstance(done, Release)
+        return done
+
+    def exposure(self, run_id: str, extras: Extras = ()) -> Exposure | None:
         """Of a hiding, if these other columns leave too."""
-        plan = self.store.runs[run_id].plan
-        done: Any = self.result(run_id)
+        plan, done = self.store.runs[run_id].plan, self.result(run_id)
+        if not isinstance(done, Result):
+            return None
 
         def measure() -> Exposure:
             self.make_room(plan)
-            return done.exposure_with(columns, self)
+            return done.exposure_with(extras or None, self)
 
-        return self._prepared(plan).exposures.get((run_id, *(columns or ())), measure)
+        return self._prepared(plan).exposures.get((run_id, extras), measure)
 
-    def side(self, name: str | None) -> Any:
+    def side(self, name: str) -> str | Shareable:
         """A side of a lattice, from "original", "ideal" or a run's id."""
         return self.result(name) if name in self.store.runs else name
 
@@ -175,7 +173,7 @@ class Context(Progress):
             plan, lambda: _Prepared(prepare(dataset, self.secrets(plan), plan.support, **given))
         )
 
-    def _carry_out(self, job: Job, run: Run) -> Any:
+    def _carry_out(self, job: Job, run: Run) -> Shareable:
         if run.saved:
             return restore(job, run.algorithm, run.options, run.plan.as_published, run.saved)
         return run_method(job, find_method(run.algorithm), run.options, run.plan.as_published, self)

@@ -1,17 +1,19 @@
 """The worker's tables: what each one lists, and the window's requests for them."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from fih_toolbox.api.result import Result
-from fih_toolbox.figures.lattice.lookup import rows_of
-from fih_toolbox.gui.state.messages import PAGE_ROWS, Column, Page, PatternFilter, TableQuery
+from fih_toolbox.api.border import Survivors
+from fih_toolbox.figures.lattice.sides import IDEAL, ORIGINAL
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.requests import Output, Query
+from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page
 from fih_toolbox.gui.state.wording import quoted_name
-from fih_toolbox.gui.worker import border_lists
-from fih_toolbox.gui.worker.records import Cells, Listed, Records, lengths_of, ordered, totals
-from fih_toolbox.gui.worker.store import Context
+from fih_toolbox.gui.worker.records import CellMaker, Listed, Records, lengths_of, ordered
+from fih_toolbox.gui.worker.store import Context, answers
+from fih_toolbox.mining.lookup import rows_of
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
@@ -23,28 +25,40 @@ _LIFT = Column(
     "Lift", "{:,.2f}", "How many times more often its items meet than by chance", widest="9,999.00"
 )
 
-Columns = dict[Column, Listed | Cells]
+P = ParamSpec("P")
+Columns = dict[Column, Listed | CellMaker]
+Builder = Callable[Concatenate[Context, P], Records]
+_BUILDERS: dict[object, Builder[...]] = {}
 
 
-def page(context: Context, query: TableQuery, start: int) -> Page:
+def builds(query: Callable[P, Query]) -> Callable[[Builder[P]], Builder[P]]:
+    """As `answers`, for the function that makes a kind of table."""
+    return lambda function: _BUILDERS.setdefault(query, function)
+
+
+@answers(ask.FetchPage)
+def page(context: Context, query: Query, start: int) -> Page:
     table = _table(context, query)
     return Page(start, len(table.order), tuple(table.columns), table.rows(start, start + PAGE_ROWS))
 
 
-def locate(context: Context, query: TableQuery, items: Items) -> int | None:
+@answers(ask.LocateItemset)
+def locate(context: Context, query: Query, items: Items) -> int | None:
     """The row of an itemset, if the table has it."""
     table = _table(context, query)
     return table.row_of(np.array(table.data.ids(items), np.int32))
 
 
-def itemsets(context: Context, query: TableQuery) -> tuple[Items, ...]:
+@answers(ask.ListItemsets)
+def itemsets(context: Context, query: Query) -> tuple[Items, ...]:
     """What each row stands for."""
     table = _table(context, query)
     assert table.itemsets is not None
     return tuple(map(table.data.named, table.itemsets.take(table.order)))
 
 
-def save(context: Context, query: TableQuery, path: str, inputs: tuple[str, ...]) -> None:
+@answers(ask.SaveQuery)
+def save(context: Context, to: Output, query: Query) -> None:
     # Late, so that starting does not wait for Arrow.
     from fih_toolbox.files.io.arrow import strings
     from fih_toolbox.files.listings.tables import NamedSets, Table, save_table
@@ -55,16 +69,16 @@ def save(context: Context, query: TableQuery, path: str, inputs: tuple[str, ...]
         NamedSets(one.sets, names) if isinstance(one, Listed) else one for one in table.columns.values()
     ]
     titles = [column.title for column in table.columns]
-    save_table(path, Table(titles, columns, table.order), True, inputs, context)
+    save_table(to.path, Table(titles, columns, table.order), True, to.inputs, context)
 
 
-def _table(context: Context, query: TableQuery) -> Records:
-    def make() -> Records:
-        if query.sort:
-            return _table(context, replace(query, sort=None)).sorted_by(*query.sort)
-        return _BUILDERS[query.name](context, *query.arguments)
+def _table(context: Context, query: Query) -> Records:
+    return context.store.tables.get(query, lambda: _BUILDERS[type(query)](context, **vars(query)))
 
-    return context.store.tables.get(query, make)
+
+@builds(ask.SortedRows)
+def _sorted(context: Context, query: Query, column: int, descending: bool) -> Records:
+    return _table(context, query).sorted_by(column, descending)
 
 
 def _commonest_first(found: Itemsets, records: Array | None = None) -> Array:
@@ -73,28 +87,32 @@ def _commonest_first(found: Itemsets, records: Array | None = None) -> Array:
     return ordered(records, lengths_of(found.sets)(records) - 64 * found.counts[records])
 
 
-def _patterns(context: Context, plan: Plan, wanted: PatternFilter) -> Records:
+@builds(ask.PatternRows)
+def _patterns(
+    context: Context,
+    plan: Plan,
+    terms: tuple[str, ...] = (),
+    shortest: int = 1,
+    longest: int | None = None,
+    kind: str = "frequent",
+) -> Records:
     data, found = context.dataset(plan).transactions, context.itemsets(plan)
     order, sets, counts = context.derived(plan, "order", _commonest_first), found.sets, found.counts
-    if wanted != PatternFilter():
+    if terms or shortest > 1 or longest or kind != "frequent":
         lengths = sets.lengths
-        shown = (lengths >= wanted.shortest) & (lengths <= (wanted.longest or len(data.names)))
-        if wanted.kind != "frequent":
-            shown &= border_lists.of_kind(context, plan, wanted.kind)
-        for term in wanted.terms:
-            shown &= totals(sets, _matching(data, term)) > 0
+        shown = (lengths >= shortest) & (lengths <= (longest or len(data.names)))
+        if kind != "frequent":
+            shown &= context.outline(plan).mask(kind, context)
+        for term in terms:
+            shown &= sets.totals(_matching(data, term)) > 0
         order = order[shown[order]]
-
-    def log_chances(_: Itemsets) -> Array:
-        return totals(sets, np.log(np.maximum(1, data.item_counts) / len(data)))
-
-    chances = context.derived(plan, "chances", log_chances)
+    log_lifts = context.derived(plan, "lifts", lambda _: found.log_lifts(data.item_counts))
     columns: Columns = {
         Column("Pattern"): Listed(sets),
         Column("Items", COUNT, is_spare=True): lengths_of(sets),
         Column("Support", COUNT, "The baskets that hold it", widest=f"{len(data):,}"): counts.take,
         Column("Share", SHARE, "Of all baskets", is_spare=True): lambda records: counts[records] / len(data),
-        _LIFT: lambda records: np.exp(np.log(counts[records] / len(data)) - chances[records]),
+        _LIFT: lambda records: np.exp(log_lifts[records]),
     }
     return Records(data, columns, order)
 
@@ -107,6 +125,7 @@ def _matching(data: Transactions, term: str) -> Array:
     return exact if exact.any() else np.array([term in name or term in label for name, label in texts])
 
 
+@builds(ask.BasketRows)
 def _transactions(context: Context, plan: Plan, holding: Items) -> Records:
     data = context.dataset(plan).transactions
     columns: Columns = {
@@ -119,6 +138,7 @@ def _transactions(context: Context, plan: Plan, holding: Items) -> Records:
     return Records(data, columns, np.arange(len(data), dtype=np.int32))
 
 
+@builds(ask.LostRows)
 def _lost(context: Context, run_id: str) -> Records:
     done = context.result(run_id)
     problem, outcome = done.job.problem, done.outcome
@@ -127,7 +147,7 @@ def _lost(context: Context, run_id: str) -> Records:
         Column("Pattern"): Listed(ideal.sets),
         Column("Before", COUNT, "Its support in the original"): ideal.counts.take,
     }
-    if isinstance(done, Result):
+    if done.metrics.rows_changed is not None:
         columns[Column("After", COUNT, "Its support in the result")] = outcome.ideal_supports.take
     if len(outcome.lost_keeps):
         wished = SetIndex(outcome.lost_keeps)
@@ -137,10 +157,10 @@ def _lost(context: Context, run_id: str) -> Records:
     return Records(problem.data, columns, _commonest_first(ideal, np.flatnonzero(outcome.is_lost)))
 
 
+@builds(ask.ChangedRows)
 def _changed_rows(context: Context, run_id: str) -> Records:
     done = context.result(run_id)
-    assert isinstance(done, Result)
-    dataset, change, deletions = done.job.dataset, done.outcome.change, done.deletions
+    dataset, change, deletions = done.job.dataset, done.outcome.change, done.hiding.edits.deletions
     deleted = Sets(np.append(np.searchsorted(deletions.rows, change.rows), len(deletions)), deletions.items)
     widest = dataset.locate([len(dataset) - 1])[0][:40]
     columns: Columns = {
@@ -154,11 +174,11 @@ def _changed_rows(context: Context, run_id: str) -> Records:
     return Records(dataset.transactions, columns, np.arange(len(change.rows), dtype=np.int32))
 
 
+@builds(ask.ProductRows)
 def _products(context: Context, run_id: str) -> Records:
     done = context.result(run_id)
-    assert isinstance(done, Result)
     data = done.job.problem.data
-    items, lost = np.unique(done.deletions.items, return_counts=True)
+    items, lost = np.unique(done.hiding.edits.deletions.items, return_counts=True)
     before = data.item_counts[items]
     columns: Columns = {
         Column("Product"): Listed(Sets.singletons(items)),
@@ -166,25 +186,20 @@ def _products(context: Context, run_id: str) -> Records:
         Column("Of", COUNT, "The baskets that held it"): before.take,
         Column("Share", "{:.1%}"): (lost / before).take,
     }
-    if (units := done.job.dataset.units_lost(done.edits)) is not None:
+    if (units := done.job.dataset.units_lost(done.hiding.edits)) is not None:
         columns[Column("Units lost", "{:,.10g}")] = units[items].take
     return Records(data, columns, ordered(np.arange(len(items)), -lost))
 
 
-def _border(context: Context, plan: Plan, side: str, positive: bool, title: str) -> Records:
-    found = (border_lists.positive if positive else border_lists.negative)(context, plan, side)
+@builds(ask.BorderRows)
+def _border(context: Context, plan: Plan, side: str, is_positive: bool, title: str) -> Records:
+    outline = context.outline(plan)
+    part: Survivors = None
+    if side != ORIGINAL:
+        part = context.job(plan).problem if side == IDEAL else context.result(side)
+    found = outline.positive(part, context) if is_positive else outline.negative(part, context)
     columns: Columns = {
         Column(f"{title} ({len(found):,})"): Listed(found.sets),
         Column("Original support", COUNT): found.counts.take,
     }
     return Records(context.dataset(plan).transactions, columns, _commonest_first(found))
-
-
-_BUILDERS: dict[str, Callable[..., Records]] = {
-    "patterns": _patterns,
-    "transactions": _transactions,
-    "lost": _lost,
-    "changed rows": _changed_rows,
-    "products": _products,
-    "border": _border,
-}

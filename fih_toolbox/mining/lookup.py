@@ -1,4 +1,4 @@
-"""Indexes of the itemsets and the rows, so that moving a lattice's focus makes no pass over either."""
+"""Indexes of the itemsets and the rows, so that looking around an itemset makes no pass over either."""
 
 import numpy as np
 

@@ -10,7 +10,7 @@ from fih_toolbox.gui.panes.data import DataPane
 from fih_toolbox.gui.panes.inspection import ChangesPane, ExposurePane
 from fih_toolbox.gui.panes.patterns import PatternsPane
 from fih_toolbox.gui.panes.results import ResultsPane
-from fih_toolbox.gui.panes.steps import Command, Steps
+from fih_toolbox.gui.panes.steps import Command, StepsPane
 from fih_toolbox.gui.panes.sweep import SweepPane
 from fih_toolbox.gui.widgets.basics import row, split
 
@@ -18,9 +18,9 @@ TABS = ("Data", "Patterns", "Results", "Changes", "Exposure", "Sweep")
 
 
 class Workbench(QWidget):
-    def build(self, controller: Controller, delivery: Delivery, command: Command) -> Iterator[int | None]:
+    def build(self, controller: Controller, delivery: Delivery, command: Command) -> Iterator[object]:
         """A part at a time. Each goes straight to its place, since Qt styles a widget anew at every move."""
-        self.steps, self.tabs = Steps(controller, command), QTabWidget()
+        self.steps, self.tabs = StepsPane(controller, command), QTabWidget()
         sides = split("steps", True, (self.steps, 23), (self.tabs, 77))
         sides.setStretchFactor(1, 1)
         sides.setHandleWidth(2)

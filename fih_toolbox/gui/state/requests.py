@@ -1,0 +1,258 @@
+"""All that the window can ask of its worker, and the envelopes that pass between them.
+
+To add a request, declare it here with the type of its answer, and give the worker a function under
+`@answers(TheRequest)` that takes its fields. mypy checks the two against each other, and every use.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, dataclass_transform
+
+from fih_toolbox.experiments.results import RunRecord
+from fih_toolbox.figures.charts.values import Chart
+from fih_toolbox.figures.lattice.scene import Scene
+from fih_toolbox.gui.state.failures import Failure
+from fih_toolbox.gui.state.values import Catalog, DataFacts, Leaving, Needs, Page, Patterns, Seen
+from fih_toolbox.model.settings import Items
+from fih_toolbox.projects.recipe import DataFile, Plan, Run
+
+if TYPE_CHECKING:
+    from fih_toolbox.files import Export, Preview
+
+A = TypeVar("A")
+
+#: The other columns of the file that leave with an export.
+Extras = tuple[str, ...]
+Axis = Literal["min_count", "secret_count"]
+
+
+@dataclass_transform(frozen_default=True)
+class _Value:
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclass(frozen=True)(cls)
+
+
+class Request(_Value, Generic[A]):
+    """Its answer is an `A`."""
+
+    is_job: ClassVar[bool] = False  #: Jobs take turns. Any other request is answered alongside them.
+    can_stop: ClassVar[bool] = False  #: It can end early with the best that it has.
+
+
+class Remember(Request[None]):
+    runs: tuple[Run, ...]  #: What an earlier worker found.
+
+
+class WarmUp(Request[None]):
+    """Load or compile the kernels that opening a file needs, while the user is still choosing one."""
+
+
+class ListAlgorithms(Request[Catalog]):
+    with_plugins: bool
+
+
+class PreviewFile(Request[tuple["Preview", Failure | None]]):
+    source: DataFile
+
+
+class ReadFile(Request[DataFacts]):
+    is_job = True
+    source: DataFile
+
+
+class CountPatterns(Request[Patterns]):
+    plan: Plan
+
+
+class CountNeeds(Request[Needs]):
+    plan: Plan
+
+
+class CompleteName(Request[list[str]]):
+    plan: Plan
+    typed: str
+
+
+class ResolveItemsets(Request[tuple[Items, ...]]):
+    plan: Plan
+    given: str | tuple[str, ...]  #: A file's path, or typed lines.
+
+
+class DrawOriginal(Request[Scene]):
+    plan: Plan
+    focus: Items
+
+
+class DrawLattices(Request[Scene]):
+    left: str  #: "original", "ideal" or a run's id.
+    run_id: str
+    focus: Items
+
+
+class DrawTree(Request[Scene]):
+    run_id: str
+    focus: Items
+
+
+class SpellFormula(Request[str]):
+    plan: Plan
+
+
+class MeasureExposure(Request[Seen]):
+    run_id: str
+
+
+class SeeWhatLeaves(Request[Leaving]):
+    run_id: str
+    extras: Extras
+
+
+class RunMethod(Request[Run]):
+    is_job = can_stop = True
+    asked: Run
+
+
+class RunSweep(Request[list[RunRecord]]):
+    """Each run is also sent ahead as it ends, in a list of its own."""
+
+    is_job = can_stop = True
+    plan: Plan
+    axis: Axis
+    values: str  #: As they were typed.
+    repeats: int
+    #: The algorithms, with their options. None compares the border methods.
+    entrants: dict[str, dict[str, Any]] | None
+
+
+class Query(_Value):
+    """A table, which stays in the worker. Its function there goes under `@builds(TheQuery)`."""
+
+
+class PlanQuery(Query):
+    plan: Plan
+
+
+class PatternRows(PlanQuery):
+    terms: tuple[str, ...] = ()  #: Each must match one of a pattern's items.
+    shortest: int = 1
+    longest: int | None = None
+    kind: str = "frequent"
+
+
+class BasketRows(PlanQuery):
+    holding: Items
+
+
+class BorderRows(PlanQuery):
+    side: str  #: As for a lattice.
+    is_positive: bool
+    title: str
+
+
+class LostRows(Query):
+    run_id: str
+
+
+class ChangedRows(Query):
+    run_id: str
+
+
+class ProductRows(Query):
+    run_id: str
+
+
+class SortedRows(Query):
+    query: Query
+    column: int
+    descending: bool
+
+
+class FetchPage(Request[Page]):
+    query: Query
+    start: int
+
+
+class LocateItemset(Request[int | None]):
+    query: Query
+    items: Items
+
+
+class ListItemsets(Request[tuple[Items, ...]]):
+    query: Query
+
+
+class Output(NamedTuple):
+    path: str
+    inputs: tuple[str, ...]  #: The files that it must not replace.
+
+
+class Write(Request[A]):
+    to: Output
+
+
+class ExportRun(Write["Export"]):
+    is_job = True
+    run_id: str
+    extras: Extras
+    force: bool
+
+
+class SaveReport(Write[None]):
+    is_job = True
+    run_id: str
+    rivals: tuple[str, ...]
+    written: "Export | None"
+    extras: Extras
+
+
+class SaveFigure(Write[None]):
+    is_job = True
+    figure: Scene | Chart
+
+
+class SaveQuery(Write[None]):
+    query: Query
+
+
+class SaveCells(Write[None]):
+    header: list[str]
+    rows: list[tuple[Any, ...]]
+
+
+class SaveSweep(Write[None]):
+    runs: list[RunRecord]
+
+
+class SaveItemsets(Write[None]):
+    plan: Plan
+    itemsets: tuple[Items, ...]
+
+
+class SynthesizeBaskets(Write[str]):
+    """Its answer is what there is to say of the baskets."""
+
+    is_job = can_stop = True
+    run_id: str
+    release_path: str  #: If given, the release in this file is used, and not the run's.
+    seed: int
+
+
+class Interrupt(Enum):
+    STOP = auto()  #: End with the best so far.
+    ABANDON = auto()  #: Give up at the next report, since the answer is no longer wanted.
+
+
+class Progressed(NamedTuple):
+    text: str
+    fraction: float | None
+
+
+class Answered(NamedTuple):
+    value: Any  #: Of the type that its request declares.
+    is_whole: bool = True  #: If not, more follows.
+
+
+#: Each message is a request's number, and then one of these.
+ToWorker = tuple[int, Request[Any] | Interrupt]
+ToWindow = tuple[int, Progressed | Answered | Failure]

@@ -1,0 +1,113 @@
+"""What the worker's answers are made of. Nothing here is large."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from fih_toolbox.figures.charts.values import Bars, Chart
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.hiding.algorithm import Option
+from fih_toolbox.model.findings import Finding
+from fih_toolbox.model.settings import Items
+
+PAGE_ROWS = 100
+
+
+class Choice(NamedTuple):
+    """An algorithm or a rule for releasing patterns, as the window offers it."""
+
+    name: str
+    title: str
+    summary: str
+    source: str
+    options: tuple[Option, ...]
+    is_release: bool
+
+
+class Catalog(NamedTuple):
+    choices: dict[str, Choice]
+    broken_plugins: list[str]  #: A sentence for each.
+
+
+@dataclass(frozen=True)
+class DataFacts:
+    sha256: str
+    reading: ReadOptions  #: As settled.
+    transactions: int
+    items: int
+    occurrences: int
+    longest: int
+    layout: str
+    notes: tuple[str, ...]
+    suggested_support: str
+    chart: Bars  #: Of the most frequent items.
+
+
+@dataclass(frozen=True)
+class Patterns:
+    min_count: int
+    count: int
+
+
+class Need(NamedTuple):
+    support: int
+    rows: int  #: How many rows it must leave. None need to, if it is rare or holds another secret.
+    supersets: int  #: The frequent patterns that hold it, itself aside.
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What the secrets ask of any algorithm."""
+
+    secrets: dict[Items, Need]
+    labels: dict[Items, Items]  #: Of the secrets, the itemsets to keep and the protected items.
+    targets: int
+    doomed: int  #: The patterns that must go with the secrets.
+    hide_below: int
+    margin: int
+
+
+class Seen(NamedTuple):
+    """What a recipient can still see."""
+
+    chart: Chart | None
+    findings: list[Finding]
+
+
+class Leaving(NamedTuple):
+    """What an export would send, and what that would give away."""
+
+    sent: tuple[str, ...]  #: Of the file's columns.
+    optional: tuple[str, ...]  #: All the columns, if more can be sent.
+    findings: list[Finding] | None = None  #: None while they are being measured.
+
+
+class Column(NamedTuple):
+    title: str
+    form: str = ""  #: How a number is shown. Text has none.
+    tip: str = ""
+    sortable: bool = True
+    widest: str = ""  #: Text to leave room for, where the first rows are narrower than later ones.
+    is_spare: bool = False  #: It gives way to long itemsets. It is still saved.
+
+
+class Basket(NamedTuple):
+    """A cell that lists items, of which those at `deleted` are marked."""
+
+    labels: tuple[str, ...]
+    deleted: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        return ", ".join(self.labels)
+
+
+class TableRow(NamedTuple):
+    cells: tuple[Any, ...]
+    items: Items = ()  #: The itemset that the row stands for, if any.
+    run_id: str = ""
+
+
+class Page(NamedTuple):
+    start: int
+    total: int
+    columns: tuple[Column, ...]
+    rows: list[TableRow]

@@ -1,0 +1,185 @@
+"""The worker's answers to the window's questions. Each may be asked while a job is running."""
+
+import heapq
+from dataclasses import replace
+
+import numpy as np
+
+from fih_toolbox import files
+from fih_toolbox.api.data import info, suggest_support
+from fih_toolbox.api.hide import prepare
+from fih_toolbox.api.methods import Method
+from fih_toolbox.borders.task import Task
+from fih_toolbox.figures.charts.data_charts import exposure_chart, item_bars
+from fih_toolbox.figures.lattice.build import lattice_scene
+from fih_toolbox.figures.lattice.scene import Scene
+from fih_toolbox.figures.lattice.tree import tree_scene
+from fih_toolbox.files.samples import SAMPLES
+from fih_toolbox.gui.state import requests as ask
+from fih_toolbox.gui.state.failures import Failure, failure_of
+from fih_toolbox.gui.state.values import Catalog, Choice, DataFacts, Leaving, Need, Needs, Patterns, Seen
+from fih_toolbox.gui.worker.store import Context, answers
+from fih_toolbox.hiding.builtin import BUILTIN
+from fih_toolbox.hiding.registry import algorithms, broken_plugins
+from fih_toolbox.mining.counting import RowIndex
+from fih_toolbox.model.errors import FihError
+from fih_toolbox.model.findings import Finding, Severity
+from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
+from fih_toolbox.releases.catalog import RULES
+
+_COMPLETIONS = 30
+_PREVIEW_CELLS = 60
+
+
+@answers(ask.Remember)
+def remember(context: Context, runs: tuple[Run, ...]) -> None:
+    context.store.runs.update({run.id: run for run in runs})
+
+
+@answers(ask.ListAlgorithms)
+def catalog(context: Context, with_plugins: bool) -> Catalog:
+    if with_plugins:
+        hiding, broken = list(algorithms().values()), broken_plugins()
+    else:
+        hiding, broken = list(BUILTIN), ["Plugins were skipped: loading them ended the background process."]
+    methods: list[Method] = [*hiding, *RULES.values()]
+    choices = {
+        one.name: Choice(one.name, one.title, one.summary, one.source, one.options, one.name in RULES)
+        for one in methods
+    }
+    return Catalog(choices, broken)
+
+
+@answers(ask.WarmUp)
+def warm_up(context: Context) -> None:
+    sample = SAMPLES[0]
+    problem = prepare(sample.data, sample.secrets, sample.min_support).problem
+    lattice_scene(problem.data, problem.frequent, problem)
+
+
+@answers(ask.PreviewFile)
+def preview(context: Context, source: DataFile) -> tuple[files.Preview, Failure | None]:
+    seen = files.preview(source.path, **source.options.as_dict())
+    cells = [cells[:_PREVIEW_CELLS] for cells in seen.cells]
+    return replace(seen, cells=cells, error=None), failure_of(seen.error) if seen.error else None
+
+
+@answers(ask.ReadFile)
+def read(context: Context, source: DataFile) -> DataFacts:
+    dataset = context.read(source)
+    data = dataset.transactions
+    return DataFacts(
+        **vars(info(dataset)),
+        sha256=dataset.sha256,
+        reading=dataset.options,
+        suggested_support=suggest_support(data),
+        chart=item_bars(data),
+    )
+
+
+@answers(ask.CountPatterns)
+def patterns(context: Context, plan: Plan) -> Patterns:
+    found = context.itemsets(plan)
+    return Patterns(found.min_count, len(found))
+
+
+@answers(ask.CountNeeds)
+def needs(context: Context, plan: Plan) -> Needs:
+    problem, dataset = context.job(plan).problem, context.dataset(plan)
+    data, frequent = problem.data, problem.frequent
+    rows = dict(zip(problem.targets, problem.needs.tolist(), strict=True))
+    index = context.derived(
+        plan, "index", lambda _: RowIndex(frequent.sets, np.arange(len(data.names), dtype=np.int32))
+    )
+    holding = index.supports(problem.secret_sets) - (problem.secret_supports >= problem.min_count)
+    by_ids = {
+        ids: Need(support, rows.get(ids, 0), supersets)
+        for ids, support, supersets in zip(
+            problem.secret_sets, problem.secret_supports.tolist(), holding.tolist(), strict=True
+        )
+    }
+
+    listed = (*plan.secrets, *plan.settings.keep, *((item,) for item in plan.settings.protect))
+    ids_of = {items: tuple(sorted(files.resolve_items(dataset, items).tolist())) for items in listed}
+    return Needs(
+        secrets={secret: by_ids[ids_of[secret]] for secret in plan.secrets},
+        labels={items: tuple(data.labels[item] for item in ids) for items, ids in ids_of.items()},
+        targets=len(problem.targets),
+        doomed=int(
+            np.count_nonzero(~problem.is_ideal)
+            - np.count_nonzero(problem.secret_supports >= problem.min_count)
+        ),
+        hide_below=problem.hide_below,
+        margin=problem.margin,
+    )
+
+
+@answers(ask.CompleteName)
+def complete(context: Context, plan: Plan, typed: str) -> list[str]:
+    """Names of items that hold the text: those that start with it first, then the most frequent."""
+    data, typed = context.dataset(plan).transactions, typed.casefold()
+    ranked = (
+        (not text.casefold().startswith(typed), -data.item_counts[item], text)
+        for texts in filter(None, (data.names, data.descriptions))
+        for item, text in enumerate(texts)
+        if typed in text.casefold()
+    )
+    return list(dict.fromkeys(text for *_, text in heapq.nsmallest(_COMPLETIONS, ranked)))
+
+
+@answers(ask.ResolveItemsets)
+def resolve(context: Context, plan: Plan, given: str | tuple[str, ...]) -> tuple[Items, ...]:
+    dataset = context.dataset(plan)
+    found = (
+        files.resolve_itemsets(dataset, given)
+        if isinstance(given, str)
+        else (files.parse_itemset(dataset.transactions, line) for line in given)
+    )
+    return tuple(map(dataset.transactions.named, found))
+
+
+@answers(ask.DrawOriginal)
+def original(context: Context, plan: Plan, focus: Items) -> Scene:
+    """The lattice in which secrets are chosen. It does not wait for their ceilings."""
+    dataset = context.dataset(plan)
+    try:
+        secrets = context.secrets(plan)
+    except FihError:  # The steps say what is wrong with the secrets, and the lattice can do without them.
+        secrets = None
+    return lattice_scene(dataset.transactions, context.itemsets(plan), focus=focus, secrets=secrets)
+
+
+@answers(ask.DrawLattices)
+def lattices(context: Context, left: str, run_id: str, focus: Items) -> Scene:
+    done = context.result(run_id)
+    problem = done.job.problem
+    return lattice_scene(problem.data, problem.frequent, problem, context.side(left), done, focus)
+
+
+@answers(ask.DrawTree)
+def tree(context: Context, run_id: str, focus: Items) -> Scene:
+    return tree_scene(context.release(run_id), focus or None)
+
+
+@answers(ask.SpellFormula)
+def formula(context: Context, plan: Plan) -> str:
+    problem = context.job(plan).problem
+    return Task(problem.data, problem.min_count, problem.secret_sets).formula()
+
+
+@answers(ask.MeasureExposure)
+def exposure(context: Context, run_id: str) -> Seen:
+    done, found = context.result(run_id), context.exposure(run_id)
+    if found is None:
+        reasons = [Finding(Severity.NOTE, text) for text in context.release(run_id).victim_sentences()]
+        return Seen(None, done.findings() + reasons)
+    return Seen(exposure_chart(found, done.job.problem.hide_below), found.findings())
+
+
+@answers(ask.SeeWhatLeaves)
+def leaving(context: Context, run_id: str, extras: ask.Extras) -> Leaving:
+    done = context.result(run_id)
+    sent, left_behind = done.plan_columns(extras or None)
+    planned = Leaving(sent, done.job.dataset.columns if left_behind or extras else ())
+    context.send_ahead(planned)
+    return planned._replace(findings=(context.exposure(run_id, extras) or done).findings())
