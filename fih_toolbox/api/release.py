@@ -14,6 +14,7 @@ from fih_toolbox.api.hide import Job, prepare
 from fih_toolbox.api.keywords import DataLike, HideKeywords, ItemsetsLike, PathLike
 from fih_toolbox.api.shareable import Columns, Shareable
 from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.files.io.atomic import expanded
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
@@ -210,7 +211,7 @@ class Release(Shareable):
             check=lambda temporary: checked.append(self.check_file(temporary, progress)),
             progress=progress,
         )
-        return replace(checked[0], path=Path(path).expanduser())
+        return replace(checked[0], path=expanded(path))
 
     def check_file(self, path: Path, progress: Progress = SILENT) -> files.Export:
         """Prove that a file lists exactly this release."""

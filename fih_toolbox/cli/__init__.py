@@ -7,6 +7,7 @@ import argparse
 import importlib
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from fih_toolbox.cli.output import TerminalProgress, complain, prepare_streams
@@ -26,7 +27,8 @@ _COMMANDS = (
     "synthesize",
 )
 
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+#: 1 is kept for a secret that `verify` has found, so nothing else may end with it, as Python's tracebacks do.
+BAD_INPUT, OWN_FAULT, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -66,4 +68,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(error, BrokenPipeError):
             return PIPE_CLOSED
         complain(str(error))
+    except (Exception, SystemExit) as error:
+        if isinstance(error, SystemExit) and error.code in (None, 0, BAD_INPUT):  # From argparse.
+            raise
+        complain(f"This is a fault in the toolbox or a plugin, not in your input.\n{traceback.format_exc()}")
+        return OWN_FAULT
     return BAD_INPUT

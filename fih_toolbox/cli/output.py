@@ -1,5 +1,6 @@
 """What the commands print: text for people, JSON for programs, and progress on a terminal."""
 
+import contextlib
 import functools
 import io
 import json
@@ -42,6 +43,9 @@ def clear_progress() -> None:
 
 
 def prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # The caller closed it, and wants only the exit status.
+            setattr(sys, name, io.StringIO())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack the data's characters.
 
@@ -63,8 +67,9 @@ def say(*lines: str) -> None:
 
 
 def complain(message: str) -> None:
-    clear_progress()
-    print(f"fih: {message}".translate(_CONTROLS), file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError):  # The exit status must still say what happened.
+        clear_progress()
+        print(f"fih: {message}".translate(_CONTROLS), file=sys.stderr, flush=True)
 
 
 def say_json(value: Mapping[str, Any]) -> None:

@@ -1,9 +1,9 @@
+from .checking.pairing import load_pair as load_pair
 from .dataset import Dataset as Dataset
 from .dataset import Export as Export
 from .dataset import Giveaways as Giveaways
 from .dataset import Preview as Preview
 from .dataset import Recount as Recount
-from .export.pairing import load_pair as load_pair
 from .export.planning import plan_columns as plan_columns
 from .export.traces import traces as traces
 from .export.verified import check_format as check_format

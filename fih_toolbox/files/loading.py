@@ -7,7 +7,7 @@ from typing import Any
 
 from fih_toolbox.files.dataset import Dataset, Preview
 from fih_toolbox.files.detect.shape import Shape, detect
-from fih_toolbox.files.io.atomic import PathLike
+from fih_toolbox.files.io.atomic import PathLike, expanded
 from fih_toolbox.files.io.blocks import OnFraction, part, step, unreported
 from fih_toolbox.files.layouts import baskets, long, onehot, table
 from fih_toolbox.files.layouts.reading import gather
@@ -37,7 +37,7 @@ def load(source: Any, progress: Progress = SILENT, **options: Any) -> Dataset:
         )
     if not sha256:
         return replace(dataset, sha256=dataset.transactions.digest.hex())
-    return replace(dataset, path=Path(source).expanduser().absolute(), sha256=sha256)
+    return replace(dataset, path=expanded(source).absolute(), sha256=sha256)
 
 
 def read(given: Any, options: ReadOptions, report: OnFraction) -> tuple[Dataset, str]:

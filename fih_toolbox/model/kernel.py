@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
+from numba.core.caching import FunctionCache
 from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import intrinsic
 
@@ -28,6 +29,22 @@ CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS
 _PATIENCE_SECONDS = 0.25
 
 
+class _MendingCache(FunctionCache):
+    """A cache is only a shortcut: where a file is damaged or cannot be written, the kernel is compiled."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(sig, data)
+
+
 def kernel(function: F) -> F:
     """Compile `function` on first use, keep it on disk, and release the GIL while it runs.
 
@@ -36,7 +53,7 @@ def kernel(function: F) -> F:
     """
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable, so each process compiles.
-        compiled.enable_caching()
+        compiled._cache = _MendingCache(function)
     return compiled
 
 

@@ -268,3 +268,16 @@ def test_a_column_is_guarded_as_its_cells_are(cells):
     column = guarded_column(arrow.strings(cells)).to_pylist()
     assert column == list(map(guarded, cells))
     assert column[-3:] == ["'\xa0=1", "'-1\n", "-1.5"]
+
+
+def test_spaces_inside_a_quoted_cell_stay(desk):
+    dataset = desk.load('"a, "",b", "c"\nd, "c"\n', layout="baskets", header=0)
+    assert desk.baskets(dataset) == [['a, ",b', "c"], ["c", "d"]]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("a,b\rb\nc,a\n", "a,b\r\r\nc,a\n"), ("c,a\na,b\rb", "c,a\na,b\r\r")]
+)
+def test_an_emptied_line_stays_a_line_among_mixed_line_ends(desk, before, after):
+    dataset = desk.load(before)
+    assert desk.exported(dataset, (desk.baskets(dataset).index(["b"]), "b")) == after

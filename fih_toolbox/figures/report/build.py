@@ -18,7 +18,7 @@ from fih_toolbox.figures.report.document import Report
 from fih_toolbox.figures.report.summary import summary
 from fih_toolbox.figures.saving import check_report_output, write_report
 from fih_toolbox.files.dataset import Export
-from fih_toolbox.files.io.atomic import PathLike
+from fih_toolbox.files.io.atomic import PathLike, expanded
 from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.progress import SILENT, Progress
 
@@ -105,7 +105,7 @@ def _told_apart(result: Result | Release, runs: list[RunRecord]) -> list[RunReco
 
 
 def _path_of(export: Export | PathLike) -> Path:
-    return Path(export if isinstance(export, str | os.PathLike) else export.path).expanduser().absolute()
+    return expanded(export if isinstance(export, str | os.PathLike) else export.path).absolute()
 
 
 def _files(result: Result | Release, export: Export | PathLike | None) -> tuple[Path, ...]:

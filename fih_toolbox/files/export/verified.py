@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from fih_toolbox.files.checking.rereading import in_terms_of
 from fih_toolbox.files.dataset import Dataset, Export
 from fih_toolbox.files.export.frames import rebuilt
 from fih_toolbox.files.export.planning import Columns, ExportPlan
-from fih_toolbox.files.export.rereading import in_terms_of
 from fih_toolbox.files.export.writing import (
     check_sheet_size,
     choose_format,
@@ -19,7 +19,7 @@ from fih_toolbox.files.export.writing import (
     write_grid,
 )
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output
+from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, expanded
 from fih_toolbox.files.io.blocks import step
 from fih_toolbox.files.io.compression import packed
 from fih_toolbox.files.layouts.long import LongRuns
@@ -61,7 +61,7 @@ def write_export(
 
     `check` is given the transactions that were read back, with the dataset's names and ids, and may raise.
     """
-    target = Path(path).expanduser()
+    target = expanded(path)
     form, plan = choose_format(dataset, target), ExportPlan(dataset, columns)
     with atomic_output(path, force, (dataset.path, *inputs)) as temporary:
         writing, checking = (step(progress, f"{doing} {target.name}") for doing in ("Writing", "Checking"))

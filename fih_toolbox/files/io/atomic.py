@@ -19,6 +19,11 @@ Inputs = Iterable[PathLike | None]
 _MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
 
 
+def expanded(path: PathLike) -> Path:
+    """With `~` as the home folder. `Path.expanduser` would raise for a name such as `~in.csv`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def check_output(path: PathLike, force: bool = False, inputs: Inputs = ()) -> None:
     """Refuse now what `atomic_output` would refuse after the work is done."""
     with _explained(path):
@@ -89,7 +94,7 @@ def _is_among(path: Path, inputs: Inputs) -> bool:
 def _target(path: PathLike) -> Path:
     if "\0" in str(path):
         raise OutputError(f"{str(path)!r} is not a file name.")
-    return Path(os.path.realpath(Path(path).expanduser()))
+    return Path(os.path.realpath(expanded(path)))
 
 
 def _tail(path: PathLike) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from fih_toolbox.files.io.atomic import PathLike
+from fih_toolbox.files.io.atomic import PathLike, expanded
 from fih_toolbox.model.errors import InputError, LimitError, Remedy
 
 MB = 1 << 20
@@ -37,7 +37,7 @@ def inner_suffix(path: PathLike) -> str:
 @contextlib.contextmanager
 def opened(path: PathLike) -> Iterator[io.BufferedReader]:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             yield file
     except FileNotFoundError:
         raise InputError(f"{path} does not exist.") from None

@@ -157,8 +157,12 @@ def _one_column(text: bytes, dialect: Dialect) -> bytes:
     # Arrow sees a quote only at a cell's very start: not after a joined file's byte-order mark, or spaces.
     if codecs.BOM_UTF8[:1] in text:
         text = text.replace(b"\n" + codecs.BOM_UTF8, b"\n")
-    if quote and b"\n " in text:
-        text = re.sub(rb"\n +%b(?!%b[^\n])" % (quote.encode(), quote.encode()), b"\n" + quote.encode(), text)
+    if quote and b"\n " in text and re.search(rb"\n +" + (mark := quote.encode()), text):
+        # Each quoted cell is matched whole, so that the spaces inside one stay.
+        inside = rb"[^%b%b]*+" % (mark, escape := re.escape(dialect.escape or "").encode())
+        pair = mark + mark + (b"|" + escape + b"." if escape else b"")
+        cell = rb"%b%b(?:(?:%b)%b)*+" % (mark, inside, pair, inside)
+        text = re.sub(rb"(?s)\n(?: +(?!%b%b[^\n]))?(%b)" % (mark, mark, cell), rb"\n\1", text)
     return text
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fih_toolbox.files.checking.rereading import read_like
+from fih_toolbox.files.checking.subsequence import places_in_order
 from fih_toolbox.files.dataset import Dataset
-from fih_toolbox.files.export.rereading import read_like
 from fih_toolbox.files.export.running_numbers import running_order
-from fih_toolbox.files.export.subsequence import places_in_order
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, part, spans, step
 from fih_toolbox.files.layouts.numbering import transaction_numbers
