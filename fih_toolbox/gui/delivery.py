@@ -17,7 +17,7 @@ from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.dialogs.exporting import ExportDialog, suggested_export
 from fih_toolbox.gui.state import command_line
 from fih_toolbox.gui.state import requests as ask
-from fih_toolbox.gui.state.requests import Extras, Output
+from fih_toolbox.gui.state.requests import ColumnChoice, Output
 from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import NAMES_SECRETS
 from fih_toolbox.gui.state.workspace import Marking
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from fih_toolbox.files import Export
 
 ITEMSET_KINDS = "Text (*.txt);;All files (*)"
+_TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Tab-separated (*.tsv);;Parquet (*.parquet)"
 _MAY_TELL = "It can show the secrets, so keep it from the recipient."
 
 
@@ -36,7 +37,7 @@ class Delivery:
         self._window, self._settings = window, settings
         self._controller, self._workspace = controller, controller.workspace
         #: For each run that has been exported: what was written, and with which other columns.
-        self._exports: dict[str, tuple[Export, Extras]] = {}
+        self._exports: dict[str, tuple[Export, ColumnChoice]] = {}
 
     def export(self) -> None:
         run = self._workspace.current
@@ -48,7 +49,7 @@ class Delivery:
         def announce() -> None:
             written = dialog.written
             assert written
-            self._exports[run.id] = (written, dialog.extra_columns)
+            self._exports[run.id] = (written, dialog.chosen_columns)
             text = f"Exported {written.path}, and verified it by reading it back. {' '.join(written.notes)}"
             self._controller.tell(text.strip(), False, "Save a report…", partial(self.report, run))
 
@@ -74,7 +75,7 @@ class Delivery:
     def save_table(self, table: TableModel, name: str) -> None:
         if not table.total:
             self._controller.tell("There is nothing to save yet.")
-        elif to := self._private("Save the table", f"{name}.csv", "CSV (*.csv)"):
+        elif to := self._private("Save the table", f"{name}.csv", _TABLE_KINDS):
             if table.query:
                 self._write(ask.SaveQuery(to, table.query), _MAY_TELL)
             else:
@@ -85,7 +86,7 @@ class Delivery:
         def mark_saved() -> None:
             self._workspace.sweep_seconds = 0.0
 
-        if to := self._private("Save the sweep", "sweep.csv", "CSV (*.csv)"):
+        if to := self._private("Save the sweep", "sweep.csv", _TABLE_KINDS):
             self._write(ask.SaveSweep(to, runs), NAMES_SECRETS, mark_saved)
 
     def synthesize(self, from_file: bool) -> None:
@@ -132,10 +133,10 @@ class Delivery:
                     self.save_itemsets(role, self.copy_command)
                     return
                 files[role] = holding[-1]
-        written, extras = self._exports.get(run.id, (None, ()))
+        written, columns = self._exports.get(run.id, (None, ()))
         output = written.path if written else suggested_export(run)
         idle = isinstance(needs, Needs) and not all(need.support for need in needs.secrets.values())
-        command = command_line.quoted(command_line.arguments_of(run, files, str(output), extras, idle))
+        command = command_line.quoted(command_line.arguments_of(run, files, str(output), columns, idle))
         QApplication.clipboard().setText(command)
         if run.summary.status in ("stopped", "time limit"):
             command += "\nThis run was cut short, so a repeat may differ."

@@ -12,7 +12,7 @@ from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.panes.workbench import TABS
 from fih_toolbox.gui.state.workspace import Marking
-from fih_toolbox.gui.widgets.basics import literal
+from fih_toolbox.gui.widgets.controls import literal
 from fih_toolbox.gui.widgets.style import THEMES
 from fih_toolbox.model.version import VERSION
 

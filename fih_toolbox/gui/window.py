@@ -21,7 +21,7 @@ from fih_toolbox.gui.panes.workbench import Workbench
 from fih_toolbox.gui.state.failures import failure_of
 from fih_toolbox.gui.state.requests import WarmUp
 from fih_toolbox.gui.widgets.bars import NoticeBar, StatusBar
-from fih_toolbox.gui.widgets.basics import column, gradually, panel
+from fih_toolbox.gui.widgets.layouts import column, gradually, panel
 from fih_toolbox.gui.widgets.style import app_icon, set_theme
 from fih_toolbox.projects.recipe import DataFile
 

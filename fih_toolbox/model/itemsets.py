@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fih_toolbox.model.errors import FihError, InputError
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ordered
 from fih_toolbox.model.transactions import Transactions
 
 _BLOCK = 65_536
@@ -69,10 +69,13 @@ class Itemsets:
 
     def by_support(self, most: int | None = None) -> "Itemsets":
         """The same itemsets, or the first `most`, with the most frequent first, then the shortest."""
-        lengths = self.sets.lengths
-        keys = lengths - self.counts * (lengths.max(initial=0) + 1)
-        ordered = self.take(np.argsort(keys, kind="stable")[:most])
-        return ordered.as_all_of(self._all_of if most is None else None)
+        return self.take(self.commonest_first()[:most]).as_all_of(self._all_of if most is None else None)
+
+    def commonest_first(self, among: Array | None = None) -> Array:
+        """The indices, or those in `among`, by falling support and then by length."""
+        among = np.arange(len(self), dtype=np.int32) if among is None else among
+        lengths = self.sets.lengths[among]
+        return ordered(among, lengths - self.counts[among] * (lengths.max(initial=0) + 1))
 
     def log_lifts(self, item_counts: Array) -> Array:
         """The log of each support over the support that independent items would give."""

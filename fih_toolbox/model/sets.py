@@ -30,6 +30,25 @@ def ascending(values: Array) -> Array:
     return values[np.r_[True, values[1:] != values[:-1]][: len(values)]]
 
 
+def ordered(records: Array, keys: Array) -> Array:
+    """The records by ascending keys, stably. Sorting packed integers is several times as quick as argsort.
+
+    Fractions are told apart to about eight digits.
+    """
+    if keys.dtype.kind == "f":
+        bits = np.abs(keys, dtype=np.float64).view(np.int64) >> 1
+        keys = np.where(keys < 0, -bits, bits)
+    packed = keys.astype(np.int64)
+    packed -= packed.min(initial=0)
+    places = len(records).bit_length()
+    packed >>= max(0, int(packed.max(initial=0)).bit_length() + places - 63)
+    packed <<= places
+    packed |= np.arange(len(records), dtype=np.int32)
+    packed.sort()
+    packed &= (1 << places) - 1
+    return records[packed].astype(np.int32, copy=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Sets:
     """Set `k` is `items[offsets[k]:offsets[k + 1]]`, ascending and without repeats.

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
+from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.window import MainWindow
@@ -135,6 +136,12 @@ class User:
         box.activated.emit(box.currentIndex())
         self.settle()
 
+    def tick_column(self, name):
+        """In the export dialog."""
+        columns = self.dialog.columns
+        box = columns.visualItemRect(columns.findItems(name, Qt.MatchFlag.MatchExactly)[0])
+        self.click(columns.viewport(), QPoint(box.left() + 9, box.center().y()))
+
     def tick_only(self, *names):
         picker = self.steps.algorithms
         picker.others.switch.setChecked(True)
@@ -161,9 +168,9 @@ class User:
         self.settle()
         return data, secrets
 
-    def open_text(self, name, text, support):
+    def open_text(self, name, text, support, **reading):
         (self.folder / name).write_text(text, encoding="utf-8")
-        self.window.documents.open(DataFile(str(self.folder / name)), support)
+        self.window.documents.open(DataFile(str(self.folder / name), ReadOptions(**reading)), support)
         self.settle()
         return self.folder / name
 

@@ -234,12 +234,23 @@ def test_changes_exposure_and_the_columns_of_a_long_file(user):
     user.click(user.steps.export)
     dialog = user.dialog
     assert dialog.leaving.text() == "The file will have: 'order', 'item'."
-    user.click(list(dialog.boxes)[3])
+    user.tick_column("member")
     assert dialog.warnings.text().splitlines() == [
         one.text for one in expected.exposure_with("member").edit_findings()
     ]
     user.type(dialog.path, str(user.folder / "out.csv"))
     assert (user.folder / "out.csv").read_text().splitlines()[0] == "order,item,member"
+
+
+def test_a_column_of_a_table_is_left_behind(user):
+    rows = "".join(f"{'ab'[k % 2]},{'xyz'[k % 3]},{'pq'[k % 5 == 0]}\n" for k in range(60))
+    user.open_text("table.csv", "kind,shop,paid\n" + rows, "8", layout="table")
+    user.type(user.steps.secrets.entry, "kind=a, shop=x")
+    user.run("wba")
+    user.click(user.steps.export)
+    user.tick_column("paid")
+    user.type(user.dialog.path, str(user.folder / "out.csv"))
+    assert (user.folder / "out.csv").read_text().splitlines()[0] == "kind,shop"
 
 
 def test_keep_and_protect_reach_the_algorithm(user):

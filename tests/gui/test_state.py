@@ -12,11 +12,12 @@ from fih_toolbox.cli import build_parser
 from fih_toolbox.cli.reading import reading_options
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.state.command_line import arguments_of, quoted
+from fih_toolbox.gui.state.failures import FIELD_TITLES, failure_of
 from fih_toolbox.gui.state.wording import status_text
 from fih_toolbox.gui.state.workspace import Workspace
-from fih_toolbox.model.errors import InputError, OutputError
+from fih_toolbox.model.errors import MORE_ITEMSETS, InputError, OutputError, Remedy
 from fih_toolbox.projects.recipe import DataFile, Plan, Run, SavedHiding
-from fih_toolbox.projects.storage import Project, read_project, write_project
+from fih_toolbox.projects.storage import Project, is_project, read_project, write_project
 
 names = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=6)
 itemsets = st.sets(names, min_size=1, max_size=3).map(lambda items: tuple(sorted(items)))
@@ -154,6 +155,22 @@ def test_any_change_to_the_plan_makes_a_result_stale(change):
     assert workspace.current
     workspace.edit(**change)
     assert workspace.current is None
+
+
+def test_an_error_names_the_fields_of_the_window_and_leaves_a_name_as_it_is():
+    remedy = Remedy("If each line is a purchase", {"layout": "long", "key": ("day", "till"), "item": None})
+    assert failure_of(InputError("There is no item '--key'.", remedy, MORE_ITEMSETS)).message == (
+        "There is no item '--key'. If each line is a purchase, set “Layout” to A line for each purchase "
+        "and “Basket key” to day, till and “Item column”."
+    )
+    assert ReadOptions().as_dict().keys() <= FIELD_TITLES.keys()
+
+
+def test_a_json_file_is_a_project_only_by_its_content(tmp_path):
+    write_project(example(tmp_path), str(tmp_path / "project.json"))
+    (tmp_path / "data.json").write_text('[["format", "fih-toolbox project"], ["tea"]]')
+    found = [is_project(str(tmp_path / name)) for name in ("project.json", "data.json", "gone.fih")]
+    assert found == [True, False, True]
 
 
 def test_a_published_optimum_is_not_called_the_best_hiding():

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLabel, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QListWidgetItem, QWidget
 
 from fih_toolbox.files.io.atomic import check_output
 from fih_toolbox.files.io.compression import inner_suffix
@@ -16,21 +17,8 @@ from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import Failure, failure_of
 from fih_toolbox.gui.state.values import Leaving
 from fih_toolbox.gui.state.wording import summary_text
-from fih_toolbox.gui.widgets.basics import (
-    button,
-    column,
-    dialog_buttons,
-    field,
-    label,
-    literal,
-    order_tabs,
-    panel,
-    paragraph,
-    row,
-    say,
-    scrolling,
-    tip,
-)
+from fih_toolbox.gui.widgets.controls import button, dialog_buttons, field, label, paragraph, say
+from fih_toolbox.gui.widgets.layouts import column, row
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.findings import Severity
 from fih_toolbox.model.phrases import listed
@@ -40,11 +28,12 @@ if TYPE_CHECKING:
     from fih_toolbox.files import Export
 
 _YES, _NO = prompts.Button.Yes, prompts.Button.No
-_COLUMNS_NAMED, _BOXES_A_ROW, _FINDINGS_SHOWN = 20, 3, 5
+_COLUMNS_NAMED, _FINDINGS_SHOWN = 20, 5
+_BOXES_A_ROW, _COLUMN_WIDTH = 3, 185
 _RELEASE_KINDS = "JSON (*.json);;CSV (*.csv);;SPMF text (*.txt)"
 _PATTERNS_ONLY = "The patterns and their counts are sent, and no rows. End the name in .json, .csv or .txt."
 _ALL_COLUMNS = "The data is sent in the file's own shape, with the edits."
-_SOME_COLUMNS = "The ticked columns are sent. Others can undo the hiding, so tick only those that you must."
+_SOME_COLUMNS = "The ticked columns are sent. Send only those that you must: more can undo the hiding."
 
 
 def suggested_export(run: Run) -> Path:
@@ -54,12 +43,9 @@ def suggested_export(run: Run) -> Path:
     folder = Path.home() if any(path == sample.data for sample in SAMPLES) else path.parent
     if run.is_release:
         return folder / f"{inner.stem}-patterns.json"
-    ending = (
-        ".xlsx"
-        if inner.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods")
-        else path.name[len(inner.stem) :]
-    )
-    return folder / f"{inner.stem}-shared{ending}"
+    if inner.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods"):
+        return folder / f"{inner.stem}-shared.xlsx"
+    return folder / f"{inner.stem}-shared{path.name[len(inner.stem) :]}"
 
 
 def _some(lines: list[str]) -> str:
@@ -78,10 +64,14 @@ class ExportDialog(QDialog):
         self.written: Export | None = None
         self._confirmed = ""  # The existing file that the user has agreed to replace.
         self._what = paragraph(_PATTERNS_ONLY if run.is_release else _ALL_COLUMNS)
-        self.boxes: dict[QCheckBox, str] = {}
-        self._grid = QGridLayout()
-        self._columns = scrolling(panel(self._grid))
-        self._columns.hide()
+        self.columns = QListWidget()
+        self.columns.setFlow(QListWidget.Flow.LeftToRight)
+        self.columns.setWrapping(True)
+        self.columns.setAccessibleName("Columns to send")
+        self.columns.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.columns.itemChanged.connect(self._choose)
+        self.chosen_columns: ask.ColumnChoice = ()
+        self._usual: tuple[str, ...] = ()
         self.leaving, self.remarks = paragraph(role="note"), paragraph("Measuring…")
         self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
         self.path = field("File to write")
@@ -89,40 +79,35 @@ class ExportDialog(QDialog):
         self.browse = button("Browse…", self._browse)
         buttons, self.go = dialog_buttons(self, "Export and verify", self._export)
         check = "The file gets this name only once it has been read back and checked."
-        self._layout = column(
-            paragraph(summary_text(run.summary) if run.summary else ""),
-            6,
-            label("What is sent", "heading"),
-            self._what,
-            self._columns,
-            self.leaving,
-            6,
-            label("What the recipient can still see", "heading"),
-            self.remarks,
-            self.warnings,
-            6,
-            label("Where to", "heading"),
-            row(self.path, self.browse),
-            paragraph(check, "note"),
-            self.problem,
-            None,
-            buttons,
-            margin=18,
+        self.setLayout(
+            column(
+                paragraph(summary_text(run.summary) if run.summary else ""),
+                6,
+                label("What is sent", "heading"),
+                self._what,
+                self.columns,
+                self.leaving,
+                6,
+                label("What the recipient can still see", "heading"),
+                self.remarks,
+                self.warnings,
+                6,
+                label("Where to", "heading"),
+                row(self.path, self.browse),
+                paragraph(check, "note"),
+                self.problem,
+                None,
+                buttons,
+                margin=18,
+            )
         )
-        self.setLayout(self._layout)
         self.setMinimumWidth(620)
-        for one in (self.leaving, self.warnings, self.problem):
+        for one in (self.columns, self.leaving, self.warnings, self.problem):
             one.hide()
         self.path.setFocus()
         self._writing = False
         self._feed = Feed(controller.link, self._show, self._refuse)
         self._look()
-
-    @property
-    def extra_columns(self) -> ask.Extras:
-        free = [box for box in self.boxes if box.isEnabledTo(self._columns)]
-        ticked = tuple(self.boxes[box] for box in free if box.isChecked())
-        return ("all",) if ticked and len(ticked) == len(free) else ticked
 
     def done(self, result: int) -> None:
         self._feed.drop()
@@ -131,35 +116,51 @@ class ExportDialog(QDialog):
         super().done(result)
 
     def _look(self) -> None:
-        self.go.setEnabled(not self.extra_columns)  # What another column gives away must be seen first.
-        self._feed.want(ask.SeeWhatLeaves(self.run.id, self.extra_columns))
+        self.go.setEnabled(not self.chosen_columns)  # What another column gives away must be seen first.
+        self._feed.want(ask.SeeWhatLeaves(self.run.id, self.chosen_columns))
 
     def _show(self, answer: Leaving) -> None:
-        sent, optional, findings = answer
-        if optional and not self.boxes:
-            self._offer(optional, sent)
-        say(self.leaving, f"The file will have: {listed(sent, _COLUMNS_NAMED)}." if sent else "")
+        sent, findings = answer.sent, answer.findings
+        if answer.offered and not self.columns.count():
+            self._offer(answer)
+        say(self.leaving, f"The file will have: {listed(sent, _COLUMNS_NAMED)}." if answer.offered else "")
         if findings is not None and not self._writing:
             self.go.setEnabled(True)
         notes = [one.text for one in findings or () if one.severity is Severity.NOTE]
         say(self.remarks, "Measuring…" if findings is None else _some(notes))
         self._grow(self.warnings, _some([one.text for one in findings or () if one.severity > Severity.NOTE]))
 
-    def _offer(self, columns: tuple[str, ...], sent: tuple[str, ...]) -> None:
+    def _offer(self, answer: Leaving) -> None:
         self._what.setText(_SOME_COLUMNS)
-        for k, name in enumerate(columns):
-            box = QCheckBox(literal(name[:24]))
-            box.setToolTip(tip(name))
-            box.setChecked(name in sent)
-            box.setEnabled(name not in sent)
-            box.clicked.connect(lambda: self._look())
-            self.boxes[box] = name
-            self._grid.addWidget(box, *divmod(k, _BOXES_A_ROW))
-        rows = min(-(-len(columns) // _BOXES_A_ROW), 5)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._columns.setFixedHeight(rows * (self.fontMetrics().height() + 10))
-        self._columns.show()
-        order_tabs(self._layout)
+        sent = set(answer.sent)
+        for name in answer.offered:
+            item = QListWidgetItem(name)
+            item.setCheckState(Qt.CheckState.Checked if name in sent else Qt.CheckState.Unchecked)
+            if name in answer.required:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+            self.columns.addItem(item)
+        self._usual, height = self._ticked(), self.fontMetrics().height() + 8
+        self.columns.setGridSize(QSize(_COLUMN_WIDTH, height))
+        self.columns.setFixedHeight(min(-(-len(answer.offered) // _BOXES_A_ROW), 5) * height + 4)
+        self.columns.show()
+
+    def _ticked(self) -> tuple[str, ...]:
+        items = map(self.columns.item, range(self.columns.count()))
+        return tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+
+    def _choose(self) -> None:
+        ticked = self._ticked()
+        if ticked == self._usual:
+            self.chosen_columns = ()
+        else:
+            self.chosen_columns = ("all",) if len(ticked) == self.columns.count() else ticked
+        if ticked:
+            say(self.problem, "")
+            self._look()
+        else:
+            self._feed.drop()
+            self._refuse("Tick at least one column.")
+            self.go.setEnabled(False)
 
     def _refuse(self, message: str) -> None:
         self.go.setEnabled(not self._writing)
@@ -196,13 +197,13 @@ class ExportDialog(QDialog):
         say(self.problem, "")
         self._set_writing(True)
         to = ask.Output(target, controller.inputs)
-        request = ask.ExportRun(to, self.run.id, self.extra_columns, force=Path(target).exists())
+        request = ask.ExportRun(to, self.run.id, self.chosen_columns, force=Path(target).exists())
         controller.link.send(Call(request, self._finish, self._fail, text="Exporting"))
 
     def _set_writing(self, writing: bool) -> None:
         self._writing = writing
         self.go.setText("Writing and checking…" if writing else "Export and verify")
-        for one in (self.go, self.path, self._columns):
+        for one in (self.go, self.path, self.columns):
             one.setEnabled(not writing)
 
     def _finish(self, written: "Export") -> None:

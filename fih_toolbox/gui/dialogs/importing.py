@@ -16,23 +16,19 @@ from fih_toolbox.gui.state.failures import FIELD_TITLES, VALUE_TITLES, Failure, 
 from fih_toolbox.gui.state.requests import PreviewFile
 from fih_toolbox.gui.state.values import Basket, Column, DataFacts, TableRow
 from fih_toolbox.gui.state.wording import joined
-from fih_toolbox.gui.widgets.basics import (
+from fih_toolbox.gui.widgets.controls import (
     OneLine,
     button,
-    card,
-    clear,
-    column,
     combo,
     dialog_buttons,
     field,
     literal,
-    panel,
     paragraph,
     refill,
-    row,
     say,
     tip,
 )
+from fih_toolbox.gui.widgets.layouts import card, clear, column, panel, row
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.projects.recipe import DataFile

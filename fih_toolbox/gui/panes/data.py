@@ -8,18 +8,8 @@ from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import MARGIN, Pane
 from fih_toolbox.gui.state import requests as ask
-from fih_toolbox.gui.widgets.basics import (
-    OneLine,
-    bare_card,
-    button,
-    card,
-    column,
-    panel,
-    paragraph,
-    row,
-    say,
-    split,
-)
+from fih_toolbox.gui.widgets.controls import OneLine, button, paragraph, say
+from fih_toolbox.gui.widgets.layouts import bare_card, card, column, panel, row, split
 from fih_toolbox.gui.widgets.table_view import TableView
 
 _FIGURES = ("baskets", "different items", "items in all", "items a basket", "in the largest basket")

@@ -11,7 +11,8 @@ from fih_toolbox.gui.panes.pane import MARGIN, Pane, RunChooser
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Seen
 from fih_toolbox.gui.state.wording import counted, lost_keeps_text
-from fih_toolbox.gui.widgets.basics import OneLine, bare_card, card, column, label, paragraph, row, split
+from fih_toolbox.gui.widgets.controls import OneLine, label, paragraph
+from fih_toolbox.gui.widgets.layouts import bare_card, card, column, row, split
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.projects.recipe import Run

@@ -15,7 +15,7 @@ from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.gui.state.wording import run_name
 from fih_toolbox.gui.state.workspace import Topic
-from fih_toolbox.gui.widgets.basics import button, combo, refill
+from fih_toolbox.gui.widgets.controls import button, combo, refill
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Items, Run
 
@@ -47,7 +47,9 @@ class Pane(QWidget):
 
     def saver(self, view: TableView | ChartView | LatticeView, name: str) -> QPushButton:
         if isinstance(view, TableView):
-            return button("Save…", lambda: self.delivery.save_table(view.rows, name), "link", "Save as CSV")
+            return button(
+                "Save…", lambda: self.delivery.save_table(view.rows, name), "link", "Save the table"
+            )
 
         def save() -> None:
             self.delivery.save_figure(view.scene if isinstance(view, LatticeView) else view.chart, name)

@@ -13,18 +13,8 @@ from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted
-from fih_toolbox.gui.widgets.basics import (
-    OneLine,
-    button,
-    card,
-    column,
-    combo,
-    enlarger,
-    field,
-    label,
-    row,
-    split,
-)
+from fih_toolbox.gui.widgets.controls import OneLine, button, combo, field, label
+from fih_toolbox.gui.widgets.layouts import card, column, enlarger, row, split
 from fih_toolbox.gui.widgets.table_cells import PADDING, Look
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Items

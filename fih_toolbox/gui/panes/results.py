@@ -12,20 +12,8 @@ from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane, RunChooser, chart
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import run_name
-from fih_toolbox.gui.widgets.basics import (
-    OneLine,
-    bare_card,
-    button,
-    card,
-    column,
-    combo,
-    enlarger,
-    label,
-    panel,
-    refill,
-    row,
-    split,
-)
+from fih_toolbox.gui.widgets.controls import OneLine, button, combo, label, refill
+from fih_toolbox.gui.widgets.layouts import bare_card, card, column, enlarger, panel, row, split
 from fih_toolbox.gui.widgets.run_table import RunTable
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Run

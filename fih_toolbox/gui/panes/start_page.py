@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.documents import Documents
-from fih_toolbox.gui.widgets.basics import OneLine, button, clear, column, label, panel, paragraph, row
+from fih_toolbox.gui.widgets.controls import OneLine, button, label, paragraph
+from fih_toolbox.gui.widgets.layouts import clear, column, panel, row
 from fih_toolbox.gui.widgets.style import app_icon
 
 _RECENT_SHOWN = 4

@@ -14,22 +14,9 @@ from fih_toolbox.gui.state.failures import FIELD_TITLES, Failure
 from fih_toolbox.gui.state.values import Needs, Patterns
 from fih_toolbox.gui.state.wording import counted, secrets_text, titled
 from fih_toolbox.gui.widgets.algorithm_picker import AlgorithmPicker
-from fih_toolbox.gui.widgets.basics import (
-    Fold,
-    OneLine,
-    button,
-    column,
-    field,
-    label,
-    order_tabs,
-    panel,
-    paragraph,
-    row,
-    say,
-    scrolling,
-    styled,
-)
+from fih_toolbox.gui.widgets.controls import OneLine, button, field, label, paragraph, say, styled
 from fih_toolbox.gui.widgets.itemset_editor import ItemsetEditor
+from fih_toolbox.gui.widgets.layouts import Fold, column, order_tabs, panel, row, scrolling
 from fih_toolbox.model.threshold import Threshold
 
 #: Does one of the window's commands, by its name.

@@ -19,19 +19,8 @@ from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Column, Needs, Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted, status_text
-from fih_toolbox.gui.widgets.basics import (
-    bare_card,
-    button,
-    column,
-    combo,
-    field,
-    gradually,
-    label,
-    paragraph,
-    row,
-    say,
-    split,
-)
+from fih_toolbox.gui.widgets.controls import button, combo, field, label, paragraph, say
+from fih_toolbox.gui.widgets.layouts import bare_card, column, gradually, row, split
 from fih_toolbox.gui.widgets.run_table import METRICS, metric_columns
 from fih_toolbox.gui.widgets.table_view import TableView
 
@@ -78,7 +67,7 @@ class SweepPane(Pane):
             "Press Run sweep. A line for each algorithm grows here as the runs finish."
         )
         saver = button(
-            "Save…", lambda: delivery.save_sweep(self.runs), "link", "Save as CSV, with each run's secrets"
+            "Save…", lambda: delivery.save_sweep(self.runs), "link", "Save the table, with each run's secrets"
         )
         self._table_card = bare_card(self.table, saver)
         self._table_card.hide()

@@ -12,7 +12,7 @@ from fih_toolbox.gui.panes.patterns import PatternsPane
 from fih_toolbox.gui.panes.results import ResultsPane
 from fih_toolbox.gui.panes.steps import Command, StepsPane
 from fih_toolbox.gui.panes.sweep import SweepPane
-from fih_toolbox.gui.widgets.basics import row, split
+from fih_toolbox.gui.widgets.layouts import row, split
 
 TABS = ("Data", "Patterns", "Results", "Changes", "Exposure", "Sweep")
 

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 A = TypeVar("A")
 
-#: The other columns of the file that leave with an export.
-Extras = tuple[str, ...]
+#: The columns that an export sends, as `Shareable.save` takes them. Empty is the default.
+ColumnChoice = tuple[str, ...]
 Axis = Literal["min_count", "secret_count"]
 
 
@@ -105,7 +105,7 @@ class MeasureExposure(Request[Seen]):
 
 class SeeWhatLeaves(Request[Leaving]):
     run_id: str
-    extras: Extras
+    columns: ColumnChoice
 
 
 class RunMethod(Request[Run]):
@@ -194,7 +194,7 @@ class Write(Request[A]):
 class ExportRun(Write["Export"]):
     is_job = True
     run_id: str
-    extras: Extras
+    columns: ColumnChoice
     force: bool
 
 
@@ -203,7 +203,7 @@ class SaveReport(Write[None]):
     run_id: str
     rivals: tuple[str, ...]
     written: "Export | None"
-    extras: Extras
+    columns: ColumnChoice
 
 
 class SaveFigure(Write[None]):

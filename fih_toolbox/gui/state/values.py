@@ -77,7 +77,8 @@ class Leaving(NamedTuple):
     """What an export would send, and what that would give away."""
 
     sent: tuple[str, ...]  #: Of the file's columns.
-    optional: tuple[str, ...]  #: All the columns, if more can be sent.
+    offered: tuple[str, ...]  #: The columns to choose from.
+    required: tuple[str, ...]
     findings: list[Finding] | None = None  #: None while they are being measured.
 
 

@@ -9,19 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.values import Choice
 from fih_toolbox.gui.state.wording import titled
-from fih_toolbox.gui.widgets.basics import (
-    Fold,
-    OneLine,
-    button,
-    column,
-    field,
-    literal,
-    panel,
-    paragraph,
-    row,
-    say,
-    tip,
-)
+from fih_toolbox.gui.widgets.controls import OneLine, button, field, literal, paragraph, say, tip
+from fih_toolbox.gui.widgets.layouts import Fold, column, panel, row
 from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 

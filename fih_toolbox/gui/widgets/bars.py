@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 from fih_toolbox.gui.client.controller import Controller, Notice
 from fih_toolbox.gui.state.values import Patterns
 from fih_toolbox.gui.state.wording import summary_text, titled
-from fih_toolbox.gui.widgets.basics import OneLine, button, literal, panel, paragraph, row, styled
+from fih_toolbox.gui.widgets.controls import OneLine, button, literal, paragraph, styled
+from fih_toolbox.gui.widgets.layouts import panel, row
 
 _NOTICE_LETTERS = 700
 _PATIENCE_MS = 200  # Quicker work shows no progress, which would only flicker.

@@ -12,8 +12,9 @@ from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import quoted_name
 from fih_toolbox.gui.state.workspace import Marking
-from fih_toolbox.gui.widgets.basics import column, field, paragraph, say
+from fih_toolbox.gui.widgets.controls import field, paragraph, say
 from fih_toolbox.gui.widgets.itemset_list import ItemsetList
+from fih_toolbox.gui.widgets.layouts import column
 from fih_toolbox.projects.recipe import Items
 
 

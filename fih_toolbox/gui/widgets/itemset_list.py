@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from fih_toolbox.figures.palette import theme_of
 from fih_toolbox.gui.state.values import Need, Needs
 from fih_toolbox.gui.state.wording import joined, need_texts, quoted_name
-from fih_toolbox.gui.widgets.basics import tip
+from fih_toolbox.gui.widgets.controls import tip
 from fih_toolbox.gui.widgets.table_cells import draw_itemset
 from fih_toolbox.gui.widgets.table_model import Index, ItemRole
 from fih_toolbox.projects.recipe import Items
@@ -20,7 +20,7 @@ _OTHER_STEPS = 40  # The lines of text that the rest of the window's side takes.
 _REMOVER = 24  # The width of the × at a row's end.
 
 
-class _Model(QAbstractListModel):
+class _ItemsetModel(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
         self.listed: list[Items] = []
@@ -59,10 +59,10 @@ class ItemsetList(QListView):
 
     def __init__(self, name: str, has_details: bool) -> None:
         super().__init__()
-        self.rows, self.has_details, self.row_height = _Model(), has_details, 0
+        self.rows, self.has_details, self.row_height = _ItemsetModel(), has_details, 0
         self.setModel(self.rows)
         self.setAccessibleName(name)
-        self.setItemDelegate(_Rows(self))
+        self.setItemDelegate(_ItemsetPainter(self))
         self.setUniformItemSizes(True)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -125,7 +125,7 @@ class ItemsetList(QListView):
             super().keyPressEvent(event)
 
 
-class _Rows(QStyledItemDelegate):
+class _ItemsetPainter(QStyledItemDelegate):
     def __init__(self, view: ItemsetList) -> None:
         super().__init__(view)
         self._view = view

@@ -59,14 +59,14 @@ QPushButton[role="tile"] {{ padding: 0; }}
 QLineEdit {{ background: {t.paper}; border: 1px solid {t.rule}; border-radius: 5px; padding: 3px 6px; }}
 QLineEdit:focus {{ border-color: {t.accent}; }}
 QLineEdit:disabled {{ background: {t.window}; }}
-QCheckBox::indicator {{
+QCheckBox::indicator, QListWidget::indicator {{
     width: 13px; height: 13px; background: {t.paper}; border: 1px solid {t.muted}; border-radius: 3px;
 }}
-QCheckBox::indicator:checked {{
+QCheckBox::indicator:checked, QListWidget::indicator:checked {{
     background: {t.accent}; border-color: {t.accent}; image: url("{tick}");
 }}
 QCheckBox::indicator:disabled {{ border-color: {t.rule}; }}
-QCheckBox::indicator:checked:disabled {{ background: {faded}; }}
+QCheckBox::indicator:checked:disabled, QListWidget::indicator:checked:disabled {{ background: {faded}; }}
 QSlider::groove {{ height: 4px; background: {t.rule}; border-radius: 2px; }}
 QSlider::handle {{
     width: 12px; margin: -5px 0; background: {t.accent}; border: 1px solid {t.accent}; border-radius: 7px;

@@ -9,7 +9,7 @@ from fih_toolbox.gui.client.link import WORKING, Call, Link
 from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.requests import FetchPage, Query, SortedRows
 from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page, TableRow
-from fih_toolbox.gui.widgets.basics import tip
+from fih_toolbox.gui.widgets.controls import tip
 
 Index = QModelIndex | QPersistentModelIndex
 ItemRole = Qt.ItemDataRole

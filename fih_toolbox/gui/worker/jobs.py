@@ -15,7 +15,7 @@ from fih_toolbox.figures.charts.values import Chart
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.report.build import build_report
 from fih_toolbox.gui.state import requests as ask
-from fih_toolbox.gui.state.requests import Axis, Extras, Output
+from fih_toolbox.gui.state.requests import Axis, ColumnChoice, Output
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.projects.recipe import Items, Plan, Run
@@ -70,11 +70,11 @@ def save_sweep(context: Context, to: Output, runs: list[RunRecord]) -> None:
 
 
 @answers(ask.ExportRun)
-def export(context: Context, to: Output, run_id: str, extras: Extras, force: bool) -> files.Export:
+def export(context: Context, to: Output, run_id: str, columns: ColumnChoice, force: bool) -> files.Export:
     files.check_output(to.path, force, to.inputs)
     done = context.result(run_id)
     context.make_room(context.store.runs[run_id].plan)
-    return done.save(to.path, columns=extras or None, force=force, progress=context)
+    return done.save(to.path, columns=columns or None, force=force, progress=context)
 
 
 @answers(ask.SaveReport)
@@ -84,13 +84,13 @@ def report(
     run_id: str,
     rivals: tuple[str, ...],
     written: files.Export | None,
-    extras: Extras,
+    columns: ColumnChoice,
 ) -> None:
     saving.check_report_output(to.path, True, to.inputs)
     others = [context.store.runs[rival] for rival in rivals]
     records = [{**one.summary.record(), "algorithm": one.algorithm} for one in others if one.summary]
     done: Any = context.result(run_id)
-    exposure = context.exposure(run_id, extras)
+    exposure = context.exposure(run_id, columns)
     made = build_report(done, written, records, exposure=exposure, progress=context)
     saving.write_report(made, to.path, True, to.inputs)
 

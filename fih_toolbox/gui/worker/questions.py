@@ -177,9 +177,10 @@ def exposure(context: Context, run_id: str) -> Seen:
 
 
 @answers(ask.SeeWhatLeaves)
-def leaving(context: Context, run_id: str, extras: ask.Extras) -> Leaving:
+def leaving(context: Context, run_id: str, columns: ask.ColumnChoice) -> Leaving:
     done = context.result(run_id)
-    sent, left_behind = done.plan_columns(extras or None)
-    planned = Leaving(sent, done.job.dataset.columns if left_behind or extras else ())
+    sent, dataset = done.plan_columns(columns or None)[0], done.job.dataset
+    offered = dataset.columns if sent and dataset.layout != "baskets" else ()
+    planned = Leaving(sent, offered, done.plan_columns()[0] if dataset.layout == "long" else ())
     context.send_ahead(planned)
-    return planned._replace(findings=(context.exposure(run_id, extras) or done).findings())
+    return planned._replace(findings=(context.exposure(run_id, columns) or done).findings())

@@ -9,7 +9,7 @@ import numpy as np
 from fih_toolbox.gui.state.values import Basket, Column, TableRow
 from fih_toolbox.gui.state.wording import quoted_name
 from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ordered
 from fih_toolbox.model.transactions import Transactions
 
 
@@ -71,25 +71,6 @@ class Records:
             Basket(tuple(map(label, ids)), tuple(map(ids.index, gone)))
             for ids, gone in zip(sets, deleted, strict=True)
         ]
-
-
-def ordered(records: Array, keys: Array) -> Array:
-    """The records by ascending keys, stably. Sorting packed integers is several times as quick as argsort.
-
-    Fractions are told apart to about eight digits.
-    """
-    if keys.dtype.kind == "f":
-        bits = np.abs(keys, dtype=np.float64).view(np.int64) >> 1
-        keys = np.where(keys < 0, -bits, bits)
-    packed = keys.astype(np.int64)
-    packed -= packed.min(initial=0)
-    places = len(records).bit_length()
-    packed >>= max(0, int(packed.max(initial=0)).bit_length() + places - 63)
-    packed <<= places
-    packed |= np.arange(len(records), dtype=np.int32)
-    packed.sort()
-    packed &= (1 << places) - 1
-    return records[packed].astype(np.int32, copy=False)
 
 
 def lengths_of(sets: Sets) -> CellMaker:

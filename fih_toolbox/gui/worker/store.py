@@ -15,7 +15,7 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.evaluation.findings import Exposure
 from fih_toolbox.gui.state.failures import DataChanged
-from fih_toolbox.gui.state.requests import Extras, Request
+from fih_toolbox.gui.state.requests import ColumnChoice, Request
 from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
@@ -121,7 +121,7 @@ class Context(Progress):
         assert isinstance(done, Release)
         return done
 
-    def exposure(self, run_id: str, extras: Extras = ()) -> Exposure | None:
+    def exposure(self, run_id: str, columns: ColumnChoice = ()) -> Exposure | None:
         """Of a hiding, if these other columns leave too."""
         plan, done = self.store.runs[run_id].plan, self.result(run_id)
         if not isinstance(done, Result):
@@ -129,9 +129,9 @@ class Context(Progress):
 
         def measure() -> Exposure:
             self.make_room(plan)
-            return done.exposure_with(extras or None, self)
+            return done.exposure_with(columns or None, self)
 
-        return self._prepared(plan).exposures.get((run_id, extras), measure)
+        return self._prepared(plan).exposures.get((run_id, columns), measure)
 
     def side(self, name: str) -> str | Shareable:
         """A side of a lattice, from "original", "ideal" or a run's id."""

@@ -11,12 +11,12 @@ from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.requests import Output, Query
 from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page
 from fih_toolbox.gui.state.wording import quoted_name
-from fih_toolbox.gui.worker.records import CellMaker, Listed, Records, lengths_of, ordered
+from fih_toolbox.gui.worker.records import CellMaker, Listed, Records, lengths_of
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.mining.lookup import rows_of
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ordered
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.projects.recipe import Items, Plan
 
@@ -81,12 +81,6 @@ def _sorted(context: Context, query: Query, column: int, descending: bool) -> Re
     return _table(context, query).sorted_by(column, descending)
 
 
-def _commonest_first(found: Itemsets, records: Array | None = None) -> Array:
-    """Then the shortest. No frequent itemset has 64 items: it would have 2^64 subsets."""
-    records = np.arange(len(found), dtype=np.int32) if records is None else records
-    return ordered(records, lengths_of(found.sets)(records) - 64 * found.counts[records])
-
-
 @builds(ask.PatternRows)
 def _patterns(
     context: Context,
@@ -97,7 +91,7 @@ def _patterns(
     kind: str = "frequent",
 ) -> Records:
     data, found = context.dataset(plan).transactions, context.itemsets(plan)
-    order, sets, counts = context.derived(plan, "order", _commonest_first), found.sets, found.counts
+    order, sets, counts = context.derived(plan, "order", Itemsets.commonest_first), found.sets, found.counts
     if terms or shortest > 1 or longest or kind != "frequent":
         lengths = sets.lengths
         shown = (lengths >= shortest) & (lengths <= (longest or len(data.names)))
@@ -154,7 +148,7 @@ def _lost(context: Context, run_id: str) -> Records:
         columns[Column("Asked to keep", COUNT, "1 for a pattern that you asked to keep")] = lambda records: (
             wished.find(ideal.sets.take(records)) >= 0
         ).astype(np.int8)
-    return Records(problem.data, columns, _commonest_first(ideal, np.flatnonzero(outcome.is_lost)))
+    return Records(problem.data, columns, ideal.commonest_first(np.flatnonzero(outcome.is_lost)))
 
 
 @builds(ask.ChangedRows)
@@ -202,4 +196,4 @@ def _border(context: Context, plan: Plan, side: str, is_positive: bool, title: s
         Column(f"{title} ({len(found):,})"): Listed(found.sets),
         Column("Original support", COUNT): found.counts.take,
     }
-    return Records(context.dataset(plan).transactions, columns, _commonest_first(found))
+    return Records(context.dataset(plan).transactions, columns, found.commonest_first())

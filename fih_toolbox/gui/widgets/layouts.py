@@ -1,143 +1,30 @@
-"""Small widgets and layouts. Whatever text they are given shows as it is, never as markup."""
+"""Rows, columns, cards and splitters, which arrange the controls."""
 
-import html
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFrame,
     QHBoxLayout,
-    QLabel,
     QLayout,
-    QLineEdit,
     QPushButton,
     QScrollArea,
-    QSizePolicy,
     QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-W = TypeVar("W", bound=QWidget)
+from fih_toolbox.gui.widgets.controls import OneLine, Style, button, literal, styled
+
 L = TypeVar("L", bound=QBoxLayout)
 Part = QWidget | QLayout | int | None
-#: What the style sheet tells apart.
-Style = Literal[
-    "", "title", "figure", "heading", "muted", "note", "alert", "step", "step-next", "step-done",
-    "card", "side", "foot", "notice", "problem", "primary", "link", "tile", "fold",
-]  # fmt: skip
 
 _TURN_SECONDS = 0.005
-
-
-def styled(widget: W, role: Style) -> W:
-    if widget.property("role") != role:
-        widget.setProperty("role", role)
-        widget.style().polish(widget)
-    return widget
-
-
-def tip(text: str) -> str:
-    """A tooltip is always read as markup."""
-    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
-
-
-def literal(text: str) -> str:
-    """In a button or a menu, & marks a shortcut."""
-    return text.replace("&", "&&")
-
-
-def label(text: str = "", role: Style = "") -> QLabel:
-    made = QLabel(text)
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    return styled(made, role)
-
-
-def paragraph(text: str = "", role: Style = "") -> QLabel:
-    """Text that wraps to the room it has. One long word cannot widen the window."""
-    made = label(text, role)
-    made.setWordWrap(True)
-    policy = made.sizePolicy()
-    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
-    made.setSizePolicy(policy)
-    return made
-
-
-def say(target: QLabel, text: str, role: Style | None = None) -> None:
-    """Set a label's text. With none, it takes no room."""
-    target.setText(text)
-    target.setVisible(bool(text))
-    if role is not None:
-        styled(target, role)
-
-
-class OneLine(QLabel):
-    """One line that ends in an ellipsis where it does not fit, with all of it in the tooltip."""
-
-    def __init__(self, text: str = "", role: Style = "") -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        styled(self, role).setText(text)
-
-    def setText(self, text: str) -> None:
-        super().setText(" ".join(text.split()))
-        self.setToolTip(tip(text))
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        room = self.contentsRect()
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
-        with QPainter(self) as painter:
-            painter.drawText(room, self.alignment(), shown)
-
-
-def button(text: str, clicked: Callable[[], Any], role: Style = "", hint: str = "") -> QPushButton:
-    made = styled(QPushButton(text), role)
-    made.setAutoDefault(True)  # Enter presses it when it has the keyboard.
-    made.setToolTip(tip(hint))
-    made.clicked.connect(lambda: clicked())
-    return made
-
-
-class _Field(QLineEdit):
-    def event(self, event: QEvent) -> bool:
-        """With nothing typed, Undo and Redo are the window's, though the field has the keyboard."""
-        if event.type() == QEvent.Type.ShortcutOverride and not (self.text() and self.isModified()):
-            return False
-        return super().event(event)
-
-
-def field(name: str, placeholder: str = "") -> QLineEdit:
-    made = _Field()
-    made.setAccessibleName(name)
-    made.setPlaceholderText(placeholder)
-    return made
-
-
-def combo(name: str, choices: Iterable[tuple[str, Any]] = ()) -> QComboBox:
-    made = QComboBox()
-    made.setAccessibleName(name)
-    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-    refill(made, choices)
-    return made
-
-
-def refill(box: QComboBox, choices: Iterable[tuple[str, Any]], current: Any = None) -> None:
-    """Offer these texts and values, without a signal."""
-    with QSignalBlocker(box):
-        box.clear()
-        for text, value in choices:
-            box.addItem(text, value)
-        box.setCurrentIndex(max(0, box.findData(current)))
 
 
 def _fill(layout: L, parts: Iterable[Part], margin: int, spacing: int, grow: QWidget | None) -> L:
@@ -221,16 +108,6 @@ def scrolling(content: QWidget) -> QScrollArea:
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return made
-
-
-def dialog_buttons(dialog: QDialog, text: str, act: Callable[[], object]) -> tuple[QWidget, QPushButton]:
-    """Cancel and the default button, in the system's order. Gives their row, and the second."""
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, dialog)
-    go = styled(buttons.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole), "primary")
-    go.setDefault(True)
-    buttons.accepted.connect(act)
-    buttons.rejected.connect(dialog.reject)
-    return buttons, go
 
 
 def order_tabs(layout: QLayout) -> None:
