@@ -1,12 +1,13 @@
 """The keywords that the API's functions share, and how they become data and settings."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 from fih_toolbox import files
+from fih_toolbox.files.options import ReadKeywords as ReadKeywords
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Sets
@@ -18,25 +19,6 @@ PathLike = str | os.PathLike[str]
 DataLike = files.Dataset | PathLike | Iterable[Any]
 #: A file with an itemset a line, or itemsets as collections of names or as typed lines.
 ItemsetsLike = PathLike | Iterable[Iterable[str | int]] | Sets
-
-
-class ReadKeywords(TypedDict, total=False):
-    """How to read the data. `ReadOptions` says what each means."""
-
-    layout: str | None
-    key: str | Sequence[str]
-    item: str | None
-    separator: str | None
-    encoding: str | None
-    sheet: str | None
-    case: str | None
-    header: int | None
-    label: str | None
-    exclude: Sequence[str]
-    quantity: str | None
-    positive_only: bool
-    max_basket: int | None
-    max_unpacked_mb: int | None
 
 
 class HideKeywords(ReadKeywords, total=False):

@@ -18,6 +18,7 @@ from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.projects.first_version import translated
 from fih_toolbox.projects.recipe import SavedHiding
 from fih_toolbox.releases.catalog import RULES, ReleaseRule
 
@@ -73,11 +74,12 @@ def restore(
 
 def _unpacked(job: Job, saved: SavedHiding) -> Edits:
     items = np.frombuffer(saved.items, "<i4")
-    if saved.names is not None:
-        if len(items) and not 0 <= items.min() <= items.max() < len(saved.names):
-            raise InputError("A saved edit names no item.")
-        ids = [files.resolve_items(job.dataset, [name])[0] for name in saved.names]
-        items = np.array(ids, np.int32)[items]
+    if saved.names is None:
+        return Edits(translated(job.dataset, np.frombuffer(saved.rows, "<i8"), items))
+    if len(items) and not 0 <= items.min() <= items.max() < len(saved.names):
+        raise InputError("A saved edit names no item.")
+    ids = [files.resolve_items(job.dataset, [name])[0] for name in saved.names]
+    items = np.array(ids, np.int32)[items]
     left_out = np.unique(np.frombuffer(saved.left_out, "<i8"))
     return Edits(Deletions.of(np.frombuffer(saved.rows, "<i8"), items), left_out)
 

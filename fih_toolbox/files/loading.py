@@ -1,33 +1,56 @@
 """Loading a source: open it, work out its shape, and let the layout read it."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from fih_toolbox.files.dataset import Dataset, Preview
+from fih_toolbox.files.detect.look import Look
+from fih_toolbox.files.detect.notation import QUANTITIES
+from fih_toolbox.files.detect.rules import apply_rules
 from fih_toolbox.files.detect.shape import Shape, detect
 from fih_toolbox.files.io.atomic import PathLike, expanded
 from fih_toolbox.files.io.blocks import OnFraction, part, step, unreported
-from fih_toolbox.files.layouts import baskets, long, onehot, table
+from fih_toolbox.files.layouts import baskets, joined, long, onehot, table
+from fih_toolbox.files.layouts.layout import skipped_notes
 from fih_toolbox.files.layouts.reading import gather
-from fih_toolbox.files.options import ReadOptions, separator_name
+from fih_toolbox.files.options import ReadKeywords, ReadOptions, separator_name
+from fih_toolbox.files.questions import completed
 from fih_toolbox.files.sources.opening import open_source, open_start
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.model.errors import FihError, InputError, LimitError
+from fih_toolbox.model.errors import AmbiguityError, FihError, InputError, LimitError
+from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.progress import SILENT, Progress
 
+#: A path, lists of items, or a pandas or polars DataFrame.
+Loadable = PathLike | Iterable[Any]
+
 _LAYOUTS = {"baskets": baskets.read, "long": long.read, "onehot": onehot.read, "table": table.read}
-_PREVIEW_ROWS = 100
+_PREVIEW_ROWS, _TRIAL_ROWS = 100, 2_000
 #: About how much of a load goes into opening the source.
 OPENING_SHARE = 0.7
 
 
-def load(source: Any, progress: Progress = SILENT, **options: Any) -> Dataset:
-    """Read a path, lists of items, or a pandas or polars DataFrame. The options are `ReadOptions`' fields."""
+def load(source: Loadable, progress: Progress = SILENT, **options: Unpack[ReadKeywords]) -> Dataset:
+    """Read transactions, and work out whatever the options leave open.
+
+    Args:
+        source: A file's path, lists of items, or a pandas or polars DataFrame.
+        progress: Is told how far the reading has come.
+        **options: The fields of `ReadOptions`.
+
+    Raises:
+        AmbiguityError: There are several likely readings. Each of its remedies settles the file.
+        InputError: The data cannot be read as it is.
+    """
     given = ReadOptions.of(**options)
     try:
         dataset, sha256 = read(source, given, step(progress, f"Reading {title(source)}"))
+    except AmbiguityError as question:
+        raise _completed(question, source, given) from None
     except MemoryError:
         raise LimitError("The data does not fit in the memory at hand.") from None
     if not dataset.transactions.occurrences:
@@ -35,65 +58,116 @@ def load(source: Any, progress: Progress = SILENT, **options: Any) -> Dataset:
         raise InputError(
             f"{dataset.source.name} is empty: it has no items{' but excluded ones' if excluded else ''}."
         )
-    if not sha256:
+    if not isinstance(source, str | os.PathLike):
         return replace(dataset, sha256=dataset.transactions.digest.hex())
     return replace(dataset, path=expanded(source).absolute(), sha256=sha256)
 
 
-def read(given: Any, options: ReadOptions, report: OnFraction) -> tuple[Dataset, str]:
+def _completed(question: AmbiguityError, source: Loadable, given: ReadOptions) -> AmbiguityError:
+    """Try the answers on the start of the data."""
+
+    @cache
+    def opened(options: ReadOptions) -> Source:
+        if isinstance(source, str | os.PathLike):
+            return open_start(source, options)
+        return open_source(
+            source.head(_TRIAL_ROWS) if hasattr(source, "head") else source, options, unreported
+        )[0]
+
+    def try_reading(options: ReadOptions) -> None:
+        # A workbook or an archive is opened once for all the answers that do not change how.
+        interpret(
+            opened(
+                replace(
+                    given,
+                    separator=options.separator,
+                    sheet=options.sheet,
+                    item=options.item if question.option == "item" else given.item,
+                )
+            ),
+            options,
+        )
+
+    return completed(question, given, try_reading)
+
+
+def read(given: Loadable, options: ReadOptions, report: OnFraction) -> tuple[Dataset, str]:
     """The data, which may be empty, and the SHA-256 of its bytes if it is a file."""
     source, sha256 = open_source(given, options, part(report, 0, OPENING_SHARE))
     return interpret(source, options, part(report, OPENING_SHARE, 1)), sha256
 
 
-def title(source: Any) -> str:
+def title(source: object) -> str:
     return Path(source).name if isinstance(source, str | os.PathLike) else "the data"
 
 
 def interpret(source: Source, options: ReadOptions, report: OnFraction = unreported) -> Dataset:
     """The transactions in an open source. There may be none."""
     shape = detect(source, options)
-    if shape.layout in ("baskets", "table") and (options.positive_only or options.quantity):
-        raise InputError(f"{source.name} is read as {shape.layout}, a layout that has no quantities.")
-    runs = _LAYOUTS[shape.layout](source, shape, options, part(report, 0, 0.6))
+    settled = shape.options
+    _check_quantities(source, settled)
+    has_columns = shape.layout != "baskets" or bool(settled.item_separator)
+    if shape.is_short or has_columns:
+        source = source.squared(shape.header - 1 if shape.is_short else None, len(shape.sample.names))
+    layout = joined.read if settled.item_separator else _LAYOUTS[shape.layout]
+    runs = layout(source, shape, settled, part(report, 0, 0.6))
     case = options.case or ("merge" if shape.layout in ("baskets", "long") else None)
-    reading = gather(runs, replace(options, case=case), part(report, 0.6, 1))
-    settled: dict[str, Any] = {
-        "layout": shape.layout,
-        "header": shape.header,
-        "case": case if source.partial else case or "keep",
-    }
+    reading = gather(runs, replace(settled, case=case), part(report, 0.6, 1))
+    runs.settled = {"key": settled.key, **runs.settled}
+    # Where no case was given or asked for, all that merging does has been done.
+    rest: dict[str, Any] = {"header": shape.header, "case": case if source.partial else case or "merge"}
+    assumed = _assumed(source, shape, options)
     return Dataset(
         transactions=reading.transactions,
         path=None,
         sha256="",
         layout=shape.layout,
-        options=replace(options, **source.settled, **runs.settled, **settled),
-        notes=(*_assumed(source, shape, options), *source.notes, *runs.notes, *reading.notes),
+        options=replace(settled, **source.settled | runs.settled | rest),
+        notes=(*assumed, *source.notes, *runs.notes, *skipped_notes(source, shape), *reading.notes),
         columns=runs.columns,
         reading=reading,
     )
 
 
-def preview(path: PathLike, **options: Any) -> Preview:
-    """Read only the start of a file. A fault is returned, not raised, with whatever was read before it."""
+def _check_quantities(source: Source, options: ReadOptions) -> None:
+    is_mark = options.layout == "baskets" and options.quantity in QUANTITIES
+    if options.layout in ("baskets", "table") and (
+        options.positive_only or (options.quantity and not is_mark)
+    ):
+        raise InputError(
+            f"{source.name} is read as {options.layout}, a layout that has no quantities in a column."
+        )
+
+
+def preview(path: PathLike, **options: Unpack[ReadKeywords]) -> Preview:
+    """Read only the start of a file. A fault is returned, not raised, with whatever was read before it.
+
+    Args:
+        path: The file.
+        **options: The fields of `ReadOptions`.
+    """
     seen = Preview(ReadOptions())
     try:
         given = ReadOptions.of(**options)
         seen = Preview(given)
         source = open_start(path, given)
-        seen = Preview(
-            replace(given, **source.settled), source.grid.rows(0, _PREVIEW_ROWS), sheets=source.sheets
-        )
-        seen = replace(seen, columns=source.columns or ())
-        shape = detect(source, given)
-        columns = shape.sample.titles if any(shape.sample.names) or shape.layout != "baskets" else ()
-        options_so_far = replace(seen.options, layout=shape.layout, header=shape.header)
-        seen = replace(seen, options=options_so_far, columns=columns)
+        cells = source.grid.rows(0, _PREVIEW_ROWS)
+        seen = Preview(replace(given, **source.settled), cells, source.columns or (), source.sheets)
+        look = Look(source, given, given)
+        try:
+            apply_rules(look)
+        finally:  # What was settled before a question is shown with it.
+            if look.options.layout and look.options.header is not None:
+                so_far = replace(seen.options, layout=look.options.layout, header=look.options.header)
+                sample = look.settled.sample
+                has_columns = any(sample.names) or so_far.layout != "baskets"
+                seen = replace(seen, options=so_far, columns=sample.titles if has_columns else ())
         dataset = interpret(source, given)
+    except AmbiguityError as question:
+        sheets = question.choices if question.option == "sheet" else seen.sheets
+        return replace(seen, sheets=sheets, error=_completed(question, path, given))
     except FihError as error:
-        sheets = getattr(error, "choices", ()) if getattr(error, "option", "") == "sheet" else seen.sheets
-        return replace(seen, sheets=sheets, error=error)
+        return replace(seen, error=error)
     first = dataset.transactions.rows.between(0, _PREVIEW_ROWS)
     labels = dataset.transactions.labels
     return replace(
@@ -109,15 +183,17 @@ def preview(path: PathLike, **options: Any) -> Preview:
 def _assumed(source: Source, shape: Shape, options: ReadOptions) -> list[str]:
     """What the options left open, and how it was settled."""
     how = []
-    if "separator" in source.settled and not options.separator:
+    if "separator" in source.settled and not options.separator and shape.sample.names[1:]:
         how.append(f"cells separated by {separator_name(source.settled['separator'])}s")
     if source.settled.get("encoding", "utf-8") not in ("utf-8", None) and not options.encoding:
         how.append(f"the encoding {source.settled['encoding']}")
+    if shape.options.quantity and shape.layout == "baskets" and not options.quantity:
+        how.append(f"quantities after {quoted(shape.options.quantity)}")
     notes = []
     if options.header is None and shape.header:
         place = source.place(shape.header - 1)
         titled = source.grid.codes[: source.grid.offsets[shape.header - 1]].any()
-        if shape.layout == "baskets":
+        if shape.layout == "baskets" and not shape.options.item_separator:
             notes.append(f"Everything up to {place} is read as a heading, and not as data.")
         else:
             how.append(f"the header at {place}{', under a title' if titled else ''}")

@@ -1,9 +1,10 @@
 """How to read a file. Whatever is left at its default is worked out from the file."""
 
 import codecs
-from collections.abc import Iterable
+import string
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
-from typing import Any
+from typing import Any, TypedDict
 
 from fih_toolbox.model.errors import InputError
 
@@ -11,7 +12,7 @@ LAYOUTS = ("baskets", "long", "onehot", "table")
 CASES = ("merge", "keep")
 #: As a key, says that every column holds items.
 NO_KEY = ("none",)
-#: A file with such a name always holds baskets.
+#: A file with such a name usually holds baskets, separated by spaces.
 BASKETS_SUFFIXES = (".dat", ".ssv")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 
@@ -67,6 +68,8 @@ class ReadOptions:
         }
         for name in ("item", "sheet", "label", "quantity", "comment"):
             tidy[name] = None if getattr(self, name) is None else str(getattr(self, name))
+        if self.comment and not set(str(self.comment)) <= set(string.punctuation):
+            raise InputError(f"{self.comment!r} cannot start a comment. Give punctuation marks, such as #.")
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
 
@@ -80,6 +83,28 @@ class ReadOptions:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+class ReadKeywords(TypedDict, total=False):
+    """How to read the data. `ReadOptions` says what each means."""
+
+    layout: str | None
+    key: str | Sequence[str]
+    item: str | None
+    separator: str | None
+    encoding: str | None
+    sheet: str | None
+    case: str | None
+    header: int | None
+    label: str | None
+    item_separator: str | None
+    comment: str | None
+    with_hidden: bool
+    exclude: Sequence[str]
+    quantity: str | None
+    positive_only: bool
+    max_basket: int | None
+    max_unpacked_mb: int | None
 
 
 def separator_name(separator: str) -> str:

@@ -1,11 +1,12 @@
 """Item names: when two spellings are one item, and which item a user means."""
 
 import contextlib
+import decimal
 import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted
@@ -15,37 +16,62 @@ SPACES = " \t\n\r\v\f\x1a\x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufef
     map(chr, [*range(0x2000, 0x200C), 0x200E, 0x200F])
 )
 
-FULL_WIDTH = "[\uff01-\uff5e]"
-_PLAIN = str.maketrans("\xa0\u202f\u3000‘’“”–—", "   ''\"\"--") | {0xFEE0 + k: k for k in range(0x21, 0x7F)}
-_GARBLED = re.compile("[ÂÃ]|â€")  # How UTF-8 looks once it has been opened as Windows-1252.
+TYPOGRAPHY = str.maketrans("\xa0\u202f\u3000‘’“”–—", "   ''\"\"--") | {
+    0xFEE0 + k: k for k in range(0x21, 0x7F)
+}
+#: A number as programs write one. `1e3` is more likely a code, but `1e+03` and `1.0E3` are not.
+NUMBER = (
+    r"[-+]?(?:[0-9]+(?:\.[0-9]*|,00?)?|\.[0-9]+)(?:[eE][-+][0-9]{1,3})?|[-+]?[0-9]+\.[0-9]+[eE][0-9]{1,3}"
+)
+_ENDS_IN_NUMBER = re.compile(rf"(.*=)?({NUMBER})")
+_EXACT = decimal.Context(prec=decimal.MAX_PREC)
+#: What UTF-8 gets opened as by mistake.
+_CODE_PAGES = ("cp1252", "mac_roman", "cp1250", "cp1251")
 
 
 def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip(SPACES))
 
 
-def plainly(text: str) -> str:
-    """The text without what a word processor, a keyboard or a misread encoding did to it."""
-    if text.isascii():
-        return text
-    if _GARBLED.search(text):
+@cache
+def _misreadings() -> tuple[re.Pattern[str], list[dict[int, int]]]:
+    """How a letter of UTF-8 starts once it is misread, and for each code page the byte behind each letter."""
+    patterns, tables = [], []
+    for page in _CODE_PAGES:
+        letters = {byte: bytes([byte]).decode(page, "ignore") or chr(byte) for byte in range(0x80, 0x100)}
+        leads = "".join(letters[byte] for byte in range(0xC2, 0xF5))
+        patterns.append(f"[{leads}][\x80-\x9f{''.join(letters[byte] for byte in range(0x80, 0xC0))}]")
+        tables.append({ord(letter): byte for byte, letter in letters.items()})
+    return re.compile("|".join(patterns)), tables
+
+
+def ungarbled(text: str) -> str:
+    """The text as it was before its UTF-8 was read as something else, once or more: `Å“ufs` was `œufs`."""
+    pattern, tables = _misreadings()
+    for table in tables if pattern.search(text) else ():
         with contextlib.suppress(UnicodeError):
-            text = tidy(text.encode("cp1252").decode())
-    return text.translate(_PLAIN)
+            if (earlier := text.translate(table).encode("latin-1").decode()) != text:
+                return ungarbled(earlier)
+    return text
+
+
+def plainly(text: str) -> str:
+    """The text without what a word processor, a keyboard, a misread encoding or a number format did to it."""
+    if not text.isascii():
+        text = tidy(ungarbled(text)).translate(TYPOGRAPHY)
+    if found := _ENDS_IN_NUMBER.fullmatch(text):
+        value = decimal.Decimal(found[2].replace(",", ".")).normalize(_EXACT)
+        return f"{found[1] or ''}{value if value else value.copy_abs():f}"
+    return text
 
 
 def fold(text: str) -> str:
+    """What all spellings of one item have in common."""
     return plainly(text).casefold()
 
 
-def fold_all(texts: list[str]) -> list[str]:
-    if not (joined := "".join(texts)).isascii():
-        return list(map(fold, texts))
-    return texts if joined == joined.lower() else list(map(str.lower, texts))
-
-
 class Vocabulary:
-    """Finds an item by its name, or else by its description or code, or else in another letter case."""
+    """Finds an item by its name, or else by its description or code, or else in another spelling."""
 
     def __init__(
         self, names: Sequence[str], aliases: Iterable[tuple[str, int]] = (), excluded: Sequence[str] = ()

@@ -249,7 +249,14 @@ def test_reading_and_editing_agree_with_the_csv_module(desk, baskets, separator,
         return out.getvalue()
 
     dataset = desk.load(
-        saved(baskets), layout="baskets", separator=separator, header=0, case="keep", key="none"
+        saved(baskets),
+        layout="baskets",
+        separator=separator,
+        header=0,
+        case="keep",
+        key="none",
+        comment="",
+        quantity="",
     )
     assert desk.baskets(dataset) == [sorted(set(basket)) for basket in baskets]
     gone = [(row, name) for row, basket in enumerate(baskets) for name in basket if random.random() < 0.3]

@@ -3,23 +3,33 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 _ID = r"(id|no|nr|num|number|nummer|numero|code|key|ref)?"
 _ROLES = {
     "key": r"(tid|txn|trx|trans|transaction|invoice|(sales)?order|basket|receipt|ticket|bill|cart"
     rf"|session|visit|bon|beleg|rechnung|bestellung|commande|facture|pedido|factura){_ID}"
     r"|id(transaction|order|basket)",
-    "person": rf"(member|customer|client|user|shopper|household|card|kunde|kunden|patient){_ID}",
-    "row": r"|id|no|nr|index|row|rowid|key|unnamed0",
+    "person": rf"(member|customer|client|user|shopper|household|card|kunde|kunden|patient){_ID}"
+    r"|(customer)?email",
+    "row": r"|id|no|nr|index|row|rowid|rownames|key|unnamed0",
     "day": r"(invoice|order|transaction|purchase)?(date|day|datum)(time)?|timestamp",
-    "item": r"(items?|products?|articles?|artikel|produkt|produit|producto|sku|goods)"
+    "item": r"(items?|products?|articles?|artikel|produkt|produit|producto|(lineitem)?sku|goods)"
     rf"{_ID}|stockcode|barcode|upc|ean|plu|id(item|product)",
     "label": r"(item|product|article|artikel|stock)?(description|desc|bezeichnung)"
-    r"|(item|product|article|artikel)(name|title)",
-    "quantity": r"(item|order)?(quantity|qty|units|menge|anzahl|quantite|cantidad)(sold|ordered)?",
+    r"|(item|lineitem|product|article|artikel)(name|title)",
+    "list": r"(items|products|articles|goods|skus|purchases|basket|cart|itemsets?|tags)"
+    r"(list|bought|purchased|ordered)?|(item|product)(list|ids|names|codes)|listof.*",
+    "count": r"(n|num|no|number)(of)?(items|products)|(item|product|basket)?(count|size|length)|sum|rowsum",
+    "quantity": r"(item|lineitem|order)?(quantity|qty|units|menge|anzahl|quantite|cantidad)(sold|ordered)?",
     "amount": r".*(price|total|amount|cost|tax|discount|preis)",
 }
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,' \xa0\u202f]*|[.,]\d+)([eE][-+]?\d+)?")
+_MOMENT = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.]\d\d(\d\d)?)([ T]\d\d?:.*)?"
+    r"|\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
+)
+_FRACTION = re.compile(r"[-+$€£]? ?\d*[.,]\d*[1-9]\d*( ?[$€£])?")
 _NUMBERED = re.compile(
     r"(|v|x|(?:items?|products?|col|column|artikel)(?:\(s\))?)[ _.#-]*(\d+)", re.IGNORECASE
 )
@@ -32,6 +42,7 @@ OPPOSITES = {
 _ABSENT = {*OPPOSITES.values(), "-", "–", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
+@lru_cache(maxsize=1 << 16)
 def has_role(name: str, *roles: str) -> bool:
     plain = re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name.casefold()))
     return any(re.fullmatch(_ROLES[role], plain) for role in roles)
@@ -51,6 +62,25 @@ def is_numbered(names: Sequence[str], bare: bool = False) -> bool:
         and numbers[0] <= 2
         and numbers == list(range(numbers[0], numbers[0] + len(names)))
     )
+
+
+def numbered_stretch(names: Sequence[str]) -> range:
+    """The columns of a header such as `Date, Item 1, Item 2, Total` that are named only by their count."""
+    found = [k for k, name in enumerate(names) if (match := _NUMBERED.fullmatch(name[:30])) and match[1]]
+    stretch = range(found[0], found[-1] + 1) if found else range(0)
+    return stretch if is_numbered([names[k] for k in stretch]) else range(0)
+
+
+def are_moments(cells: Sequence[str]) -> bool:
+    """Whether the cells are dates or times of day."""
+    return bool(cells) and all(map(_MOMENT.fullmatch, cells))
+
+
+def are_prices(cells: Sequence[str]) -> bool:
+    """Whether the cells are amounts, of which many have a fraction."""
+    if any(to_number(cell.strip("$€£ ")) is None for cell in cells):
+        return False
+    return sum(bool(_FRACTION.fullmatch(cell)) for cell in cells) > len(cells) / 4
 
 
 def to_number(text: str) -> float | None:

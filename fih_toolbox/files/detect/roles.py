@@ -1,93 +1,155 @@
-"""Which columns of a `long` file are the key, the item, its description and its quantity."""
+"""The rules that tell the columns apart: key, item, description and quantity, and ids beside items."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
-from fih_toolbox.files.detect.headings import to_number, with_role
-from fih_toolbox.files.layouts.layout import Body
-from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
+from fih_toolbox.files.detect.first_rows import MANY_ROWS, FirstRows, counts_up
+from fih_toolbox.files.detect.headings import are_moments, are_prices, has_role, to_number, with_role
+from fih_toolbox.files.detect.look import Look
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import listed, quoted
 
-
-@dataclass(frozen=True)
-class Roles:
-    keys: tuple[int, ...]
-    item: int
-    label: int | None
-    quantity: int | None
-
-    def as_options(self, body: Body) -> dict[str, Any]:
-        return {
-            "key": tuple(map(body.option, self.keys)),
-            "item": body.option(self.item),
-            "label": "" if self.label is None else body.option(self.label),
-            "quantity": "" if self.quantity is None else body.option(self.quantity),
-        }
-
-    def describe(self, body: Body) -> str:
-        keys = " and ".join(quoted(body.names[key]) for key in self.keys)
-        label = "" if self.label is None else f", described by {quoted(body.names[self.label])}"
-        quantity = "" if self.quantity is None else f" Quantities are in {quoted(body.names[self.quantity])}."
-        return f"The key is {keys}, and the item is {quoted(body.names[self.item])}{label}.{quantity}"
+#: An item is seldom on two lines of one transaction, but a quantity or a price often is.
+_MOST_REPEATS = 0.15
+#: Among columns of yes and no, one with more values than this is more like an age or a price than an item.
+_MOST_QUANTITIES = 15
 
 
-def find_roles(body: Body, options: ReadOptions) -> Roles:
-    names, sample, source = body.names, body.shape.sample, body.source
-    keys = body.find_all(options.key)
-    item, label, quantity = (
-        body.find(given) if given else None for given in (options.item, options.label, options.quantity)
+def _free(look: Look, *roles: str) -> list[int]:
+    """The columns that have no part yet, of those named like these roles or of all. An empty one has none."""
+    sample, options = look.settled.sample, look.options
+    named = [[name] for name in (options.item, options.label, options.quantity) if name]
+    taken = {column for given in (options.key, *named) for column in look.find(sample, given)}
+    columns = with_role(sample.names, *roles) if roles else sample.used
+    free = [k for k in columns if k in sample.used and k not in taken]
+    if not sample.rows or (not roles and not any(sample.columns[k] for k in free)):
+        return free
+    return [k for k in free if sample.columns[k]]
+
+
+def _lacking(look: Look) -> InputError:
+    names = [look.settled.sample.titles[k] for k in look.settled.sample.used]
+    return InputError(
+        f"{look.source.name} needs a key column and an item column. It has only {listed(names)}."
     )
-    if item in keys:
-        raise InputError(f"The column {quoted(names[item or 0])} cannot be both the key and the item.")
 
-    def free(*roles: str) -> list[int]:
-        """The columns that have no part yet, of those named like these roles or of all."""
-        columns = with_role(names, *roles) if roles else range(len(names))
-        used = [k for k in columns if sample.names[k] or sample.columns[k]]
-        return [k for k in used if k not in (*keys, item, label, quantity)]
 
-    if len(free()) < (not keys) + (item is None):
-        raise InputError(f"{source.name} needs a key column and an item column. It has only {listed(names)}.")
-    if not keys and len(free("key")) == 1:
-        keys = free("key")
-    if item is None:
-        found = free("item") or free("label") or free()
-        if len(found) == 2 == len(free()) and not keys and not free("item", "label"):
-            found = _item_of_two(body, found, free("person"))
-        item = _only(body, "item", [body.option(k) for k in found], found)
-    if not keys:
-        found = free("key") or free("person") or [k for k in free("row") if not sample.is_unique(k)] or free()
-        visits = [f"{body.option(who)},{body.option(day)}" for who in free("person") for day in free("day")]
-        if len(free()) > 1 and not free("key"):
-            found += [k for k in free("day") if k not in found]
-        keys = [_only(body, "key", visits + [body.option(k) for k in found], found)]
+def long_key(look: Look) -> list[Remedy]:
+    sample = look.settled.sample
+    items = [] if look.options.item else _free(look, "item") or _free(look, "label")
+    free = [k for k in _free(look) if k not in items or len(items) == len(_free(look))]
+    if not free or len(_free(look)) < 1 + (not look.options.item):
+        raise _lacking(look)
+    filled = [k for k in free if sample.is_filled(k)]
+    named = [k for k in _free(look, "key") if k in filled]
+    if named:
+        return _keys(sample, [[k] for k in sorted(named, key=sample.is_unique)])
+    people, days = ([k for k in _free(look, role) if k in filled] for role in ("person", "day"))
+    ids = [k for k in _free(look, "row") if k in filled and sample.names[k] and not sample.is_unique(k)]
+    possible = [
+        k
+        for k in filled
+        if not has_role(sample.names[k], "quantity", "amount", "label") and not are_prices(sample.columns[k])
+    ]
+    # Runs that are coarser than a named column's are those of a store or a status.
+    finest = max(map(sample.variety, people or ids), default=0)
+    runs = [k for k in possible if sample.is_grouped(k) and sample.variety(k) >= finest and k not in days]
+    likely = sorted({*(people or ids), *runs}, key=lambda k: (-sample.variety(k), k))
+    likely = likely or _free(look, "key") or sorted(possible or free, key=lambda k: -sample.variety(k))
+    likely = [k for k in likely if all(sample.columns[k] != sample.columns[j] for j in likely if j < k)]
+    visits = [[who, day] for who in people for day in days]
+    return _keys(sample, visits + [[k] for k in dict.fromkeys(likely + days)])
 
-    if options.label is None:
-        label = next(iter(free("label")), None) if item not in with_role(names, "label") else None
-    if options.quantity is None:
-        numeric = (k for k in free("quantity") if any(to_number(c) is not None for c in sample.columns[k]))
-        quantity = next(numeric, None)
-    cells = sample.columns[item]
-    lists = sum("," in cell or ";" in cell for cell in cells) > len(cells) / 2 > 1
-    if lists and sample.is_unique(keys[0]) and not options.item:
-        raise InputError(
-            f"{source.name} seems to hold a whole basket in each cell of {quoted(names[item])}.",
-            Remedy("If each cell is one item", {"item": body.option(item)}),
+
+def _keys(sample: FirstRows, choices: list[list[int]]) -> list[Remedy]:
+    return [
+        Remedy(f"If the key is {_named(sample, columns)}", {"key": sample.as_key(columns)})
+        for columns in choices
+    ]
+
+
+def _named(sample: FirstRows, columns: Sequence[int]) -> str:
+    return " with ".join(quoted(sample.names[k]) if sample.names[k] else sample.titles[k] for k in columns)
+
+
+def long_item(look: Look) -> list[Remedy]:
+    sample = look.settled.sample
+    named = (_free(look, "item"), _free(look, "label"))
+    mostly_filled = ([k for k in some if len(sample.columns[k]) >= len(sample.rows) / 2] for some in named)
+    found = next(filter(None, (*mostly_filled, *named)), None) or _like_items(look)
+    if not found:
+        raise _lacking(look)
+    return [Remedy(f"If the item is {_named(sample, [k])}", {"item": sample.option(k)}) for k in found]
+
+
+def _like_items(look: Look) -> list[int]:
+    """The columns whose cells behave as items do, the most varied first."""
+    sample, found = look.settled.sample, _free(look)
+    keys = look.find(sample, look.options.key)
+    rows = [row for row in sample.rows if len(row) > max(found + keys, default=0)]
+    baskets = [tuple(row[k] for k in keys) for row in rows]
+
+    def repeats(column: int) -> float:
+        return 1 - len({(key, row[column]) for key, row in zip(baskets, rows, strict=True)}) / max(
+            1, len(rows)
         )
-    return Roles(tuple(keys), item, label, quantity)
+
+    def numbers_lines(column: int) -> bool:
+        lines: dict[tuple[str, ...], int] = {}
+        for key, row in zip(baskets, rows, strict=True):
+            lines[key] = lines.get(key, 0) + 1
+            if row[column] != str(lines[key]):
+                return False
+        return True
+
+    def is_other(column: int) -> bool:
+        cells = sample.columns[column]
+        if has_role(sample.names[column], "quantity", "amount", "day", "person", "key"):
+            return True
+        return are_moments(cells) or are_prices(cells) or counts_up(cells) or numbers_lines(column)
+
+    found = [k for k in found if not is_other(k)] or found
+    if len(rows) >= MANY_ROWS:
+        least = min(map(repeats, found), default=0)
+        found = [k for k in found if repeats(k) <= max(_MOST_REPEATS, 2 * least)]
+    return sorted(found, key=lambda k: -sample.variety(k))
 
 
-def _item_of_two(body: Body, columns: list[int], people: list[int]) -> list[int]:
-    """Of two columns, the one that is not the key. A key names people, or comes in runs."""
-    keys = people or [k for k in columns if body.shape.sample.is_grouped(k)]
-    return [k for k in columns if k not in keys] or columns
+def long_label(look: Look) -> list[Remedy]:
+    sample = look.settled.sample
+    (item,) = look.find(sample, [look.options.item or ""])
+    labels = [] if has_role(sample.names[item], "label") else _free(look, "label")
+    return [Remedy("", {"label": sample.option(labels[0]) if labels else ""})]
 
 
-def _only(body: Body, option: str, choices: list[str], columns: list[int]) -> int:
-    if len(choices) == 1:
-        return columns[0]
-    what = "a transaction could be identified by" if option == "key" else "the item could be in"
-    message = f"{body.source.name}: {what} {listed(choices, 12)}."
-    remedies = (Remedy(f"For {quoted(choice)}", {option: choice}) for choice in choices)
-    raise AmbiguityError(message, *remedies, choices=choices)
+def long_quantity(look: Look) -> list[Remedy]:
+    sample = look.settled.sample
+    found = [k for k in _free(look, "quantity") if any(to_number(c) is not None for c in sample.columns[k])]
+    return [Remedy("", {"quantity": sample.option(found[0]) if found else ""})]
+
+
+def onehot_ids(look: Look) -> list[Remedy]:
+    sample = look.settled.sample
+    ids = sorted({*sample.onehot_ids, *look.settled.extras, *look.source.index_columns})
+    if not any(sample.names):
+        ids = [k for k in ids if k == 0 and sample.columns[k] and not sample.holds_flags(k)]
+    others = [k for k in sample.used if k not in ids and sample.columns[k] and not sample.holds_flags(k)]
+    odd = [
+        k
+        for k in others
+        if sample.variety(k) > _MOST_QUANTITIES or None in map(to_number, set(sample.columns[k]) - {"", "NA"})
+    ]
+    if not odd or len(others) > len(sample.used) / 4 or len(odd) < len(others):
+        return [Remedy("", {"key": sample.as_key(ids)})]
+    names = listed(sample.titles[k] for k in odd)
+    return [
+        Remedy(f"If there is no item in {names}", {"key": sample.as_key(sorted(ids + odd))}),
+        Remedy(f"If there are quantities of an item in {names}", {"key": sample.as_key(ids)}),
+    ]
+
+
+def table_ids(look: Look) -> list[Remedy]:
+    sample = look.settled.sample
+    ids = {*look.settled.extras, *look.source.index_columns, *(sample.ids if any(sample.names) else ())}
+    if len(sample.rows) >= MANY_ROWS and sample.is_unique(0) and counts_up(sample.columns[0]):
+        ids.add(0)
+    return [Remedy("", {"key": sample.as_key(sorted(ids))})]

@@ -8,7 +8,13 @@ from fih_toolbox.model.errors import AmbiguityError, Remedy
 
 _MARKS = "\t;,|"
 _SAMPLE_BYTES, _SAMPLE_LINES = 65_536, 500
-_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"(?![^\s,;|])')
+#: A quoted cell. A long one may run to the end of the sample.
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+(?:"(?![^\s,;|])|(?<=.{2000})\Z)', re.DOTALL)
+_LIST = re.compile(
+    r"(?m)(?:^|(?<=[\t;|]))(?:\{[^{}\n]*\}|\[[^\n]*\]|c?\([^()\n]*,[^()\n]*\))(?= *(?:\r?$|[\t;|]))"
+)
+_COMMENT = re.compile(r"[#%]+ ")
+_LABELLED = re.compile(r"([^:,;|\t]+): [^:]*")
 _NUMBERS = re.compile(r"[\d\s]*")
 
 
@@ -16,11 +22,19 @@ def find_separator(text: bytes, name: str, suffix: str) -> str:
     if hint := re.match(rb'"?sep=([,;|\t])', text):  # Excel's way to say it.
         return hint[1].decode()
     firsts = [at for mark in _MARKS if (at := text.find(mark.encode())) >= 0]
-    if not firsts and suffix in BASKETS_SUFFIXES:
+    if not firsts and suffix in BASKETS_SUFFIXES and not text.startswith((b"{", b"[")):
         return " "
     lines = _sample(text, 0)
     if firsts and min(firsts) > sum(map(len, lines)):  # Many single items come first.
         lines += _sample(text, text.rfind(b"\n", 0, min(firsts)) + 1)
+
+    lists = [_LIST.sub("list", line) for line in lines]
+    if sum(one != line for one, line in zip(lists, lines, strict=True)) > len(lines) / 2:
+        # The marks inside a list separate no cells. A list alone on its line needs a mark that is not there.
+        marks = [mark for mark in _MARKS if sum(mark in line for line in lists) > len(lines) / 2]
+        return next(iter(marks or [mark for mark in _MARKS if mark.encode() not in text]), "\t")
+    if _are_labelled(lines):
+        return ":"
 
     counts = {mark: [line.count(mark) for line in lines] for mark in _MARKS}
     used = {mark: sum(map(bool, each)) for mark, each in counts.items()}
@@ -51,7 +65,15 @@ def _sample(text: bytes, start: int) -> list[str]:
     sample = text[start : start + _SAMPLE_BYTES].decode(errors="ignore")
     if '"' in sample:
         sample = _QUOTED.sub(lambda cell: f"q{hash(cell[0])}", sample)
-    return [line.strip(" ") for line in sample.splitlines()[:_SAMPLE_LINES] if line.strip()]
+    lines = [line.strip(" ") for line in sample.splitlines()[:_SAMPLE_LINES] if line.strip()]
+    return [line for line in lines if not _COMMENT.match(line)] or lines
+
+
+def _are_labelled(lines: list[str]) -> bool:
+    """Whether each line is a basket after a label of its own, as in `T1: tea, jam`."""
+    if len(lines) < 3 or not _LABELLED.fullmatch(lines[-1]) or not any("," in line for line in lines):
+        return False
+    return len({match[1] for line in lines if (match := _LABELLED.fullmatch(line))}) >= 0.9 * len(lines)
 
 
 def _is_steady(counts: list[int]) -> bool:

@@ -25,7 +25,7 @@ from fih_toolbox.files.io.compression import packed
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.loading import read
-from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits
 from fih_toolbox.model.edits import Edits
@@ -107,7 +107,8 @@ def write_baskets(
         write_grid(
             file, Grid(transactions.rows.offsets, transactions.rows.items, names), GridEdits(), separator
         )
-    return ReadOptions(layout="baskets", separator=separator, encoding="utf-8", header=0, case="keep")
+    plain = ReadOptions("baskets", NO_KEY, header=0, item_separator="", comment="", quantity="", case="keep")
+    return replace(plain, separator=separator, encoding="utf-8")
 
 
 def _options_to_read(dataset: Dataset, edits: GridEdits, changed: dict[str, Any]) -> ReadOptions:

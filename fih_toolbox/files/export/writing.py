@@ -36,8 +36,13 @@ def choose_format(dataset: Dataset, path: Path) -> str:
     suffix, is_arff = inner_suffix(path), bool(source.missing)
     if suffix in _UNWRITABLE:
         raise OutputError(f"Cannot write {suffix} files. End the name in .xlsx, .csv, .parquet or .gz.")
-    if suffix in BASKETS_SUFFIXES and layout != "baskets" and not is_arff and source.layout != "baskets":
-        raise OutputError(f"A {suffix} file is always read as baskets, and this is {layout}. Use .csv.")
+    if (
+        suffix in BASKETS_SUFFIXES
+        and layout != "baskets"
+        and not is_arff
+        and suffix != inner_suffix(source.name)
+    ):
+        raise OutputError(f"Other programs take a {suffix} file for baskets, and this is {layout}. Use .csv.")
     wanted = {".xlsx": "workbook", ".parquet": "parquet", ".pq": "parquet"}.get(suffix)
     if (suffix == ".arff" and not is_arff) or (is_arff and (wanted or suffix in (".csv", *BASKETS_SUFFIXES))):
         raise OutputError("An export keeps its input's shape, so ARFF is written from ARFF and only as ARFF.")

@@ -55,6 +55,17 @@ def joined_bytes(texts: pa.Array) -> pa.Buffer:
     return texts.buffers()[2][start:stop]
 
 
+def starts_with_any(texts: pa.Array, marks: str) -> Array:
+    """Which texts start with one of these ASCII marks. It is far quicker than a pattern."""
+    edges = bounds(texts)
+    if edges[0] == edges[-1]:
+        return np.zeros(len(texts), bool)
+    is_mark = np.zeros(256, bool)
+    is_mark[list(marks.encode())] = True
+    firsts = np.frombuffer(texts.buffers()[2], np.uint8).take(edges[:-1], mode="clip")
+    return is_mark.take(firsts) & (edges[1:] > edges[:-1])
+
+
 def from_mask(mask: Array) -> pa.Array:
     return from_numpy(mask.view(np.uint8)).cast(pa.bool_())
 

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from fih_toolbox.files.detect.look import find_columns
 from fih_toolbox.files.detect.shape import Shape
 from fih_toolbox.files.io.blocks import Growing, spans
 from fih_toolbox.files.options import NO_KEY
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, no_indices
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError, Remedy
-from fih_toolbox.model.phrases import counted, listed, quoted
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.sets import Array, Sets
 
 
@@ -117,20 +117,22 @@ class Body:
 
     @cached_property
     def records(self) -> Array:
-        """The rows of data: not the blank ones, a row of units, or the header where files were joined."""
+        """The rows of data: not blank ones, units, comments, totals, or the header of a joined file."""
         source, grid, found, repeats = self.source, self.source.grid, Growing(), Growing()
         source.check_quotes(len(self.names))
+        shape = self.shape
+        skipped = np.concatenate([shape.comments, shape.totals, shape.declarations])
         for start, stop in spans(grid.offsets):
             filled = grid.filled(start, stop)
             records = np.flatnonzero(filled).astype(grid.offsets.dtype) + start
-            records = records[(records >= self.shape.header) & (records != (self.shape.units or -1))]
+            records = records[records >= shape.header]
+            if len(skipped):
+                records = records[~np.isin(records, skipped)]
             if source.partial and stop == len(grid) and len(records) > 1:
                 records = records[:-1]
             self._check_widths(records, filled[records - start])
             repeats.extend(headers := self._headers_among(records))
             found.extend(np.delete(records, np.searchsorted(records, headers)))
-        if self.shape.units:
-            self.notes.append(f"Skipped {source.place(self.shape.units)}, which gives units.")
         if count := len(repeats.array):
             self.notes.append(
                 f"Skipped {counted(count, 'repeat')} of the header, from {source.place(repeats.array[0])}."
@@ -150,7 +152,7 @@ class Body:
                 records[at],
                 f"the row has {counted(lengths[at], 'cell')}, but the table has {counted(width, 'column')}. "
                 "Mend the row.",
-                Remedy("If each row is a basket", {"layout": "baskets"}),
+                Remedy("If each row is a basket", {"layout": "baskets", "item_separator": ""}),
             )
 
     def _headers_among(self, records: Array) -> Array:
@@ -164,36 +166,33 @@ class Body:
 
     @property
     def declarations(self) -> Array:
-        return np.array([self.shape.units] if self.shape.units else [], np.int64)
+        return np.array(self.shape.declarations, np.int64)
 
     def codes(self, column: int) -> Array:
         return self.source.grid.column(self.records, column)
 
     def find(self, given: str) -> int:
-        return find_column(self.names, given, self.source.name)
+        return self.find_all([given])[0]
 
     def find_all(self, given: Sequence[str]) -> list[int]:
-        whole = ",".join(given)  # A name may hold commas of its own.
-        if len(given) > 1 and (
-            same := [k for k, n in enumerate(self.names) if n.replace(", ", ",") == whole]
-        ):
-            return same[:1]
-        return list(dict.fromkeys(map(self.find, given)))
+        return find_columns(self.names, given, self.source.name)
 
     def option(self, column: int) -> str:
-        """How an option names a column."""
-        name = self.names[column]
-        return name if self.names.count(name) == 1 and (name,) != NO_KEY else str(column + 1)
+        return self.shape.sample.option(column)
 
 
-def find_column(names: Sequence[str], given: str, source: str) -> int:
-    wanted = tidy(given)
-    found = [k for k, name in enumerate(names) if name == wanted]
-    found = found or [k for k, name in enumerate(names) if name.casefold() == wanted.casefold()]
-    found = found or [k for k in range(len(names)) if str(k + 1) == wanted]
-    if len(found) > 1:
-        numbers = " or ".join(str(k + 1) for k in found)
-        raise InputError(f"{source} has several columns named {quoted(given)}. Give its number: {numbers}.")
-    if not found:
-        raise InputError(f"{source} has no column {quoted(given)}. Its columns are {listed(names, 20)}.")
-    return found[0]
+def skipped_notes(source: Source, shape: Shape) -> list[str]:
+    """What to tell of the lines that are no data."""
+    notes = []
+    if shape.is_orange:
+        notes.append("The two rows under the header are read as Orange's types and flags.")
+    elif shape.declarations:
+        notes.append(f"Skipped {source.place(shape.declarations[0])}, which gives units.")
+    comments = shape.comments[shape.comments >= shape.header]
+    if len(comments) and not source.is_spmf:
+        notes.append(f"Skipped {counted(len(comments), 'comment line')}, from {source.place(comments[0])}.")
+    if len(shape.totals):
+        notes.append(
+            f"Skipped {counted(len(shape.totals), 'row')} of totals, from {source.place(shape.totals[0])}."
+        )
+    return notes

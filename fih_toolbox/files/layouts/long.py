@@ -5,24 +5,46 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from fih_toolbox.files.detect.headings import to_number
-from fih_toolbox.files.detect.roles import Roles, find_roles
 from fih_toolbox.files.detect.shape import Shape
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, OnFraction, code_type, part, reported, streamed
 from fih_toolbox.files.layouts.grouping import group_by
 from fih_toolbox.files.layouts.layout import Body, Removal, Runs
+from fih_toolbox.files.layouts.spellings import key_twins
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.files.vocabulary import FULL_WIDTH, plainly
-from fih_toolbox.model.errors import InputError, Remedy
+from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import counted, quoted
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that have a part to play."""
+
+    keys: tuple[int, ...]
+    item: int
+    label: int | None
+    quantity: int | None
+
+    @staticmethod
+    def of(body: Body, options: ReadOptions) -> "Roles":
+        keys, item = body.find_all(options.key), body.find(options.item or "")
+        if item in keys:
+            raise InputError(f"The column {quoted(body.names[item])} cannot be both the key and the item.")
+        label, quantity = (body.find(given) if given else None for given in (options.label, options.quantity))
+        return Roles(tuple(keys), item, label, quantity)
+
+    def describe(self, body: Body) -> str:
+        keys = " and ".join(quoted(body.names[key]) for key in self.keys)
+        label = "" if self.label is None else f", described by {quoted(body.names[self.label])}"
+        quantity = "" if self.quantity is None else f" Quantities are in {quoted(body.names[self.quantity])}."
+        return f"The key is {keys}, and the item is {quoted(body.names[self.item])}{label}.{quantity}"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -30,6 +52,8 @@ class LongRuns(Runs):
     body: Body
     roles: Roles
     lines: Array  #: Each entry's record.
+    #: For each key column that has a key in several spellings, the code of each code's usual spelling.
+    respelled: dict[int, Array]
 
     def codes(self, column: int) -> Array:
         """What each entry's line has in a column."""
@@ -79,7 +103,7 @@ class LongRuns(Runs):
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:
     body, grid = Body(source, shape), source.grid
-    roles = find_roles(body, options)
+    roles = Roles.of(body, options)
     notes = [roles.describe(body)]
     lines = body.records
     if (itemless := grid.column(lines, roles.item) == BLANK).any():
@@ -92,7 +116,11 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
         lines, voided = lines[positive], lines[~positive]
         notes.append(f"Excluded {counted(len(voided), 'row')} with a quantity of zero or less.")
 
-    keys = (_key_codes(body, lines, key) for key in reported(roles.keys, part(report, 0.2, 0.9)))
+    respelled: dict[int, Array] = {}
+    keys = (
+        _key_codes(body, lines, key, options.case, respelled)
+        for key in reported(roles.keys, part(report, 0.2, 0.9))
+    )
     offsets, places = group_by(keys, len(grid.texts))
     lines = lines if places is None else lines[places]
     del places
@@ -104,10 +132,11 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
         entries=Sets(offsets, items),
         spellings=arrow.take(grid.texts, used),
         records=firsts,
-        keys=[grid.column(firsts, key) for key in roles.keys],
+        keys=[_usual(grid.column(firsts, key), respelled.get(key)) for key in roles.keys],
+        respelled=respelled,
         declarations=body.declarations,
         columns=body.names,
-        settled=roles.as_options(body),
+        settled={"key": tuple(map(body.option, roles.keys)), "item": body.option(roles.item)},
         notes=notes + body.notes,
         body=body,
         roles=roles,
@@ -115,32 +144,34 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
     )
 
 
-def _key_codes(body: Body, lines: Array, key: int) -> Array:
-    codes = body.source.grid.column(lines, key)
+def _key_codes(body: Body, lines: Array, key: int, case: str | None, respelled: dict[int, Array]) -> Array:
+    source = body.source
+    codes = source.grid.column(lines, key)
     if not codes.all():
         cause = f"the item has no {quoted(body.names[key])}. Fill it in."
         other = Remedy("If another column identifies a transaction", {"key": None})
-        raise body.source.fault(lines[codes.argmin()], cause, other)
-    _check_widths(body, lines, codes)
-    return codes
-
-
-def _check_widths(body: Body, lines: Array, keys: Array) -> None:
-    """Keys are never merged, so one that is typed both in full-width and plainly would split its basket."""
-    texts = body.source.grid.texts
-    foreign = np.flatnonzero(arrow.to_numpy(pc.string_is_ascii(texts), bool) == 0)
-    is_wide = pc.match_substring_regex(arrow.take(texts, foreign), FULL_WIDTH)
-    if not is_wide.true_count:
-        return
-    is_key, wide = tally(keys, len(texts)) > 0, foreign[arrow.to_numpy(is_wide, bool)]
-    wide = wide[is_key[wide]]
-    plain = arrow.strings(map(plainly, body.source.grid.spell(wide)))
-    if len(wide) and (twins := pc.is_in(plain, arrow.take(texts, np.flatnonzero(is_key)))).true_count:
-        at = int(arrow.to_numpy(twins, bool).argmax())
-        cause = (
-            f"the key {quoted(plain[at].as_py())} is typed here in full-width characters, and elsewhere not."
+        raise source.fault(lines[codes.argmin()], cause, other)
+    if case == "keep" or not (twins := key_twins(source.grid.texts, codes)):
+        return codes
+    rare, usual = source.grid.spell(np.array(next(iter(twins.items()))))
+    if case is None:
+        raise AmbiguityError(
+            f"{source.name}, {source.place(lines[np.argmax(codes == next(iter(twins)))])}: the key "
+            f"{quoted(rare)} is spelled {quoted(usual)} elsewhere, and other programs may take them for one.",
+            Remedy("If they are one transaction", {"case": "merge"}),
+            Remedy("If every spelling is a key or an item of its own", {"case": "keep"}),
+            choices=("merge", "keep"),
         )
-        raise body.source.fault(lines[np.argmax(keys == wide[at])], f"{cause} Type it one way.")
+    body.notes.append(
+        f"Merged {counted(len(twins), 'respelled key')}, such as {quoted(rare)} = {quoted(usual)}."
+    )
+    respelled[key] = np.arange(len(source.grid.texts), dtype=codes.dtype)
+    respelled[key][list(twins)] = list(twins.values())
+    return respelled[key][codes]
+
+
+def _usual(codes: Array, respelled: Array | None) -> Array:
+    return codes if respelled is None else respelled[codes]
 
 
 def _compacted(codes: Array, count: int) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from fih_toolbox.files.detect.shape import Shape
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, part
 from fih_toolbox.files.layouts.layout import Body, Runs
-from fih_toolbox.files.layouts.wide import WideRuns, common_fields, in_blocks, split_columns
+from fih_toolbox.files.layouts.wide import WideRuns, code_matrix, common_fields, in_blocks, split_columns
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.source import Source
@@ -18,6 +18,9 @@ from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array
+
+#: In fewer rows, the last may be the sum of the others by chance.
+_FEWEST_SUMMED = 4
 
 
 @dataclass(eq=False, kw_only=True)
@@ -49,7 +52,8 @@ class OnehotRuns(WideRuns):
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:
     body, grid = Body(source, shape), source.grid
-    keys, columns = split_columns(body, options, shape.sample.onehot_ids)
+    keys, columns = split_columns(body)
+    _skip_sums(body, columns)
     counts = np.zeros(len(grid.texts), np.int64)
     for some in in_blocks(body, columns, lambda codes: np.bincount(codes.ravel()), part(report, 0, 0.4)):
         counts[: len(some)] += some
@@ -76,14 +80,33 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
     )
 
 
+def _skip_sums(body: Body, columns: list[int]) -> None:
+    """A last row that holds the columns' sums is no transaction, even if nothing says so."""
+    grid, records = body.source.grid, body.records
+    if len(records) <= _FEWEST_SUMMED or len(columns) < 2:
+        return
+    stated = [to_amount(cell) for cell in grid.spell(code_matrix(body, records[-1:], columns)[0])]
+    if sum((amount or 0) > 1 for amount in stated) < 2:
+        return
+    for column, amount in zip(columns, stated, strict=True):
+        uses = tally(grid.column(records[:-1], column), len(grid.texts))
+        used = np.flatnonzero(uses)
+        if amount is None or not np.isclose(
+            uses[used] @ [to_amount(one) or 0 for one in grid.spell(used)], amount
+        ):
+            return
+    body.records = records[:-1]
+    body.notes.append(f"Skipped {body.source.place(records[-1])}, which holds the sums of the columns.")
+
+
 def _not_an_amount(body: Body, columns: list[int], is_bad: Array) -> InputError:
     row, column = min((int(bad.argmax()), k) for k in columns if (bad := is_bad[body.codes(k)]).any())
     text = body.source.grid.spell(body.codes(column)[row : row + 1])[0]
-    others = [k for k in range(len(body.names)) if k not in columns or k == column]
+    others = [k for k in range(len(body.names)) if k not in columns or is_bad[body.codes(k)].any()]
     return body.source.fault(
         body.records[row],
         f"{quoted(text)} under {quoted(body.names[column])} is neither yes, no nor a quantity.",
-        Remedy("If that column holds no item", {"layout": "onehot", "key": tuple(map(body.option, others))}),
+        Remedy("If that column holds no item", {"layout": "onehot", "key": body.shape.sample.as_key(others)}),
         Remedy("If the columns are attributes", {"layout": "table"}),
     )
 

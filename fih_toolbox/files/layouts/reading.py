@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, spans, streamed
 from fih_toolbox.files.layouts.layout import Removal, Runs
+from fih_toolbox.files.layouts.spellings import name_items
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid_edits import no_indices
-from fih_toolbox.files.vocabulary import Vocabulary, fold_all
+from fih_toolbox.files.vocabulary import Vocabulary
 from fih_toolbox.model.edits import Deletions, Edits
-from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
+from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.set_ops import renumber, tally
 from fih_toolbox.model.sets import Array, Sets, ascending
@@ -71,7 +71,7 @@ def gather(runs: Runs, options: ReadOptions, report: OnFraction) -> Reading:
     notes: list[str] = []
     counts = tally(runs.entries.items, len(runs.spellings))
     counts[0] = 0
-    names, item_of = _name_items(runs, counts, options, notes)
+    names, item_of = name_items(runs, counts, options, notes)
     spellings, texts = runs.aliases()
     aliases = [
         (text, item) for text, item in zip(texts, item_of[spellings].tolist(), strict=True) if item >= 0
@@ -103,7 +103,7 @@ def gather(runs: Runs, options: ReadOptions, report: OnFraction) -> Reading:
         rows, item_of = Sets(rows.offsets, new_ids[rows.items]), new_ids[item_of]
         names = [name for name, is_used in zip(names, used.tolist(), strict=True) if is_used]
         aliases = [(text, int(new_ids[item])) for text, item in aliases if used[item]]
-    descriptions = _descriptions(names, aliases) if runs.settled.get("label") else None
+    descriptions = _descriptions(names, aliases) if options.layout == "long" and options.label else None
     transactions = Transactions(rows, tuple(names), descriptions)
     aliases += [(text, item) for item, text in enumerate(descriptions or ())]
     vocabulary = Vocabulary(transactions.names, aliases, excluded_names)
@@ -126,43 +126,6 @@ def _as_sets(entries: Sets, item_of: Array, report: OnFraction) -> Sets:
     return Sets(offsets, items[: offsets[-1]])
 
 
-def _name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str]) -> tuple[list[str], Array]:
-    """The names in code-point order, and each spelling's place among them."""
-    used = np.flatnonzero(counts)
-    used = used[arrow.sort_order(arrow.take(runs.spellings, used))]
-    spelled = arrow.take(runs.spellings, used).to_pylist()
-    item_of = np.full(len(counts), -1, np.int32)
-    folded = spelled if options.case == "keep" else fold_all(spelled)
-    if len(set(folded)) == len(folded):
-        item_of[used] = np.arange(len(used))
-        return spelled, item_of
-
-    uses: dict[str, dict[str, int]] = {}
-    for key, name, count in zip(folded, spelled, counts[used].tolist(), strict=True):
-        each = uses.setdefault(key, {})
-        each[name] = each.get(name, 0) + count
-    usual = {key: max(each, key=each.__getitem__) for key, each in uses.items()}
-    merged = [" = ".join(map(quoted, each)) for each in uses.values() if len(each) > 1]
-    if merged and options.case is None:
-        raise AmbiguityError(
-            f"{runs.source.name} has items that differ only in letter case, such as "
-            f"{merged[0].replace(' = ', ' and ')}.",
-            Remedy("If they are one item", {"case": "merge"}),
-            Remedy("If they are different items", {"case": "keep"}),
-            option="case",
-            choices=("merge", "keep"),
-        )
-    if merged:
-        more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
-        notes.append(
-            f"Merged spellings that differ only in letter case or typography: {'; '.join(merged[:10])}{more}."
-        )
-    names = sorted(usual.values())
-    ids = {name: item for item, name in enumerate(names)}
-    item_of[used] = [ids[usual[key]] for key in folded]
-    return names, item_of
-
-
 def _find_excluded(runs: Runs, vocabulary: Vocabulary, options: ReadOptions) -> list[int]:
     found: set[int] = set()
     for name in options.exclude:
@@ -178,11 +141,7 @@ def _descriptions(names: list[str], aliases: list[tuple[str, int]]) -> tuple[str
     """Each item's most used description, with its code where that alone would not tell it from another."""
     usual = {item: text for text, item in reversed(aliases)}
     vocabulary = Vocabulary(names, aliases)
-    return tuple(
-        name
-        if item not in usual
-        else usual[item]
-        if vocabulary.matches(usual[item]) == [item]
-        else f"{usual[item]} ({name})"
-        for item, name in enumerate(names)
-    )
+    descriptions = list(names)
+    for item, text in usual.items():
+        descriptions[item] = text if vocabulary.matches(text) == [item] else f"{text} ({names[item]})"
+    return tuple(descriptions)

@@ -16,10 +16,10 @@ from fih_toolbox.model.sets import Array
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:
     body, grid = Body(source, shape), source.grid
-    keys, columns = split_columns(body, options, shape.sample.ids)
+    keys, columns = split_columns(body)
     names = arrow.strings(body.names[column] for column in columns)
     holds_item = np.ones(len(grid.texts), bool)
-    holds_item[source.missing_codes()] = False
+    holds_item[source.missing_codes("?" if shape.is_orange else None)] = False
 
     def items(codes: Array) -> CodedRows:
         held = holds_item.take(codes)

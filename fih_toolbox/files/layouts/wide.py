@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from fih_toolbox.files.detect.headings import has_role
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, OnFraction, R, streamed
 from fih_toolbox.files.layouts.layout import Body, Removal, Runs
-from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed
@@ -79,16 +79,11 @@ class WideRuns(Runs):
         return bool(is_flag.mean() >= _NEARLY_ALL)
 
 
-def split_columns(body: Body, options: ReadOptions, ids: list[int]) -> tuple[list[int], list[int]]:
-    """The key columns, which are `ids` unless the options name them, and the item columns."""
-    if options.key == NO_KEY:
-        keys = []
-    else:
-        keys = body.find_all(options.key) or (ids if any(body.shape.sample.names) else [])
+def split_columns(body: Body) -> tuple[list[int], list[int]]:
+    """The key columns and the item columns."""
+    keys = [key for key in body.shape.keys if key < len(body.names)]
     if keys:
-        body.notes.append(
-            f"These columns identify the rows and hold no items: {listed(body.names[k] for k in keys)}."
-        )
+        body.notes.append(f"These columns hold no items: {listed(body.names[k] for k in keys)}.")
     return keys, [k for k in range(len(body.names)) if k not in keys]
 
 
@@ -96,15 +91,22 @@ def common_fields(body: Body, keys: list[int], item_columns: list[int]) -> dict[
     return {
         "source": body.source,
         "records": body.records,
-        "keys": [body.codes(key) for key in keys],
+        "keys": [body.codes(key) for key in keys if not _is_tally(body, key)],
         "columns": body.names,
-        "settled": {"key": tuple(map(body.option, keys))} if keys else {},
         "notes": body.notes,
         "other_columns": tuple(keys),
         "declarations": body.declarations,
         "body": body,
         "item_columns": item_columns,
     }
+
+
+def _is_tally(body: Body, column: int) -> bool:
+    """Whether a column holds a row's count or total, which an edit changes, and so cannot identify it."""
+    sample = body.shape.sample
+    is_repeating_number = not sample.is_unique(column) and all(map(str.isdigit, sample.columns[column]))
+    is_named = has_role(sample.names[column], "key", "row", "person", "day")
+    return has_role(sample.names[column], "count", "amount") or (is_repeating_number and not is_named)
 
 
 def in_blocks(

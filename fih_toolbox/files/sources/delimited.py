@@ -1,14 +1,17 @@
 """Delimited text as a source. It keeps the file's bytes, so an export changes only the edited cells."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from fih_toolbox.files.detect.separators import find_separator
-from fih_toolbox.files.io.blocks import OnFraction
-from fih_toolbox.files.options import BASKETS_SUFFIXES, ReadOptions
+from fih_toolbox.files.io.blocks import OnFraction, unreported
+from fih_toolbox.files.io.decoding import Decoded
+from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.splitting import Split, split
 from fih_toolbox.files.sources.text import LINE_END, Dialect, Text
@@ -18,6 +21,7 @@ from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
 
 _SPMF = re.compile(rb"(\s*[#%].*\n)*\s*@(CONVERTED_FROM_\w+|ITEM=)")
 _FENCE = re.compile(rb"\s*```\w*[ \t]*(?=[\r\n])")
+_SURPLUS_SPACES = re.compile(rb'("[^"]*")|(?<![^\r\n \t])[ \t]+')
 _LF, _CR = b"\n\r"
 
 
@@ -38,6 +42,27 @@ class TextSource(Source):
     @cached_property
     def _breaks_before(self) -> Array:
         return offsets_of(self.parts.spanning.breaks)
+
+    def squared(self, short_header: int | None, width: int) -> Source:
+        dialect = self.dialect
+        is_aligned = dialect.separator == " " and self._has_runs_of_spaces(width)
+        if not is_aligned and short_header is None:
+            return self
+        lines = b"".join(block.read() for block in self.parts.blocks)
+        if is_aligned:
+            lines = _SURPLUS_SPACES.sub(rb"\1", lines)
+        if short_header is not None:
+            ends = [0, *(end.end() for end in islice(LINE_END.finditer(lines), short_header))]
+            lines = b'%b""%b%b' % (lines[: ends[-1]], dialect.separator.encode(), lines[ends[-1] :])
+        text = Text.of(Decoded(lines, self.text.encoding, self.text.mark), 0, dialect, unreported)
+        parts = split(text, unreported)
+        return replace(self, text=text, parts=parts, grid=parts.grid)
+
+    def _has_runs_of_spaces(self, width: int) -> bool:
+        """Whether some row is longer than the table is wide, by more than a space at its end."""
+        offsets = self.grid.offsets
+        lengths = np.diff(offsets) - (self.grid.codes[offsets[1:] - 1] == BLANK)
+        return bool((lengths > width).any()) and not self.grid.codes.all()
 
     def check_quotes(self, width: int | None) -> None:
         cells, separators, breaks = self.parts.spanning
@@ -107,12 +132,12 @@ def find_dialect(text: bytes, name: str, suffix: str, options: ReadOptions) -> D
     return Dialect(options.separator or find_separator(text, name, suffix))
 
 
-def open_text(text: Text, name: str, suffix: str, report: OnFraction, partial: bool) -> TextSource:
+def open_text(text: Text, name: str, report: OnFraction, partial: bool) -> TextSource:
     parts, is_spmf = split(text, report), text.dialect.quote is None
     source = TextSource(
         name=name,
         grid=parts.grid,
-        layout="baskets" if is_spmf or suffix in BASKETS_SUFFIXES else None,
+        layout="baskets" if is_spmf else None,
         settled={"separator": text.dialect.separator, "encoding": text.encoding},
         partial=partial,
         text=text,

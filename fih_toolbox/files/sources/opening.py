@@ -82,4 +82,4 @@ def _open(
     del decoded
     if is_arff:
         return open_arff(text, name, splitting, partial)
-    return open_text(text, name, suffix, splitting, partial)
+    return open_text(text, name, splitting, partial)

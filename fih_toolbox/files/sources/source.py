@@ -32,6 +32,15 @@ class Source:
     #: Whether every record must have the same number of cells, as in a sheet or a DataFrame.
     is_rectangular: bool = False
     is_spmf: bool = False
+    #: Whether the records hold only the items, each as `column=value`, as in sparse ARFF.
+    is_sparse: bool = False
+    #: The columns that were a DataFrame's index.
+    index_columns: tuple[int, ...] = ()
+
+    @property
+    def is_lists(self) -> bool:
+        """Whether the source's form says that each record is a basket, and each cell an item."""
+        return self.layout == "baskets" and not self.is_spmf
 
     def places(self, records: Array) -> list[str]:
         """Where a user finds each of these records."""
@@ -43,9 +52,13 @@ class Source:
     def fault(self, record: int, cause: str, *remedies: Remedy) -> InputError:
         return InputError(f"{self.name}, {self.place(record)}: {cause}", *remedies)
 
-    def missing_codes(self) -> list[int]:
+    def missing_codes(self, missing: str | None = None) -> list[int]:
         """The grid codes of cells that hold no value."""
-        return [BLANK, max(BLANK, self.grid.texts.index(arrow.scalar(self.missing)).as_py())]
+        return [BLANK, max(BLANK, self.grid.texts.index(arrow.scalar(missing or self.missing)).as_py())]
+
+    def squared(self, short_header: int | None, width: int) -> "Source":
+        """The source with each cell in its column, despite runs of spaces or a header that is one short."""
+        return self
 
     def check_quotes(self, width: int | None) -> None:
         """Refuse quotes that swallow rows, given the number of columns if there are columns."""

@@ -83,6 +83,6 @@ def _choose_sheet(book: calamine.CalamineWorkbook, name: str, wanted: str | None
     if largest is not rivals[0]:
         choices = [sheet.name for sheet in sheets]
         message = f"{name}: the data could be on the sheets {listed(choices)}."
-        remedies = (Remedy(f"To read {quoted(sheet)}", {"sheet": sheet}) for sheet in choices)
+        remedies = (Remedy(f"If it is on {quoted(sheet)}", {"sheet": sheet}) for sheet in choices)
         raise AmbiguityError(message, *remedies, choices=choices)
     return largest

@@ -1,0 +1,165 @@
+"""The rules that keep other notations from passing for the names of items."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow.compute as pc
+
+from fih_toolbox.files.detect.first_rows import MANY_ROWS, NEARLY_ALL, Row
+from fih_toolbox.files.detect.lists import split_cells
+from fih_toolbox.files.detect.look import Look
+from fih_toolbox.files.io import arrow
+from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
+from fih_toolbox.model.phrases import quoted
+from fih_toolbox.model.set_ops import tally
+
+_AMOUNT = r"\d+(?:\.\d+)?"
+#: By its mark, each way to write a quantity beside an item. Python and Arrow both read these patterns.
+QUANTITIES = {
+    "=": rf"\s*=\s*{_AMOUNT}$",
+    ":": rf"\s*:\s*{_AMOUNT}$",
+    "()": rf"\s*\(x?{_AMOUNT}x?\)$",
+    "x": rf"^{_AMOUNT}\s*[x×*]\s+|\s+[x×]\s*{_AMOUNT}$|\s*\*\s*{_AMOUNT}$",
+}
+_NUMBERS = r"-?[\d.]+(?:[ ,]-?[\d.]+)*"
+#: Formats for another job than itemsets, by what a line of each looks like.
+_OTHER_JOBS = {
+    "items with utilities": re.compile(rf"[^:]+: ?-?[\d.]+ ?: ?{_NUMBERS}(?::.*)?"),
+    "sequences": re.compile(r".*\s-1(?:\s+-2.*)?|.*\s-1\s.*-2|<\s*[({].*[)}]\s*>"),
+    "items with probabilities": re.compile(r"(?:\S+ ?[(\[](?:0?\.\d+|[01](?:\.0*)?)[)\]][ ,;]*)+"),
+    "transactions with timestamps": re.compile(r"\d+(?: \d+)* ?\| ?\d+"),
+    "frequent itemsets with their supports": re.compile(
+        r".*#(?:SUP|UTIL): ?\d.*|\d+(?: \d+)* \(\d+(\.\d+)?\)"
+    ),
+    "rules": re.compile(r".+ (?:==>|=>|<-) .+"),
+}
+_LINES_LOOKED_AT, _ROWS_LOOKED_AT = 30, 300
+#: The share of occurrences from which a notation is the file's, and not a few names'.
+_MANY_NAMES = 0.1
+_BRACKETS = (("[", "]"), ("{", "}"), ("(", ")"))
+_EDGE = re.compile(r"""^(?:[\[{(]|c\()|[\]})]$|^'.*'$""")
+
+
+def other_job(look: Look) -> list[Remedy]:
+    """Refuse SPMF's other formats, and lists of results, by name."""
+    separator = look.source.settled.get("separator")
+    lines = [separator.join(row).strip() for _, row in look.numbered[:_LINES_LOOKED_AT]] if separator else []
+    for job, pattern in _OTHER_JOBS.items() if lines else ():
+        matching = [line for line in lines if len(line) < 5_000 and pattern.fullmatch(line)]
+        if job == "transactions with timestamps" and not any(
+            " " in line.split("|")[0].strip() for line in matching
+        ):
+            continue  # Two columns of numbers.
+        if len(matching) >= NEARLY_ALL * len(lines):
+            raise InputError(
+                f"{look.source.name} holds {job}, as in {quoted(matching[0])}. That is a format for another "
+                "job. Save the transactions with their items alone."
+            )
+    return []
+
+
+def baskets_of(look: Look) -> list[Row]:
+    """The first baskets, as the options so far read them."""
+    sample, options = look.settled.sample, look.options
+    rows = sample.rows[:_ROWS_LOOKED_AT]
+    if options.item_separator:
+        (column,) = look.find(sample, [options.item or "1"]) or [0]
+        return split_cells([row[column] for row in rows if column < len(row)], options.item_separator)
+    if keys := look.find(sample, options.key):
+        return [[cell for k, cell in enumerate(row) if cell and k not in keys] for row in rows]
+    return [list(filter(None, row)) for row in rows]
+
+
+def quantities_in_names(look: Look) -> list[Remedy]:
+    """`jam=2` and `jam=3` would be two items, and a secret would survive under each."""
+    counts, texts = Counter(name for basket in baskets_of(look) for name in basket), look.source.grid.texts
+    if (
+        b"=" in arrow.joined_bytes(texts).to_pybytes()
+    ):  # Orange leaves out a quantity of 1, so others may be rare.
+        marked_texts = texts.filter(pc.match_substring_regex(texts, "." + QUANTITIES["="]))
+        stems_found = pc.replace_substring_regex(marked_texts, QUANTITIES["="], "").to_pylist()
+        if not counts.keys().isdisjoint(stems_found):
+            return [Remedy("", {"quantity": "="})]
+    plain = Remedy("If each such name is an item of its own", {"quantity": ""})
+    if all(map(str.isalnum, counts)):
+        return [plain]
+    for mark, pattern in QUANTITIES.items():
+        stem_of = {name: re.sub(pattern, "", name) for name in counts}
+        marked = [name for name, stem in stem_of.items() if stem != name]
+        spellings = Counter(stem_of.values())
+        varied = [name for name in marked if spellings[stem_of[name]] > 1]
+        # One or two stems with many numbers are the prefixes of codes, as in GO:0008150.
+        stems = {stem_of[name] for name in varied}
+        if len(stems) < 2 or (len(spellings) < 3 and len(marked) > MANY_ROWS):
+            continue
+        if sum(counts[name] for name in marked) < _MANY_NAMES * counts.total() / 2:
+            continue
+        read = Remedy(f"If the number in {quoted(varied[0])} is a quantity", {"quantity": mark})
+        return [read] if mark == "=" and any(stem in counts for stem in stems) else [read, plain]
+    return [plain]
+
+
+def brackets_in_names(look: Look) -> list[Remedy]:
+    """Separators have cut through lists, or through some other notation."""
+    counts = Counter(name for basket in baskets_of(look) for name in basket)
+    cut = [
+        name
+        for name in counts
+        if not name.isalnum()
+        and _EDGE.search(name)
+        and (name[0] in "'{" or any(name.count(left) != name.count(right) for left, right in _BRACKETS))
+    ]
+    if len(cut) > 1 and sum(counts[name] for name in cut) > _MANY_NAMES * counts.total():
+        raise AmbiguityError(
+            f"{look.source.name} has brackets or quotes in many names, such as {quoted(cut[0])}. If each row "
+            "holds a list, save the file with the list as one cell, in double quotes.",
+            Remedy("If they are part of the items' names", as_it_is(look)),
+        )
+    return []
+
+
+def marks_in_names(look: Look) -> list[Remedy]:
+    """Many names hold a mark, and the parts on its sides are names too or recur far more than the wholes."""
+    counts = Counter(name for basket in baskets_of(look) for name in basket)
+    for mark in ":=;|," if not look.options.quantity and not all(map(str.isalnum, counts)) else "":
+        joined = {name: [part.strip() for part in name.split(mark)] for name in counts if mark in name}
+        suspects = [
+            name
+            for name, parts in joined.items()
+            if (mark in ":=" and counts[name] == 1 and parts[-1] in counts) or all(p in counts for p in parts)
+        ]
+        if len(suspects) > 2 and sum(counts[name] for name in suspects) > _MANY_NAMES * counts.total():
+            raise AmbiguityError(
+                f"{look.source.name} has names that seem to be several cells, such as {quoted(suspects[0])}. "
+                "Save it with one separator throughout.",
+                Remedy("If each is one item", as_it_is(look)),
+            )
+    return []
+
+
+def once_only_names(look: Look) -> list[Remedy]:
+    """Where most names occur once, they are sentences, records or baskets that were not split."""
+    baskets, grid = baskets_of(look), look.source.grid
+    counts = Counter(name for basket in baskets for name in basket)
+    once = [name for name, count in counts.items() if count == 1]
+    if len(baskets) < MANY_ROWS or len(once) <= counts.total() / 2 or look.options.item_separator:
+        return []
+    # A large catalogue has rare items in any few rows, so the whole file is asked.
+    uses, keys = tally(grid.codes, len(grid.texts))[1:], len(look.find(look.settled.sample, look.options.key))
+    if np.count_nonzero(uses == 1) - keys * len(grid) <= (uses.sum() - keys * len(grid)) / 2:
+        return []
+    remedies = [Remedy("If each is an item all the same", as_it_is(look))]
+    words = [word for name in once for word in name.split()]
+    if look.source.settled.get("separator", " ") != " " and len(set(words)) <= len(words) / 2:
+        remedies.insert(0, Remedy("If spaces separate the items", {"separator": "space"}))
+    raise AmbiguityError(
+        f"{look.source.name} does not look like baskets: most of its cells occur only once, "
+        f"such as {quoted(once[0])}.",
+        *remedies,
+    )
+
+
+def as_it_is(look: Look) -> dict[str, object]:
+    """The options that read baskets with no further check."""
+    return {"layout": "baskets", "key": look.options.key}

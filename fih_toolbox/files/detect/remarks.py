@@ -1,0 +1,105 @@
+"""Lines that are no data, wherever they stand: comments and totals."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from fih_toolbox.files.detect.first_rows import Row
+from fih_toolbox.files.detect.headings import to_number
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.sources.grid import Grid
+from fih_toolbox.files.sources.grid_edits import no_indices
+from fih_toolbox.files.sources.source import Source
+from fih_toolbox.model.sets import Array
+
+#: SPMF's three. Other files use the first two.
+COMMENT_MARKS = "#%@"
+_MOST_LOOKED_AT, _LAST_ROWS = 200, 5
+_TOTAL = (
+    r"(?i)^((grand|sub|overall|column)[ -]?)?"
+    r"(totals?|totale|totaal|sum|summe|somme|suma|gesamt(summe|ergebnis)?|all|合計|合计|итого):?$"
+)
+
+
+def marked_records(source: Source, marks: str) -> Array:
+    """The records that start with one of these marks."""
+    grid = source.grid
+    if not marks or source.columns is not None:
+        return no_indices()
+    is_marked = arrow.starts_with_any(grid.texts, marks)
+    return _starting_with(grid, is_marked) if is_marked.any() else no_indices()
+
+
+def comment_marks(source: Source) -> str:
+    """The marks that start only comments. In `#1 pencil`, `#1001` and `#sale` a mark is part of the data."""
+    separator = source.settled.get("separator")
+    if source.is_spmf:
+        return COMMENT_MARKS
+    if separator is None or not len(marked_records(source, COMMENT_MARKS)):
+        return ""
+    return "".join(mark for mark in COMMENT_MARKS if _starts_comments(source, mark, separator))
+
+
+def _starts_comments(source: Source, mark: str, separator: str) -> bool:
+    grid, records = source.grid, marked_records(source, mark)
+    if not len(records):
+        return False
+    others = np.setdiff1d(np.arange(min(len(grid), len(records) + _MOST_LOOKED_AT)), records)
+    data = [row for row in _rows(grid, others) if any(row)]
+    cells = {cell for row in data for cell in row if cell}
+    if not cells or any(cell.startswith(mark) for cell in cells):
+        return False
+    are_numbers, widths = all(map(str.isdigit, cells)), set(map(len, data))
+    for row in _rows(grid, records):
+        words = list(filter(None, row))
+        if separator != " " and widths == {len(row)} and len(words) == len(row) > 1:
+            return False  # It fills the columns, as a header does.
+        is_sentence = " " in separator.join(words) and (separator == " " or len(words) == 1)
+        is_prose = is_sentence and len(cells.intersection(words)) < len(words) / 3
+        is_foreign = is_prose or (are_numbers and separator == " ")
+        is_set_off = mark != "@" and bool(re.match(rf"{mark}+($|[\s=*-])", words[0]))
+        if not is_set_off and not (is_foreign and len(records) <= len(grid) / 2):
+            return False
+    return True
+
+
+def totals_records(source: Source) -> Array:
+    """The rows that say `Total` and otherwise hold only numbers. They are sought if the data ends in one."""
+    grid = source.grid
+    if source.partial or len(grid) < 3:
+        return no_indices()
+    last = [row for row in grid.rows(max(0, len(grid) - _LAST_ROWS), len(grid)) if any(row)]
+    if not any(map(_is_total, last)):
+        return no_indices()
+    is_label = arrow.to_numpy(pc.match_substring_regex(grid.texts, _TOTAL), bool)
+    labelled = np.unique(grid.record_of(np.flatnonzero(is_label[grid.codes])))
+    if len(labelled) > min(_MOST_LOOKED_AT, max(2, len(grid) // 4)):
+        return no_indices()  # So common a word is an item, or a value.
+    rows = dict(zip(labelled.tolist(), _rows(grid, labelled), strict=True))
+    totals = [record for record, row in rows.items() if _is_total(row)]
+    # A header may name a column so, but no row of data may hold the word.
+    if any(to_number(cell) is not None for row in rows.values() if not _is_total(row) for cell in row):
+        return no_indices()
+    return np.array(totals, np.int64)
+
+
+def _is_total(row: Row) -> bool:
+    words = [cell for cell in row if cell and to_number(cell.strip("$€£% ")) is None]
+    return len(words) == 1 and sum(map(bool, row)) > 1 and bool(re.match(_TOTAL, words[0]))
+
+
+def _starting_with(grid: Grid, is_wanted: Array) -> Array:
+    """The records whose first cell that is not blank has one of the wanted codes."""
+    cells = np.flatnonzero(is_wanted[grid.codes])
+    records, firsts = np.unique(grid.record_of(cells), return_index=True)
+    cells, starts = cells[firsts], grid.offsets[records]
+    leads = np.ones(len(cells), bool)
+    while (is_open := leads & (cells > starts)).any():
+        cells = cells - is_open
+        leads &= ~is_open | (grid.codes[cells] == 0)
+    return records[leads]
+
+
+def _rows(grid: Grid, records: Array) -> list[Row]:
+    return [grid.spell(grid.records[record]) for record in records[:_MOST_LOOKED_AT].tolist()]
