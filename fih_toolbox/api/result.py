@@ -94,6 +94,7 @@ class Result(Shareable):
             self.edits,
             path,
             check,
+            watched=job.problem.secret_sets.items,
             columns=columns,
             force=force,
             inputs=job.inputs,

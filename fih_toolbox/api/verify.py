@@ -1,6 +1,7 @@
 """Score a sanitized file from any tool."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,14 +11,20 @@ from fih_toolbox.api.keywords import DataLike, ItemsetsLike, ReadKeywords, as_da
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.problem import build_problem
+from fih_toolbox.hiding.secrets import Secret, judge
 from fih_toolbox.mining.change import Change
+from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.defaults import MAX_ITEMSETS
+from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.findings import Finding, Severity
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import SetIndex
+from fih_toolbox.model.set_index import SetIndex, distinct
 from fih_toolbox.model.sets import Sets
-from fih_toolbox.model.settings import Settings
+from fih_toolbox.model.settings import Items, Settings
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
+from fih_toolbox.model.transactions import Transactions
 
 
 @dataclass(frozen=True)
@@ -25,8 +32,10 @@ class Verdict:
     metrics: Metrics
     min_count: int
     items_added: int
-    #: Each secret's support in the sanitized data.
-    supports: dict[tuple[str, ...], int]
+    #: Each secret's support in the sanitized data: the highest that any way of counting gave.
+    supports: dict[Items, int]
+    #: One for each secret that is not hidden, which says where it was found.
+    findings: tuple[Finding, ...] = ()
 
     @property
     def hidden(self) -> bool:
@@ -38,6 +47,7 @@ class Verdict:
             "min_count": self.min_count,
             "items_added": self.items_added,
             "secrets": [{"items": items, "count": count} for items, count in self.supports.items()],
+            "findings": [finding.text for finding in self.findings],
         }
 
 
@@ -47,27 +57,75 @@ def verify(
     sensitive: ItemsetsLike,
     min_support: ThresholdLike,
     *,
+    hide_below: ThresholdLike | None = None,
     max_itemsets: int = MAX_ITEMSETS,
     progress: Progress = SILENT,
     **reading: Unpack[ReadKeywords],
 ) -> Verdict:
-    """The metrics of `sanitized`, at the count that the threshold gives in `original`."""
+    """Check and score sanitized data from any tool.
+
+    Args:
+        original: The data before hiding.
+        sanitized: The data to be shared. Every sheet of a workbook is read.
+        sensitive: The secrets: a file's path, or itemsets.
+        min_support: The threshold. The metrics are taken at the count that it gives in the original, and a
+            secret must also be under its share of the transactions that are found.
+        hide_below: A lower threshold, which the secrets must be under too.
+        max_itemsets: The most frequent itemsets to mine.
+        progress: Is told how far the work is.
+        **reading: How to read the original.
+
+    Raises:
+        InputError: The sanitized data cannot be matched with the original, so a secret could be missed.
+    """
     threshold = Threshold.parse(min_support)
+    lowest = threshold if hide_below is None else Threshold.parse(hide_below)
     dataset = as_dataset(original, reading, progress)
-    min_count, given = threshold.count(len(dataset.transactions)), as_itemsets(dataset, sensitive)
+    data, given = dataset.transactions, distinct(as_itemsets(dataset, sensitive))
+    min_count, below = threshold.count(len(data)), lowest.count(len(data))
+    judged = _Judged(data, [Secret(items, below, (threshold, lowest)) for items in given])
     progress.report("Reading the sanitized data")
-    before, after = files.load_pair(dataset, sanitized, progress)
-    ids = {name: k for k, name in enumerate(before.names)}
-    secrets = Sets.of([ids[name] for name in dataset.transactions.named(secret)] for secret in given)
+    before, after = files.load_pair(dataset, sanitized, progress, watched=given.items, check=judged.add)
+    judged.refuse_if_in_doubt()
+
+    secrets = Sets.of(before.ids(data.named(items)) for items in given)
     frequent = mine(before, min_count, max_itemsets=max_itemsets, progress=progress)
-    problem = build_problem(before, frequent, secrets, threshold, Settings(margin="0"), progress)
+    settings = Settings(margin="0", hide_below=str(below))
+    problem = build_problem(before, frequent, secrets, Threshold.parse(min_count), settings, progress)
     progress.report("Comparing the two files")
     outcome, ghosts = Outcome(problem, Change.between(before.rows, after.rows)), 0
     if outcome.change.added:
         found = mine(after, min_count, max_itemsets=max_itemsets, progress=progress)
         ghosts = int(np.count_nonzero(SetIndex(frequent.sets).find(found.sets) < 0))
     progress.report("Counting what was lost")
-    supports = dict(
-        zip(map(before.named, problem.secret_sets), outcome.secret_supports.tolist(), strict=True)
-    )
-    return Verdict(outcome.metrics(ghosts=ghosts), min_count, outcome.change.added, supports)
+    metrics = replace(outcome.metrics(ghosts=ghosts), hiding_failures=len(judged.leaks))
+    return Verdict(metrics, min_count, outcome.change.added, judged.supports, tuple(judged.leaks.values()))
+
+
+class _Judged:
+    """What the secrets say of each way to count the sanitized data."""
+
+    def __init__(self, data: Transactions, secrets: list[Secret]) -> None:
+        self._data, self._secrets, self._doubt = data, secrets, ""
+        self.supports: dict[Items, int] = {}
+        self.leaks: dict[Secret, Finding] = {}
+
+    def add(self, found: files.Found) -> None:
+        for standing in judge(self._secrets, partial(supports, found.rows), found.transactions):
+            items = standing.secret.items
+            names, shown = self._data.named(items), self._data.describe(items)
+            if not found.doubt:
+                self.supports[names] = max(standing.support, self.supports.get(names, 0))
+            if standing.is_hidden:
+                continue
+            count = counted(standing.support, "transaction")
+            if found.doubt:
+                self._doubt = f"{found.doubt} {shown} could be in {count}, so the file is not passed."
+            elif standing.secret not in self.leaks:
+                text = f"{shown} is in {count}{found.explain(items)}."
+                text += f" It must be in fewer than {standing.limit:,}."
+                self.leaks[standing.secret] = Finding(Severity.LEAK, text, names)
+
+    def refuse_if_in_doubt(self) -> None:
+        if self._doubt and not self.leaks:
+            raise InputError(self._doubt)

@@ -17,6 +17,10 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
+def add_hide_below(parser: ArgumentParser) -> None:
+    parser.add_argument("--hide-below", metavar="X", help="the lowest support that the recipient might use")
+
+
 def add_support(parser: ArgumentParser, more: str = "") -> None:
     forms = f"a count (88), a percentage (0.5%%) or a fraction (0.005, 1/3){more}"
     parser.add_argument("--min-support", required=True, metavar="X", help=forms)
@@ -47,7 +51,7 @@ def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
 def add_hiding_settings(parser: ArgumentParser) -> None:
     """The arguments that `hiding_settings` reads."""
     add_run_settings(parser)
-    parser.add_argument("--hide-below", metavar="X", help="the lowest support that the recipient might use")
+    add_hide_below(parser)
     parser.add_argument("--keep", metavar="FILE", help="itemsets to keep before all others, one a line")
     protect = "an item that is never deleted; repeat it, or list several apart by commas"
     parser.add_argument("--protect", action="append", default=[], metavar="ITEM", help=protect)

@@ -1,8 +1,8 @@
-"""Check and score a sanitized file from any tool. The exit status is 1 if a secret is still frequent."""
+"""Check and score a sanitized file from any tool. The exit status is 1 if a secret is not hidden."""
 
 from argparse import ArgumentParser, Namespace
 
-from fih_toolbox.cli.arguments import add_data, add_secrets, add_support
+from fih_toolbox.cli.arguments import add_data, add_hide_below, add_secrets, add_support
 from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.model.phrases import counted
@@ -13,6 +13,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("sanitized", metavar="SANITIZED", help="the file to be shared")
     add_secrets(parser)
     add_support(parser)
+    add_hide_below(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -24,6 +25,7 @@ def run(arguments: Namespace) -> int:
         arguments.sanitized,
         arguments.sensitive,
         arguments.min_support,
+        hide_below=arguments.hide_below,
         max_itemsets=arguments.max_itemsets,
         progress=arguments.progress,
     )
@@ -34,9 +36,7 @@ def run(arguments: Namespace) -> int:
         say_metrics(verdict.metrics, skip=["seconds"])
         if verdict.items_added:
             say(f"The sanitized file has {counted(verdict.items_added, 'item')} that were added to rows.")
-        for items, count in verdict.supports.items():
-            if count >= verdict.min_count:
-                say(f"NOT HIDDEN: {{{', '.join(items)}}} is in {counted(count, 'transaction')}.")
+        say(*(f"NOT HIDDEN: {finding.text}" for finding in verdict.findings))
         if verdict.hidden:
             say("Every secret is hidden.")
     return 0 if verdict.hidden else 1

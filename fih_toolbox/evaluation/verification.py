@@ -2,18 +2,23 @@
 
 from functools import partial
 
+from fih_toolbox.files.dataset import Found
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import judge
 from fih_toolbox.mining.counting import supports
-from fih_toolbox.model.errors import HidingError
-from fih_toolbox.model.transactions import Transactions
+from fih_toolbox.model.errors import HidingError, Remedy
 
 
-def prove_hidden(problem: Problem, found: Transactions) -> None:
+def prove_hidden(problem: Problem, found: Found) -> None:
     """`found` has the item ids of the problem's data."""
-    for standing in judge(problem.secrets, partial(supports, found.rows), found.filled):
-        if not standing.is_hidden:
-            raise HidingError(
-                f"Nothing was exported: {problem.data.describe(standing.secret.items)} would be in "
-                f"{standing.support:,} transactions, and must be in fewer than {standing.limit:,}."
-            )
+    for standing in judge(problem.secrets, partial(supports, found.rows), found.transactions):
+        if standing.is_hidden:
+            continue
+        items, remedies = standing.secret.items, []
+        if found.spellings.keys() & items:
+            remedies.append(Remedy("If every spelling is an item of its own", {"case": "keep"}))
+        raise HidingError(
+            f"Nothing was exported: {problem.data.describe(items)} would be in {standing.support:,} "
+            f"transactions{found.explain(items)}, and must be in fewer than {standing.limit:,}.",
+            *remedies,
+        )

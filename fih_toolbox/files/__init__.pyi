@@ -1,6 +1,7 @@
 from .checking.pairing import load_pair as load_pair
 from .dataset import Dataset as Dataset
 from .dataset import Export as Export
+from .dataset import Found as Found
 from .dataset import Giveaways as Giveaways
 from .dataset import Preview as Preview
 from .dataset import Recount as Recount

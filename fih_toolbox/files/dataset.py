@@ -1,16 +1,18 @@
 """What the file layer hands to its callers. Importing this needs neither numba nor pyarrow."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import FihError
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.phrases import listed
+from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 if TYPE_CHECKING:
@@ -96,6 +98,25 @@ class Export:
     columns: tuple[str, ...]
     left_behind: tuple[str, ...]
     notes: tuple[str, ...]
+
+
+class Found(NamedTuple):
+    """One way to count a sanitized file. The secrets judge whether they are hidden in it."""
+
+    rows: Sets  #: With the original's item ids. It may hold only the items that were watched.
+    transactions: int  #: What a share is taken of.
+    where: str = ""  #: How it was counted, to follow a count in a sentence. Empty for the reader's own way.
+    #: For an item, the texts that were counted as it, though the reader does not take them for it.
+    spellings: Mapping[int, tuple[str, ...]] = MappingProxyType({})
+    #: If the rows are only the worst that the file could mean, the cause of that doubt.
+    doubt: str = ""
+
+    def explain(self, items: Sequence[int]) -> str:
+        """How these items were counted, to follow a count in a sentence."""
+        spellings = [text for item in items for text in self.spellings.get(item, ())]
+        return (f", {self.where}" if self.where else "") + (
+            f" (such as {listed(spellings, 4)})" if spellings else ""
+        )
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def test_the_check_sees_the_file_under_the_datasets_names(desk):
     dataset, seen = desk.load("tea,jam\ntea,rye\nTea,jam\njam\n"), []
     deletions = desk.deleting(dataset, (0, "tea"), (1, "tea"), (3, "jam"))
     files.write_export(dataset, deletions, desk.folder / "out.csv", seen.append)
-    assert desk.baskets(seen[0]) == [["jam"], ["rye"], ["jam", "tea"]]
+    assert list(map(dataset.transactions.named, seen[0].rows)) == [("jam",), ("rye",), ("jam", "tea")]
 
 
 @pytest.mark.parametrize("change", [lambda path: path.write_text("x,y\n"), lambda path: path.unlink()])

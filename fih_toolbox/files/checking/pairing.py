@@ -1,6 +1,6 @@
 """Setting a sanitized file, from any tool, beside its original."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -9,9 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fih_toolbox.files.checking.other_places import on_other_sheets, under_unknown_names
 from fih_toolbox.files.checking.rereading import read_like
+from fih_toolbox.files.checking.second_count import second_counts
 from fih_toolbox.files.checking.subsequence import places_in_order
-from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.export.running_numbers import running_order
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, part, spans, step
@@ -47,18 +49,38 @@ class Marks:
 
 
 def load_pair(
-    original: Dataset, sanitized_source: Any, progress: Progress = SILENT
+    original: Dataset,
+    sanitized_source: Any,
+    progress: Progress = SILENT,
+    *,
+    watched: Sequence[int] | Array = (),
+    check: Callable[[Found], object] = lambda _: None,
 ) -> tuple[Transactions, Transactions]:
     """The original and the sanitized transactions, with the same names and row for row.
 
     A missing transaction is empty, and an extra one is empty in the original.
+
+    Args:
+        original: The data as it was loaded.
+        sanitized_source: A path, or whatever else `load` takes.
+        progress: Is told how far the work is.
+        watched: The items that the second, blunter counts look for.
+        check: Is given each count of the sanitized data, the reader's own first.
     """
-    report = step(progress, f"Reading {title(sanitized_source)}")
+    report, watched = step(progress, f"Reading {title(sanitized_source)}"), np.asarray(watched, np.int64)
     other, found = read_like(original, sanitized_source, part(report, 0, 0.85))
+    own = Found(found.rows, found.filled)
+    check(own)
+    for count in second_counts(original, other, watched):
+        check(count)
+    for count in on_other_sheets(original, other, own, watched) if len(watched) else ():
+        check(count)
     marks = Marks.of(other)
     del other
     report(0.9)
     rows = paired(original, marks, found.rows)
+    if unknown := found.names[len(original.transactions.names) :]:
+        check(under_unknown_names(original, rows, unknown, watched))
     before = original.transactions
     if extra := len(rows) - len(before):
         before = replace(

@@ -1,20 +1,23 @@
 """Reading a sanitized file in the terms of its original."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
+from fih_toolbox.files.checking.loose_names import loosely, without_renaming
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.detect.headings import to_amount
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import OnFraction, part
-from fih_toolbox.files.layouts.long import LongRuns
+from fih_toolbox.files.io.blocks import OnFraction, part, unreported
 from fih_toolbox.files.loading import OPENING_SHARE, interpret
-from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.sources.grid_edits import NUMBERS
 from fih_toolbox.files.sources.opening import open_source
 from fih_toolbox.files.sources.source import Source
@@ -31,9 +34,21 @@ def in_terms_of(original: Dataset, other: Dataset) -> Transactions:
     rows = other.transactions.rows
     if other.transactions.names == names:
         return replace(original.transactions, rows=rows)
+
+    @cache
+    def by_loose_name() -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for item, own in enumerate(names):
+            found[loosely(own)].append(item)
+        return found
+
+    def renamed(name: str) -> list[int]:
+        found = by_loose_name().get(loosely(name)) or by_loose_name().get(loosely(without_renaming(name)), [])
+        return found if len(found) == 1 else []
+
     ids, new = [], list[str]()
     for name in other.transactions.names:
-        if matches := vocabulary.matches(name):
+        if matches := vocabulary.matches(name) or renamed(name):
             ids.append(matches[0] if len(matches) == 1 else -2)
         else:
             ids.append(len(names) + len(new))
@@ -66,6 +81,7 @@ def read_like(original: Dataset, given: Any, report: OnFraction) -> tuple[Datase
         if best is None or score > best[0]:
             best = score, other, found
         is_plausible = familiar >= 0.9 * found.occurrences > original.transactions.occurrences / 2
+        is_plausible |= _has_same_columns(original, other) and len(found.names) == known
         is_split = not _lists_among(original, found.names[known:])
         if is_plausible and is_split and not _header_holds_items(original, other):
             break
@@ -80,6 +96,33 @@ def read_like(original: Dataset, given: Any, report: OnFraction) -> tuple[Datase
         lacking = listed(joined or strange, 3)
         raise _unlike(original, other, f"it has items that the original lacks, such as {lacking}")
     return other, found
+
+
+def read_sheet(original: Dataset, path: Path | str, sheet: str) -> tuple[Dataset, bool] | None:
+    """A sheet with its hidden cells, and whether it reads like the original. If not, each row is a basket."""
+    options = replace(_plain_options(original), sheet=sheet, with_hidden=True)
+    source, _ = open_source(path, options, unreported)
+    if not source.grid.codes.any():
+        return None
+    try:
+        return read_like(original, source, unreported)[0], True
+    except InputError:
+        lines = replace(options, layout="baskets", key=NO_KEY, header=0, item_separator="", comment="")
+        return interpret(source, replace(lines, quantity="")), False
+
+
+def _has_same_columns(original: Dataset, other: Dataset) -> bool:
+    """Then few items are no sign of a misreading."""
+    is_table = original.layout in ("onehot", "table") and other.layout == original.layout
+    return is_table and other.columns == original.columns and other.options.key == original.options.key
+
+
+def _plain_options(original: Dataset) -> ReadOptions:
+    """What holds for any file that is compared with the original. Nothing is excluded from it."""
+    old = original.options
+    return ReadOptions(
+        case=old.case, label="", with_hidden=old.with_hidden, max_unpacked_mb=old.max_unpacked_mb
+    )
 
 
 def _unlike(original: Dataset, other: Dataset, cause: str) -> InputError:
@@ -108,14 +151,18 @@ def _readings(
         return
     if isinstance(given, Iterator):
         given = list(given)
-    base = ReadOptions(case="keep", label="", quantity="", max_unpacked_mb=old.max_unpacked_mb)
+    base = _plain_options(original)
     like = replace(base, separator=old.separator, sheet=old.sheet, item=old.item)
     # Told by their bytes, UTF-8 and UTF-16 need no help. Another encoding may have been named for a reason.
     openings = [like, replace(like, encoding=old.encoding), base, replace(base, separator=" ")]
     seen = []
     for opening in dict.fromkeys(openings):
         try:
-            source, _ = open_source(given, opening, part(report, 0, OPENING_SHARE))
+            source = (
+                given
+                if isinstance(given, Source)
+                else open_source(given, opening, part(report, 0, OPENING_SHARE))[0]
+            )
             if not len(source.grid):
                 raise InputError(f"{source.name} is empty.")
         except InputError as error:
@@ -131,17 +178,19 @@ def _readings(
 
 def _ways(original: Dataset, source: Source, base: ReadOptions) -> Iterator[ReadOptions]:
     old, runs = original.options, original.reading.runs
-    same = replace(base, layout=old.layout, **runs.roles_among(None))
+    same = replace(base, layout=old.layout, item_separator=old.item_separator, comment=old.comment)
+    same = replace(same, quantity=old.quantity if old.layout == "baskets" else "", **runs.roles_among(None))
     header = old.header or 0
     tops = [list(map(sorted, each.grid.rows(0, header))) for each in (source, runs.source)]
     titled = source.columns is None and tops[0] == tops[1]  # The columns may be in another order.
     if titled and (runs.source.columns is None or old.layout == "baskets"):
         yield replace(same, header=header)
     yield same
-    if isinstance(runs, LongRuns):
+    if runs.leaving(None) != tuple(range(len(runs.columns))):
         ours = replace(same, **runs.roles_among(runs.leaving(None)))
         yield replace(ours, header=min(header, 1) if runs.source.columns is None else None)
     yield replace(same, key=())
+    yield replace(same, key=NO_KEY)
     yield replace(base, layout=old.layout, header=0 if old.layout == "baskets" else None)
     yield base
 

@@ -5,19 +5,17 @@ from functools import reduce
 
 import numpy as np
 
+from fih_toolbox.files.checking.naming_columns import usual_names
 from fih_toolbox.files.dataset import Dataset, Giveaways, Recount
 from fih_toolbox.files.detect.headings import has_role
 from fih_toolbox.files.export.planning import Columns, ExportPlan
-from fih_toolbox.files.layouts.long import LongRuns, pairs_by_use
+from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import NUMBERS
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.set_ops import tally, transpose
 from fih_toolbox.model.sets import Array, Sets, ascending
-
-#: A column names items if at least this share of the lines have their item's usual value in it.
-_AGREEMENT = 0.8
 
 
 def traces(dataset: Dataset, edits: Edits, secrets: Sets, columns: Columns = None) -> Giveaways:
@@ -56,13 +54,16 @@ def _recounts(
     stays[dataset.reading.removal(edits).entries] = False
     for column in others:
         name, values = runs.columns[column], runs.codes(column)
-        usual = _usual_values(items, values, len(dataset.transactions.names))
-        filled, known = stays & (values != BLANK), items >= 0
-        agreement = np.mean(usual[items[known]] == values[known])
-        if column == roles.label or (agreement >= _AGREEMENT and len(ascending(usual)) > len(usual) / 2):
+        usual, filled = usual_names(dataset, runs, column), stays & (values != BLANK)
+        if usual is not None:
             role, groups, marks, wanted = "item", runs.entries.owners[filled], values[filled], usual
         elif not has_role(name, "amount", "quantity"):
-            role, groups, marks, wanted = "key", values[filled], items[filled], np.arange(len(usual))
+            role, groups, marks, wanted = (
+                "key",
+                values[filled],
+                items[filled],
+                np.arange(len(dataset.transactions.names)),
+            )
         else:
             continue
         total = np.count_nonzero(tally(groups, int(groups.max(initial=0)) + 1))
@@ -77,12 +78,3 @@ def _recounts(
                 lambda a, b: np.intersect1d(a, b, assume_unique=True), map(holders.__getitem__, secret)
             )
             yield Recount(index, name, role, len(holding), int(total))
-
-
-def _usual_values(items: Array, values: Array, count: int) -> Array:
-    """Each item's most used value."""
-    paired_items, paired_values = pairs_by_use(items[items >= 0], values[items >= 0])
-    usual = np.full(count, BLANK, np.int64)
-    present, firsts = np.unique(paired_items, return_index=True)
-    usual[present] = paired_values[firsts]
-    return usual

@@ -1,6 +1,6 @@
 """The verified export: write a temporary file, read it back, check it, and only then give it its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from fih_toolbox.files.checking.rereading import in_terms_of
-from fih_toolbox.files.dataset import Dataset, Export
+from fih_toolbox.files.checking.second_count import second_counts
+from fih_toolbox.files.dataset import Dataset, Export, Found
 from fih_toolbox.files.export.frames import rebuilt
 from fih_toolbox.files.export.planning import Columns, ExportPlan
 from fih_toolbox.files.export.writing import (
@@ -50,8 +51,9 @@ def write_export(
     dataset: Dataset,
     edits: Edits,
     path: PathLike,
-    check: Callable[[Transactions], None],
+    check: Callable[[Found], None],
     *,
+    watched: Sequence[int] | Array = (),
     columns: Columns = None,
     force: bool = False,
     inputs: Inputs = (),
@@ -59,7 +61,16 @@ def write_export(
 ) -> Export:
     """Write the data with the edits, in its own shape.
 
-    `check` is given the transactions that were read back, with the dataset's names and ids, and may raise.
+    Args:
+        dataset: The data as it was loaded.
+        edits: What hiding changed.
+        path: The file's name, whose ending picks the format.
+        check: Is given each count of the written file, and stops the export by raising.
+        watched: The items that the second, blunter counts look for.
+        columns: The columns to send, `"all"`, or None for the layout's default.
+        force: Whether to replace a file that is not an input.
+        inputs: Further files that must never be replaced.
+        progress: Is told how far the work is.
     """
     target = expanded(path)
     form, plan = choose_format(dataset, target), ExportPlan(dataset, columns)
@@ -76,8 +87,10 @@ def write_export(
         except InputError as error:
             cause = error.cause.replace(str(temporary), target.name)
             raise OutputError(f"{path} was not written, since it could not be read back: {cause}") from None
+        check(Found(found.rows, found.filled))
+        for count in second_counts(dataset, back, np.asarray(watched)):
+            check(count)
         del back
-        check(found)
         if not _are_equal(found.rows, _expected(dataset, edits, plan.leaving, order)):
             raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")
     return Export(target, sha256, plan.sent, plan.left_behind, tuple(plan.notes))

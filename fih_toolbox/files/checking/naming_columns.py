@@ -1,0 +1,27 @@
+"""The columns of a `long` file that name its items again, as a description does a code."""
+
+import numpy as np
+
+from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.detect.headings import has_role
+from fih_toolbox.files.layouts.long import LongRuns, pairs_by_use
+from fih_toolbox.files.sources.grid import BLANK
+from fih_toolbox.model.sets import Array, ascending
+
+#: A column names items if at least this share of the lines have their item's usual value in it.
+_AGREEMENT = 0.8
+
+
+def usual_names(dataset: Dataset, runs: LongRuns, column: int) -> Array | None:
+    """Each item's most used value in the column, as a grid code. None if the column does not name items."""
+    is_label = column == runs.roles.label
+    if not is_label and has_role(runs.columns[column], "amount", "quantity"):
+        return None
+    items, values = dataset.reading.item_of[runs.entries.items], runs.codes(column)
+    items, values = items[items >= 0], values[items >= 0]
+    paired_items, paired_values = pairs_by_use(items, values)
+    usual = np.full(len(dataset.transactions.names), BLANK, np.int64)
+    present, firsts = np.unique(paired_items, return_index=True)
+    usual[present] = paired_values[firsts]
+    agrees = np.mean(usual[items] == values) >= _AGREEMENT
+    return usual if is_label or (agrees and len(ascending(usual)) > len(usual) / 2) else None

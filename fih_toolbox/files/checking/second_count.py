@@ -1,0 +1,219 @@
+"""A second, blunter count of a file. The reader shares its blind spots with the writer, and this does not.
+
+Names are folded loosely, and the lines and columns that the reader skipped are counted too.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow.compute as pc
+
+from fih_toolbox.files.checking.loose_names import LooseNames, is_numeric, loosely, without_renaming
+from fih_toolbox.files.checking.naming_columns import usual_names
+from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
+from fih_toolbox.files.dataset import Dataset, Found
+from fih_toolbox.files.detect.headings import is_numbered, to_amount
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import spans
+from fih_toolbox.files.layouts.long import LongRuns
+from fih_toolbox.files.sources.grid import BLANK
+from fih_toolbox.files.vocabulary import fold
+from fih_toolbox.model.phrases import quoted
+from fih_toolbox.model.set_ops import renumber, tally
+from fih_toolbox.model.sets import Array, Sets, ascending
+
+_COMMENT = r"^(?:[#%]+|//|--)(?:\s|$)"
+
+
+def second_counts(original: Dataset, other: Dataset, watched: Array) -> Iterator[Found]:
+    """The watched items of the original in another file, in each way that a recipient might count them."""
+    if not len(watched):
+        return
+    counter = _Counter(original, other, ascending(watched))
+    runs = other.reading.runs
+    yield from counter.by_key(runs) if isinstance(runs, LongRuns) else [counter.by_line()]
+
+
+class _Counter:
+    """Its parts give pairs of a record and an item."""
+
+    def __init__(self, original: Dataset, other: Dataset, watched: Array) -> None:
+        self._original, self._other, self._watched = original, other, watched
+        self._runs, self._grid = other.reading.runs, other.source.grid
+        self._header = min(other.options.header or 0, len(self._grid))
+        self._names = LooseNames(original, _names_of(original, watched))
+
+    def by_line(self) -> Found:
+        runs, used = self._runs, np.flatnonzero(tally(self._runs.entries.items, len(self._runs.spellings)))
+        items_of = self._names.find(runs.spellings, used)
+        rows = _rows(runs.entries, items_of)
+        counted = runs.counted_records()
+        more = [self._in_other_columns(counted), self._in_skipped_lines(counted)]
+        if sum(map(len, more)):
+            records = np.arange(len(rows)) if runs.records is None else runs.records
+            rows = of_pairs(np.concatenate([as_pairs(records[rows.owners], rows.items), *more]))
+        return self._found(rows, "counting every line and spelling", self._transactions(used))
+
+    def by_key(self, runs: LongRuns) -> Iterator[Found]:
+        grid, roles, total = self._grid, runs.roles, self._other.transactions.filled
+        records = np.flatnonzero(grid.records.lengths >= len(runs.columns)).astype(np.int32)
+        records = records[records >= self._header]
+        own = self._in_column(records, roles.item, self._names)
+        yield self._found(self._by_keys(own, roles.keys), "counting every line and spelling", total)
+        for column, heading in enumerate(runs.columns):
+            names = None if column == roles.item else self._names_under(heading, column in roles.keys)
+            if names is None or not len(
+                pairs := self._in_column(records, column, names, names is self._names)
+            ):
+                continue
+            pairs = np.append(own, pairs)
+            rows = of_pairs(pairs) if column in roles.keys else self._by_keys(pairs, roles.keys)
+            yield self._found(rows, f"going by the column {quoted(heading)} too", total)
+
+    def _found(self, rows: Sets, where: str, transactions: int) -> Found:
+        spellings = {item: tuple(sorted(texts)) for item, texts in self._names.surprises.items()}
+        return Found(rows, transactions, where, spellings)
+
+    def _transactions(self, used: Array) -> int:
+        """The rows that hold items, less any comments that the reader took for baskets."""
+        runs, total = self._runs, self._other.transactions.filled
+        marked = pc.match_substring_regex(arrow.take(runs.spellings, used), _COMMENT)
+        if self._other.layout != "baskets" or not marked.true_count:
+            return total
+        firsts = runs.entries.items[runs.entries.offsets[:-1][runs.entries.lengths > 0]]
+        return total - int(np.isin(firsts, used[arrow.to_numpy(marked, bool)]).sum())
+
+    def _in_other_columns(self, records: Array) -> Array:
+        """An item may be named in such a column's cells or, in a table, by its heading."""
+        grid, runs, found = self._grid, self._runs, [np.empty(0, np.int64)]
+        for column in runs.other_columns:
+            some = records[grid.offsets[records + 1] - grid.offsets[records] > column]
+            heading = runs.columns[column] if column < len(runs.columns) else ""
+            if self._original.layout != "table":
+                found.append(self._in_column(some, column, self._names, words_only=True))
+            if self._other.layout != "baskets":
+                found.append(self._under_heading(some, column, heading))
+        return np.concatenate(found)
+
+    def _under_heading(self, records: Array, column: int, heading: str) -> Array:
+        grid, names = self._grid, self._original.transactions.names
+        named = self._names.items_in(heading) | self._names.items_in(without_renaming(heading))
+        is_attribute = any(
+            loosely(names[item].rpartition("=")[0]) == loosely(heading) for item in self._watched
+        )
+        if not heading or not (named or is_attribute):
+            return np.empty(0, np.int64)
+        used, kinds = np.unique(grid.column(records, column), return_inverse=True)
+        items_of = Sets.of(
+            self._names.items_in(f"{heading}={text}") if is_attribute else named if _is_present(text) else ()
+            for text in grid.spell(used)
+        )
+        return _hits(records, kinds, items_of)
+
+    def _in_skipped_lines(self, counted: Array) -> Array:
+        """Each could be a basket: a title, a header, or a comment that names items in words."""
+        grid, is_skipped = self._grid, np.ones(len(self._grid), bool)
+        is_skipped[counted] = is_skipped[self._runs.declarations] = False
+        if self._header and (self._other.layout != "baskets" or self._is_header_numbered()):
+            is_skipped[self._header - 1] = False
+        found = []
+        for are_remarks in (False, True):
+            records = np.flatnonzero(is_skipped)
+            records = records[np.isin(records, self._runs.remarks) == are_remarks]
+            cells = grid.records.take(records)
+            words_only = are_remarks or self._other.layout != "baskets"
+            items_of = self._names.find(grid.texts, ascending(cells.items[cells.items != BLANK]), words_only)
+            found.append(_hits(records[cells.owners], cells.items, items_of))
+        return np.concatenate(found)
+
+    def _is_header_numbered(self) -> bool:
+        heading = self._grid.rows(self._header - 1, self._header)[0]
+        return is_numbered(
+            [cell for k, cell in enumerate(heading) if k not in self._runs.other_columns], bare=True
+        )
+
+    def _in_column(self, records: Array, column: int, names: LooseNames, words_only: bool = False) -> Array:
+        codes = self._grid.column(records, column)
+        is_used = np.zeros(len(self._grid.texts), bool)
+        is_used[codes] = True
+        return _hits(records, codes, names.find(self._grid.texts, np.flatnonzero(is_used), words_only))
+
+    def _names_under(self, heading: str, is_key: bool) -> LooseNames | None:
+        """What would name the watched items in a column. None if the original shows that it names none."""
+        runs = self._original.reading.runs
+        same = [k for k, name in enumerate(runs.columns) if fold(name) == fold(heading)]
+        if is_key or not same or not isinstance(runs, LongRuns):
+            return self._names
+        usual = usual_names(self._original, runs, same[0])
+        if usual is None:
+            return None
+        is_telling = usual != BLANK
+        if same[0] != runs.roles.label:  # A price that two items share names neither.
+            is_telling &= np.bincount(usual)[usual] == 1
+        items = self._watched[is_telling[self._watched]]
+        return LooseNames(
+            self._original, zip(runs.source.grid.spell(usual[items]), items.tolist(), strict=True)
+        )
+
+    def _by_keys(self, pairs: Array, keys: tuple[int, ...]) -> Sets:
+        """Gather lines by their keys, of which those that are the same number are one."""
+        records, groups = pairs >> 32, np.zeros(len(pairs), np.int64)
+        for key in keys:
+            codes = self._grid.column(records, key)
+            if groups.any():
+                groups = arrow.encode(arrow.from_numpy(groups))[0].astype(np.int64)
+            groups = np.where((codes == BLANK) | (groups < 0), -1, groups << 32 | self._by_value(codes))
+        is_keyed = groups >= 0
+        groups = arrow.encode(arrow.from_numpy(groups[is_keyed]))[0] if len(keys) > 1 else groups[is_keyed]
+        return of_pairs(as_pairs(groups, pairs[is_keyed] & 0xFFFFFFFF))
+
+    def _by_value(self, codes: Array) -> Array:
+        is_used = np.zeros(len(self._grid.texts), bool)
+        is_used[codes] = True
+        used = np.flatnonzero(is_used)
+        texts = arrow.take(self._grid.texts, used)
+        is_odd = pc.match_substring_regex(texts, r"^(?:\+|0[0-9])[0-9]*(?:\.0*)?$|^[0-9]+\.0*$")
+        if not is_odd.true_count or self._original.options.case == "keep":
+            return codes
+        numbers = np.zeros(len(is_used), np.int32)
+        numbers[used] = arrow.encode(pc.replace_substring_regex(texts, r"^\+?0*([0-9]+?)(?:\.0*)?$", r"\1"))[
+            0
+        ]
+        return numbers[codes]
+
+
+def _names_of(original: Dataset, watched: Array) -> Iterator[tuple[str, int]]:
+    """An item's name, and its ids or else its usual description."""
+    aliases: dict[int, list[str]] = {item: [] for item in watched.tolist()}
+    for text, item in original.reading.vocabulary.aliases:
+        if item in aliases and (original.source.is_spmf or not aliases[item]):
+            aliases[item].append(text)
+    for item, texts in aliases.items():
+        name = original.transactions.names[item]
+        if not (original.source.is_spmf and texts and is_numeric(name)):  # That number is another's id.
+            yield name, item
+        if original.source.is_spmf or not any(is_numeric(text) for text in texts):
+            yield from ((text, item) for text in texts)
+
+
+def _is_present(text: str) -> bool:
+    amount = to_amount(text)
+    return amount is None or amount > 0
+
+
+def _rows(entries: Sets, items_of: Sets) -> Sets:
+    """Each run's items, given those of each spelling."""
+    if items_of.lengths.max(initial=0) > 1:
+        pairs = _hits(entries.owners, entries.items, items_of)
+        return of_pairs(pairs, len(entries))
+    item_of = np.full(len(items_of), -1, np.int32)
+    item_of[items_of.lengths > 0] = items_of.items
+    blocks = (entries.between(*span) for span in spans(entries.offsets))
+    return Sets.join(*(renumber(block.offsets, block.items, item_of) for block in blocks))
+
+
+def _hits(records: Array, codes: Array, items_of: Sets) -> Array:
+    """The pairs of each record with the items that its cell names."""
+    places = np.flatnonzero((items_of.lengths > 0)[codes])
+    items = items_of.take(codes[places])
+    return as_pairs(np.repeat(records[places], items.lengths), items.items)
