@@ -1,16 +1,19 @@
 """How hot loops are compiled and spread over the cores."""
 
 import contextlib
+import pickle
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, event
-from numba.core.caching import FunctionCache
+from numba.core import cgutils, event, serialize
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import intrinsic
 
@@ -29,8 +32,22 @@ CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS
 _PATIENCE_SECONDS = 0.25
 
 
+class _Checksummed(CompileResultCacheImpl):
+    """Damaged machine code would unpickle well enough, and then crash at every start."""
+
+    def reduce(self, result: Any) -> tuple[bytes, int]:
+        data = serialize.dumps(super().reduce(result))
+        return data, zlib.crc32(data)
+
+    def rebuild(self, target_context: Any, payload: tuple[bytes, int]) -> Any:
+        data, checksum = payload
+        return super().rebuild(target_context, pickle.loads(data)) if zlib.crc32(data) == checksum else None
+
+
 class _MendingCache(FunctionCache):
     """A cache is only a shortcut: where a file is damaged or cannot be written, the kernel is compiled."""
+
+    _impl_class = _Checksummed
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -41,8 +58,12 @@ class _MendingCache(FunctionCache):
             return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(Exception):
+        try:
             super().save_overload(sig, data)
+        except Exception:
+            # The index is written first, and may now point to the code of an earlier version.
+            with contextlib.suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
 
 
 def kernel(function: F) -> F:
