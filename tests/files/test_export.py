@@ -192,12 +192,13 @@ def kill_writer(path):
 def test_the_next_write_clears_only_what_a_dead_writer_left_here(desk):
     target = desk.folder / "out.csv"
     pid = kill_writer(target)
-    (stale,) = desk.folder.iterdir()
-    elsewhere = desk.save("", f".partial-{pid}-{'0' * 16}-out.csv")
+    (stale,) = desk.folder.glob(".partial-*/out.csv")
+    elsewhere = desk.folder / f".partial-{pid}-{'0' * 16}"
+    elsewhere.mkdir()
     with files.atomic_output(target, True, [stale]) as live:
         assert stale.exists()
         files.write_table(target, ["a"], [])
-        assert set(desk.folder.iterdir()) == {target, live, elsewhere}
+        assert set(desk.folder.iterdir()) == {target, live.parent, elsewhere}
 
 
 def test_a_killed_writer_leaves_the_old_file_and_a_removable_temporary(desk):
