@@ -5,10 +5,10 @@ python run.py test [ARGS]   run the tests, passing ARGS to pytest
 python run.py COMMAND ...   run `fih COMMAND ...`
 """
 
-import ctypes
 import hashlib
 import importlib.util
 import os
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -20,44 +20,15 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-# What Qt loads on Linux, and the Debian or Ubuntu package that has it.
-QT_LIBRARIES = {
-    "libEGL.so.1": "libegl1",
-    "libGL.so.1": "libgl1",
-    "libglib-2.0.so.0": "libglib2.0-0",
-    "libdbus-1.so.3": "libdbus-1-3",
-    "libfontconfig.so.1": "libfontconfig1",
-    "libxkbcommon.so.0": "libxkbcommon0",
-}
-WINDOW_LIBRARIES = {
-    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-    "libX11-xcb.so.1": "libx11-xcb1",
-    "libxcb-cursor.so.0": "libxcb-cursor0",
-    "libxcb-icccm.so.4": "libxcb-icccm4",
-    "libxcb-image.so.0": "libxcb-image0",
-    "libxcb-keysyms.so.1": "libxcb-keysyms1",
-    "libxcb-randr.so.0": "libxcb-randr0",
-    "libxcb-render-util.so.0": "libxcb-render-util0",
-    "libxcb-shape.so.0": "libxcb-shape0",
-    "libxcb-sync.so.1": "libxcb-sync1",
-    "libxcb-xfixes.so.0": "libxcb-xfixes0",
-    "libxcb-xkb.so.1": "libxcb-xkb1",
-}
 
-
-def loads(library: str) -> bool:
-    try:
-        ctypes.CDLL(library)
-    except OSError:
-        return False
-    return True
-
-
-def missing_packages(libraries: dict[str, str]) -> dict[str, str]:
-    """What this Linux system lacks, with the package for each."""
-    missing = {library: package for library, package in libraries.items() if not loads(library)}
-    if libraries and not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
-        missing["a font"] = "fonts-dejavu-core"
+def missing_packages(command: str) -> dict[str, str]:
+    """What this Linux system lacks for the command, with the package for each."""
+    missing = {}
+    if command in ("gui", "test"):
+        libraries = runpy.run_path(str(ROOT / "fih_toolbox/model/system/qt_libraries.py"))
+        missing = libraries["missing_packages"](window=command != "test")
+        if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
+            missing["a font"] = "fonts-dejavu-core"
     if not PYTHON.exists() and not importlib.util.find_spec("ensurepip"):
         missing["Python's venv module"] = f"python3.{sys.version_info.minor}-venv"
     return missing
@@ -108,8 +79,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before pip can check it.
         sys.exit("The FIH Toolbox needs Python 3.11 or later.")
     command, *rest = arguments or ["gui", "--sample", "shop"]
-    libraries = {"gui": QT_LIBRARIES | WINDOW_LIBRARIES, "test": QT_LIBRARIES}.get(command, {})
-    if sys.platform == "linux" and (missing := missing_packages(libraries)):
+    if sys.platform == "linux" and (missing := missing_packages(command)):
         install_system_packages(missing)
     install_toolbox("[dev]" if command == "test" else "")
     forget_stale_kernels()

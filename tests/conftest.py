@@ -13,6 +13,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def log_of_our_own(tmp_path_factory):
+    """The failures that tests bring about stay out of the user's log."""
+    folder = str(tmp_path_factory.mktemp("log"))
+    os.environ.update(XDG_STATE_HOME=folder, WIN_PD_OVERRIDE_LOCAL_APPDATA=folder)
+
+
 @pytest.fixture
 def shared():
     """The optional folder of public data beside the checkout."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 
 from fih_toolbox import files
 from fih_toolbox.api.keywords import PathLike, paths_among
@@ -24,6 +23,7 @@ from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted, listed
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array
+from fih_toolbox.model.system.memory import available_memory
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.releases.catalog import SYNTHESIS_ITEMSETS, SYNTHESIS_SECONDS
 from fih_toolbox.releases.synthesis.consistency import check_release
@@ -230,7 +230,7 @@ def _check_room(release: Itemsets) -> None:
     items = len(release.names)
     cells = release.transactions + sum(release.counts[:items].tolist())
     needed = max(cells * _BYTES_A_CELL, items * items // 2 * _BYTES_A_PAIR)
-    if needed > (free := psutil.virtual_memory().available):
+    if needed > (free := available_memory()):
         raise LimitError(
             f"The release's {release.transactions:,} transactions of {counted(items, 'item')} would take "
             f"about {needed >> 20:,} MB to build, and {free >> 20:,} MB is free."

@@ -4,6 +4,7 @@ Those modules import the API inside `run`, so that `--help` does not wait for nu
 """
 
 import argparse
+import errno
 import importlib
 import os
 import sys
@@ -12,6 +13,7 @@ from collections.abc import Sequence
 
 from fih_toolbox.cli.output import TerminalProgress, complain, prepare_streams
 from fih_toolbox.model.errors import FihError
+from fih_toolbox.model.system.log import failures_logged
 from fih_toolbox.model.version import VERSION
 
 _COMMANDS = (
@@ -52,7 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = build_parser().parse_args(list(sys.argv[1:] if argv is None else argv) or ["gui"])
         arguments.progress = progress
-        status = arguments.run(arguments)
+        with failures_logged():
+            status = arguments.run(arguments)
         sys.stdout.flush()
         return status or 0
     except FihError as error:
@@ -65,7 +68,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         # Whatever is still buffered must not fail a second time at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        if isinstance(error, BrokenPipeError):
+        closed_on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+        if isinstance(error, BrokenPipeError) or closed_on_windows:
             return PIPE_CLOSED
         complain(str(error))
     except (Exception, SystemExit) as error:

@@ -1,7 +1,5 @@
 """Open the window, with a data file, a project or a sample if one is given."""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -9,7 +7,8 @@ from fih_toolbox.cli.arguments import add_secrets
 from fih_toolbox.cli.reading import add_reading_options, reading_options
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.samples import SAMPLES
-from fih_toolbox.model.errors import FihError, InputError
+from fih_toolbox.gui import check_desktop
+from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.threshold import Threshold
 
 _SAMPLES = {sample.title.lower().replace(" ", "-"): sample for sample in SAMPLES}
@@ -33,11 +32,7 @@ def run(arguments: Namespace) -> int:
         raise InputError("These options need data. Name a file, or use --sample.")
     support = str(Threshold.parse(support)) if support else ""
     path, secrets = (str(Path(one).absolute()) if one else "" for one in (path, secrets))
-    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, displays)):  # Qt would abort.
-        raise FihError("There is no display to open the window on. `fih --help` lists the other commands.")
-    try:
-        from fih_toolbox.gui.window import launch
-    except ImportError as error:
-        raise FihError(f"The window needs Qt, which did not load: {error}.") from None
+    check_desktop()
+    from fih_toolbox.gui.window import launch
+
     return launch(path, options, support, secrets, remember=not sample)

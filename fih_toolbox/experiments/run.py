@@ -12,6 +12,7 @@ from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.system.log import log_failure
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.model.version import VERSION
 
@@ -64,6 +65,7 @@ class Sweep:
         except MemoryError:
             found, error = {"status": FAILED}, "There was not enough memory."
         except Exception as fault:
+            log_failure(fault)
             found = {"status": FAILED}
             error = str(fault) if isinstance(fault, FihError) else f"{type(fault).__name__}: {fault}"
         return {

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from fih_toolbox.files.samples import SAMPLES
@@ -14,6 +15,7 @@ from fih_toolbox.gui.panes.workbench import TABS
 from fih_toolbox.gui.state.workspace import Marking
 from fih_toolbox.gui.widgets.controls import literal
 from fih_toolbox.gui.widgets.style import THEMES
+from fih_toolbox.model.system.log import log_path
 from fih_toolbox.model.version import VERSION
 
 if TYPE_CHECKING:
@@ -180,8 +182,15 @@ class Menus:
         def show(title: str, text: str) -> None:
             prompts.ask(self._window, title, text, prompts.Button.Ok, prompts.Button.Ok)
 
+        def open_log() -> None:
+            if not log_path().exists():
+                show("The log is empty", "No failure has been recorded.")
+            elif not QDesktopServices.openUrl(QUrl.fromLocalFile(log_path())):
+                show("No program could open the log", str(log_path()))
+
         about = partial(show, f"FIH Toolbox {VERSION}", "Share transaction data without its secret patterns.")
         self._add(menu, "keys", "&Keyboard", partial(show, "Keyboard", _KEYS), Key.HelpContents, _always)
+        self._add(menu, "log", "Open the &log of failures", open_log, "", _always)
         self._add(menu, "about", "&About", about, "", _always).setMenuRole(QAction.MenuRole.AboutRole)
 
     def _refresh(self) -> None:

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMargins, QSettings, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QByteArray, QEvent, QMargins, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFileOpenEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
 
 from fih_toolbox.files.options import ReadOptions
@@ -23,6 +23,7 @@ from fih_toolbox.gui.state.requests import WarmUp
 from fih_toolbox.gui.widgets.bars import NoticeBar, StatusBar
 from fih_toolbox.gui.widgets.layouts import column, gradually, panel
 from fih_toolbox.gui.widgets.style import app_icon, set_theme
+from fih_toolbox.model.system.log import log_failure
 from fih_toolbox.projects.recipe import DataFile
 
 _LAYOUT = "layout 1"  # The settings' group. Its number is the version of what it holds.
@@ -73,6 +74,13 @@ class MainWindow(QMainWindow):
         )
         for splitter in self._bench.findChildren(QSplitter):
             splitter.restoreState(self._remembered(splitter.objectName()))
+
+    def report_fault(self, error: BaseException) -> None:
+        log_failure(error)
+        self.controller.complain(failure_of(error))
+
+    def warm_up(self) -> None:
+        self.controller.link.send(Call(WarmUp()))
 
     def commit(self) -> None:
         if self.workspace.facts:
@@ -144,6 +152,16 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.workspace.unsaved)
 
 
+class Application(QApplication):
+    #: macOS sends a double-clicked file as an event, and not as an argument.
+    file_opened = Signal(str)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(event.file())
+        return super().event(event)
+
+
 def launch(
     path: str = "",
     options: ReadOptions | None = None,
@@ -152,16 +170,19 @@ def launch(
     remember: bool = True,
 ) -> int:
     """Show the window until it is closed, with a data file or a project open if one is given."""
-    application = QApplication(["fih-toolbox"])
+    application = Application(["fih-toolbox"])
+    application.setDesktopFileName("fih-toolbox")
     application.setStyle("Fusion")
     window = MainWindow(QSettings("fih-toolbox", "window"))
-    sys.excepthook = lambda _kind, error, _trace: window.controller.complain(failure_of(error))
+    application.file_opened.connect(window.documents.open_path)
+    sys.excepthook = lambda _kind, error, _trace: window.report_fault(error)
     # Python would not see Ctrl-C while Qt waits. The worker ends by itself when this process does.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
     if path:
         source = DataFile(os.path.abspath(path), options or ReadOptions())  # noqa: PTH100
         QTimer.singleShot(0, window, lambda: window.documents.open(source, support, secrets, remember))
+        window.documents.opened.connect(window.warm_up, Qt.ConnectionType.SingleShotConnection)
     else:
-        window.controller.link.send(Call(WarmUp()))
+        window.warm_up()
     return application.exec()

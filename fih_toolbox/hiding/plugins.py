@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fih_toolbox.hiding.algorithm import Algorithm, AlgorithmFunction, Option, Options
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.model.errors import HidingError
+from fih_toolbox.model.system.log import log_failure
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -72,6 +73,7 @@ def plugins() -> Plugins:
                 raise ValueError("another algorithm has that name")
             found.working[name] = _load(entry, name)
         except (Exception, SystemExit) as error:
+            log_failure(error)
             found.broken[name] = (
                 f"Skipped the plugin {entry.name} ({entry.value}): {type(error).__name__}: {error}"
             )

@@ -79,9 +79,9 @@ def read_start(path: PathLike, size: int) -> bytes:
 def unpack_limit(limit_mb: int | None) -> int:
     if limit_mb:
         return limit_mb * MB
-    import psutil
+    from fih_toolbox.model.system.memory import available_memory
 
-    return psutil.virtual_memory().available // 8  # Reading and exporting take several times the text.
+    return available_memory() // 8  # Reading and exporting take several times the text.
 
 
 def check_unpacked(size: int, limit: int, name: str) -> None:

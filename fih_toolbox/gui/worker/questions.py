@@ -53,8 +53,13 @@ def catalog(context: Context, with_plugins: bool) -> Catalog:
 @answers(ask.WarmUp)
 def warm_up(context: Context) -> None:
     sample = SAMPLES[0]
-    problem = prepare(sample.data, sample.secrets, sample.min_support).problem
+    job = prepare(sample.data, sample.secrets, sample.min_support)
+    problem = job.problem
     lattice_scene(problem.data, problem.frequent, problem)
+    job.run("wba")  # On dense data, the default tries it too.
+    done = job.run()
+    done.summary()
+    lattice_scene(problem.data, problem.frequent, problem, "original", done)
 
 
 @answers(ask.PreviewFile)

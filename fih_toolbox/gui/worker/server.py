@@ -16,6 +16,7 @@ from fih_toolbox.gui.worker.store import Context, Store
 from fih_toolbox.model.child import Channel
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.kernel import on_compile
+from fih_toolbox.model.system.log import log_failure
 from fih_toolbox.model.transactions import Transactions
 
 _COMPILING = Progressed("Compiling for this machine. Only the first launch waits for this", None)
@@ -55,6 +56,7 @@ class _Reporter(Context):
         try:
             self.reply(Answered(self.answer(self._request)))
         except Exception as error:
+            log_failure(error)
             self.reply(failure_of(error))
         finally:
             del self.open[self._number]

@@ -1,0 +1,1 @@
+"""What differs from one machine to the next. Nothing here imports NumPy or Qt."""
