@@ -85,14 +85,13 @@ class _Counter:
 
     def _in_other_columns(self, records: Array) -> Array:
         """An item may be named in such a column's cells or, in a table, by its heading."""
-        grid, runs, found = self._grid, self._runs, [np.empty(0, np.int64)]
+        runs, found = self._runs, [np.empty(0, np.int64)]
         for column in runs.other_columns:
-            some = records[grid.offsets[records + 1] - grid.offsets[records] > column]
             heading = runs.columns[column] if column < len(runs.columns) else ""
             if self._original.layout != "table":
-                found.append(self._in_column(some, column, self._names, words_only=True))
+                found.append(self._in_column(records, column, self._names, words_only=True))
             if self._other.layout != "baskets":
-                found.append(self._under_heading(some, column, heading))
+                found.append(self._under_heading(records, column, heading))
         return np.concatenate(found)
 
     def _under_heading(self, records: Array, column: int, heading: str) -> Array:
@@ -103,7 +102,7 @@ class _Counter:
         )
         if not heading or not (named or is_attribute):
             return np.empty(0, np.int64)
-        used, kinds = np.unique(grid.column(records, column), return_inverse=True)
+        used, kinds = np.unique(self._runs.codes_in(records, column), return_inverse=True)
         items_of = Sets.of(
             self._names.items_in(f"{heading}={text}") if is_attribute else named if _is_present(text) else ()
             for text in grid.spell(used)
@@ -133,7 +132,7 @@ class _Counter:
         )
 
     def _in_column(self, records: Array, column: int, names: LooseNames, words_only: bool = False) -> Array:
-        codes = self._grid.column(records, column)
+        codes = self._runs.codes_in(records, column)
         is_used = np.zeros(len(self._grid.texts), bool)
         is_used[codes] = True
         return _hits(records, codes, names.find(self._grid.texts, np.flatnonzero(is_used), words_only))

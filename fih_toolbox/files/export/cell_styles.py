@@ -51,7 +51,7 @@ class CellStyles:
         if quote is None:
             return texts
         needs = pc.match_substring_regex(
-            texts, "[" + "".join(f"\\x{ord(c):02x}" for c in self._special) + "]"
+            pc.utf8_ltrim(texts, " "), "[" + "".join(f"\\x{ord(c):02x}" for c in self._special) + "]"
         )
         wanted = pc.or_(needs, arrow.from_mask(always))
         if not wanted.true_count:

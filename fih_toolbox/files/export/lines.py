@@ -1,17 +1,19 @@
 """Each transaction's lines in the source, for work on the columns that hold no items."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.layout import Runs
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ascending
 
 _SAMPLE_RUNS = 2_000
 NEARLY_ALL = 0.9
@@ -46,17 +48,10 @@ class Lines:
         return self.layout.columns[column] if column < len(self.layout.columns) else ""
 
     def codes(self, column: int) -> Array:
-        return self._codes(self.runs.items, column)
+        return self.layout.codes_in(self.runs.items, column)
 
     def first_codes(self, column: int) -> Array:
-        return self._codes(self.runs.items[self.runs.offsets[:-1]], column)
-
-    def _codes(self, records: Array, column: int) -> Array:
-        offsets = self.grid.offsets
-        is_there = offsets[records + 1] - offsets[records] > column
-        codes = np.full(len(records), BLANK, self.grid.codes.dtype)
-        codes[is_there] = self.grid.column(records[is_there], column)
-        return codes
+        return self.layout.codes_in(self.runs.items[self.runs.offsets[:-1]], column)
 
     def is_constant(self, column: int) -> bool:
         """Whether the column is about whole transactions: further lines repeat it or leave it blank."""
@@ -64,8 +59,24 @@ class Lines:
         differing = np.count_nonzero(self.runs.sums((codes != firsts) & (codes != BLANK)))
         return bool(differing <= (1 - NEARLY_ALL) * np.count_nonzero(self.runs.lengths > 1))
 
-    def rewrite(self, column: int, places: Array, texts: pa.Array) -> Rewrite:
-        """New texts for the lines at these places."""
-        records = self.runs.items[places]
-        order = np.argsort(records, kind="stable")
-        return Rewrite(column, records[order], arrow.take(texts, order))
+    def rewrites(self, column: int, places: Array, texts: pa.Array) -> Iterator[Rewrite]:
+        """New texts for the lines at these places. Among runs of spaces, a column has several places."""
+        order = np.argsort(self.runs.items[places], kind="stable")
+        records, texts = self.runs.items[places][order], arrow.take(texts, order)
+        cells = self.layout.cells_in(records, column)
+        columns = cells - self.grid.offsets[records]
+        if (columns != column).any() and self._is_right_aligned(column):
+            spare = self._lengths(cells) - arrow.to_numpy(pc.utf8_length(texts), np.int64)
+            spaces = pc.binary_repeat(arrow.scalar(" "), arrow.from_numpy(spare.clip(0)))
+            texts = pc.binary_join_element_wise(spaces, texts, arrow.scalar(""))
+        for place in ascending(columns[cells >= 0]).tolist():
+            yield Rewrite(place, records[columns == place], texts.filter(arrow.from_mask(columns == place)))
+
+    def _is_right_aligned(self, column: int) -> bool:
+        records = Lines.of(self.layout).sample.runs.items
+        cells = self.layout.cells_in(records, column)
+        previous = self.layout.cells_in(records, column - 1) if column else self.grid.offsets[records]
+        return not np.ptp(cells - previous + self._lengths(cells))
+
+    def _lengths(self, cells: Array) -> Array:
+        return arrow.to_numpy(pc.utf8_length(arrow.take(self.grid.texts, self.grid.codes[cells])), np.int64)

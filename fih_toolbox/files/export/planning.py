@@ -120,7 +120,9 @@ class ExportPlan:
         own, own_stays = lines.take(places), stays[lines.runs.positions(places)]
         for column in columns:
             if total := self._totals.get(column):
-                yield recomputed(self.dataset, lines.sample, own, column, total, removal.entries, own_stays)
+                yield from recomputed(
+                    self.dataset, lines.sample, own, column, total, removal.entries, own_stays
+                )
             elif not stays.all():
                 yield from renumbered(lines, column, stays, whole_runs_go)
                 yield from handed_on(lines.sample, own, column, own_stays)

@@ -51,7 +51,7 @@ def renumbered(lines: Lines, column: int, stays: Array, whole_runs_go: bool) -> 
     else:
         return
     changed = np.flatnonzero(stays & (new != lines.codes(column)))
-    yield lines.rewrite(column, changed, arrow.take(grid.texts, new[changed]))
+    yield from lines.rewrites(column, changed, arrow.take(grid.texts, new[changed]))
 
 
 def _closed(codes: Array, stays: Array, texts: pa.Array) -> Array:

@@ -68,7 +68,7 @@ def find_totals(dataset: Dataset, lines: Lines, columns: list[int]) -> dict[int,
 
 def recomputed(
     dataset: Dataset, sample: Lines, lines: Lines, column: int, total: Total, gone: Array, stays: Array
-) -> Rewrite:
+) -> Iterator[Rewrite]:
     """`lines` are the edited transactions', `stays` masks them, and `gone` are the entries that go."""
     codes = lines.first_codes(column)
     old, decimals = _amounts(lines, codes)
@@ -82,7 +82,7 @@ def recomputed(
     places = np.flatnonzero(
         stays & ((lines.codes(column) != BLANK) | _heirs(lines, stays)) & ~np.isnan(new)[owners]
     )
-    return lines.rewrite(column, places, arrow.take(texts, kinds[owners[places]]))
+    return lines.rewrites(column, places, arrow.take(texts, kinds[owners[places]]))
 
 
 def handed_on(sample: Lines, lines: Lines, column: int, stays: Array) -> Iterator[Rewrite]:
@@ -91,7 +91,7 @@ def handed_on(sample: Lines, lines: Lines, column: int, stays: Array) -> Iterato
     if is_first.all() or is_filled[~is_first].any():
         return
     places = np.flatnonzero(_heirs(lines, stays) & (lines.codes(column) == BLANK))
-    yield lines.rewrite(
+    yield from lines.rewrites(
         column, places, arrow.take(lines.grid.texts, lines.first_codes(column)[lines.runs.owners[places]])
     )
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -33,6 +34,18 @@ class BasketRuns(Runs):
     def aliases(self) -> tuple[Array, list[str]]:
         codes = np.array([code for _, code in self.named], np.int64)
         return codes, self.source.grid.spell(codes)
+
+    def cells_in(self, records: Array, column: int) -> Array:
+        grid = self.source.grid
+        if not self._has_runs_of_spaces:
+            return super().cells_in(records, column)
+        filled = np.append(np.flatnonzero(grid.codes), len(grid.codes))  # Several spaces are one separator.
+        cells = filled.take(np.searchsorted(filled, grid.offsets[records]) + column, mode="clip")
+        return np.where(cells < grid.offsets[records + 1], cells, -1)
+
+    @cached_property
+    def _has_runs_of_spaces(self) -> bool:
+        return self.source.settled.get("separator") == " " and not self.source.grid.codes.all()
 
     def counted_records(self) -> Array:
         """Those with an item, and those of a basket that has an id and is empty."""
@@ -66,8 +79,10 @@ def read(source: Source, shape: Shape, options: ReadOptions, _report: OnFraction
     skipped = [  # The cells that hold no item.
         np.arange(grid.offsets[header]),
         grid.records.positions(np.concatenate([runs.remarks, shape.totals])),
-        *(_cells_of_column(source, key) for key in shape.keys),
     ]
+    for key in shape.keys:
+        cells = runs.cells_in(np.arange(len(grid), dtype=np.int32), key)
+        skipped.append(cells[cells >= 0])
     if shape.keys:
         runs.notes.append(f"These columns hold no items: {listed(options.key)}.")
     _note_lists(runs, shape)
@@ -75,16 +90,6 @@ def read(source: Source, shape: Shape, options: ReadOptions, _report: OnFraction
         runs.entries = Sets(grid.offsets, grid.codes.copy())
         runs.entries.items[np.concatenate(skipped)] = BLANK
     return runs
-
-
-def _cells_of_column(source: Source, column: int) -> Array:
-    grid = source.grid
-    if source.settled.get("separator") != " " or grid.codes.all():
-        cells = grid.offsets[:-1] + column
-    else:  # Several spaces are one separator.
-        filled = np.append(np.flatnonzero(grid.codes), len(grid.codes))
-        cells = filled.take(np.searchsorted(filled, grid.offsets[:-1]) + column, mode="clip")
-    return cells[cells < grid.offsets[1:]]
 
 
 def _note_lists(runs: BasketRuns, shape: Shape) -> None:

@@ -146,7 +146,9 @@ def _spaces_that_go(rows: _Rows, is_gone: Array, sample: _Rows) -> Array:
     else:
         goes = (before >= 0) & is_gone[before]
         ends = sample.count((sample.codes == BLANK) & (sample.following(sample.codes != BLANK) < 0))
-        if not _is_left_aligned(ends):  # The row ends as it did, and not with the gap after an inner item.
+        if _is_left_aligned(ends):
+            goes[rows.offsets[1:] - 1] = False  # The last space of a row leaves one more blank than another.
+        else:  # The row ends as it did, and not with the gap after an inner item.
             goes = (goes | (rows.following(stays) < 0)) & (after >= 0)
     return ~is_filled & (goes | (rows.count(stays) == 0)[rows.owners])
 

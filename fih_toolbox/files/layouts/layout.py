@@ -12,6 +12,7 @@ from fih_toolbox.files.detect.look import find_columns
 from fih_toolbox.files.detect.shape import Shape
 from fih_toolbox.files.io.blocks import Growing, spans
 from fih_toolbox.files.options import NO_KEY
+from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, no_indices
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.errors import InputError, Remedy
@@ -54,6 +55,18 @@ class Runs:
     def amounts(self, entries: Array) -> Array | None:
         """The quantities of some entries, if the source has quantities."""
         return None
+
+    def cells_in(self, records: Array, column: int) -> Array:
+        """Each record's cell in a column, or -1 if the record is too short."""
+        offsets = self.source.grid.offsets
+        cells = offsets[records] + column
+        return np.where(cells < offsets[records + 1], cells, -1)
+
+    def codes_in(self, records: Array, column: int) -> Array:
+        cells = self.cells_in(records, column)
+        codes = self.source.grid.codes[cells]
+        codes[cells < 0] = BLANK
+        return codes
 
     def counted_records(self) -> Array:
         """The records of the runs, in their order. No other record is data."""
