@@ -172,7 +172,7 @@ def main():
     if not DATA.is_dir():
         sys.exit("The public data is not beside the checkout, in ../shared/data.")
     print(
-        "| Data | Count | Itemsets | From file, ms | pyfim | rusket | Gain | Mining alone, ms | Best peer | Gain |"
+        "| Data | Count | Itemsets | From file, ms | pyfim | rusket | Gain | Mining, ms | Best peer | Gain |"
     )
     print("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
     gc.disable()

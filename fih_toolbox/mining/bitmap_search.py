@@ -3,7 +3,8 @@
 import numpy as np
 
 from fih_toolbox.mining.trace_rows import OPEN, is_over, node_weight, with_room, write_row
-from fih_toolbox.model.kernel import kernel, popcount, u64
+from fih_toolbox.model.kernel import i64, kernel, lean_kernel
+from fih_toolbox.model.lanes import intersect
 from fih_toolbox.model.sets import Array
 
 
@@ -38,28 +39,53 @@ def search_bitmaps(
     levels = np.empty((width + 1, 5), np.int64)
     levels[0, 0], levels[0, 1], levels[0, 2], levels[0, 3], levels[0, 4] = 0, width, width, start, inherited
     misses = np.empty(2 * width, np.int64)
-    depth, weight, nodes = 0, 0.0, 0
+    depth = i64(0)
+    while True:
+        depth, size = _descend(
+            covers, words, last, queue, levels, depth, misses,
+            min_count, floor, mode, limit, spent, task, trace, size,
+        )  # fmt: skip
+        if depth < 0:
+            return trace, size
+        most = levels[depth, 1] + width
+        queue, covers = with_room(queue, 3 * most), with_room(covers, most * words)
+        trace = with_room(trace, size + 3 * width)
+
+
+@lean_kernel
+def _descend(
+    covers: Array,
+    words: int,
+    last: int,
+    queue: Array,
+    levels: Array,
+    depth: int,
+    misses: Array,
+    min_count: int,
+    floor: int,
+    mode: int,
+    limit: float,
+    spent: Array,
+    task: int,
+    trace: Array,
+    size: int,
+) -> tuple[int, int]:
+    """Go on from `depth` until an array needs more room. Gives that depth, or -1, and the trace's size."""
+    weight, nodes = 0.0, 0
     while depth >= 0:
         low, high, current = levels[depth, 0], levels[depth, 1], levels[depth, 2] - 1
         if current < (low if depth else last):
             depth -= 1
             continue
-        levels[depth, 2] = current
         most = high + current - low
-        if 3 * most > len(queue) or most * words > len(covers):
-            queue = queue if 3 * most <= len(queue) else with_room(queue, 3 * most)
-            covers = covers if most * words <= len(covers) else with_room(covers, most * words)
-        if size + 3 * (current - low + 1) > len(trace):
-            trace = with_room(trace, size + 3 * (current - low + 1))
+        if 3 * most > len(queue) or most * words > len(covers) or size + 3 * (current - low + 1) > len(trace):
+            break
+        levels[depth, 2] = current
         position, perfect, count = levels[depth, 3], levels[depth, 4], queue[3 * current + 1]
         size = write_row(trace, size, position, 2 * queue[3 * current], OPEN)
-        end, missed, mine = high, 0, u64(queue[3 * current + 2])
+        end, missed, mine = high, 0, queue[3 * current + 2]
         for other in range(low, current):
-            theirs, joint, shared = u64(queue[3 * other + 2]), u64(end * words), 0
-            for word in range(u64(words)):  # Unsigned indices let the loop be vectorised.
-                both = covers[mine + u64(word)] & covers[theirs + u64(word)]
-                covers[joint + u64(word)] = both
-                shared += popcount(both)
+            shared = intersect(covers, mine, queue[3 * other + 2], end * words, words)
             item = queue[3 * other]
             if shared == count:
                 position, perfect = position + 1, perfect + 1
@@ -87,6 +113,6 @@ def search_bitmaps(
             spent[task] += weight
             weight = 0.0
             if is_over(spent, limit):
-                break
+                return -1, size
     spent[task] += weight
-    return trace, size
+    return depth, size

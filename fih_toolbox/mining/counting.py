@@ -20,10 +20,13 @@ def _fill_bitmaps(offsets: Array, items: Array, slots: Array, bitmaps: Array) ->
             bitmaps[u64(slots[u32(items[k])]), word] |= bit
 
 
-def item_bitmaps(rows: Sets, slots: Array) -> Array:
-    """Bitmap `slots[i]` has a bit for each row that holds item i. Items with the slot -1 get none."""
+def item_bitmaps(rows: Sets, slots: Array, words: int = 0) -> Array:
+    """Bitmap `slots[i]` has a bit for each row that holds item i. Items with the slot -1 get none.
+
+    Each is padded to `words`.
+    """
     count = int(slots.max(initial=-1)) + 1
-    bitmaps = np.zeros((count + 1, (len(rows) + 63) // 64), np.uint64)
+    bitmaps = np.zeros((count + 1, max(words, (len(rows) + 63) // 64)), np.uint64)
     if count:  # A spare bitmap takes the other items, which is quicker than testing each.
         _fill_bitmaps(rows.offsets, rows.items, np.where(slots < 0, count, slots).astype(np.int64), bitmaps)
     return bitmaps[:count]

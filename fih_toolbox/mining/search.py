@@ -9,66 +9,91 @@ import numpy as np
 
 from fih_toolbox.mining.bitmap_search import search_bitmaps
 from fih_toolbox.mining.trace_rows import OPEN, is_over, node_weight, with_room, write_row
-from fih_toolbox.model.kernel import i64, inline_kernel, kernel, prefetch, u32, u64
+from fih_toolbox.model.kernel import i64, kernel, lean_kernel, prefetch, u32, u64
+from fih_toolbox.model.lanes import LANES, copy_below, padded_words
 from fih_toolbox.model.set_ops import sort_range
 from fih_toolbox.model.sets import Array
 
-_LOOK_AHEAD = 16
+_LOOK_AHEAD = 32
+_FIRST_ROOM = 1 << 16
 
 # Costs in units of one bitmap word, for choosing between bitmaps and a further projection.
 _PAIR_COST, _PROJECTED_PAIR_COST, _PROJECTION_COST = 8, 5, 1500
 
 
-@inline_kernel
-def _start_of(items: Array, rows: Array, at: int) -> int:
-    """The rows lie all over memory, and waiting for each would be most of the cost."""
-    prefetch(items, i64(rows[u64(min(at + _LOOK_AHEAD, len(rows) - 1))]))
-    return u64(rows[u64(at)])
+@lean_kernel
+def _copy_prefixes(items: Array, rows: Array, item: int, out: Array) -> int:
+    """Lay these rows end to end, each as far as `item`. Gives their size, or -1 if `out` is too small.
+
+    The later passes are then single loops, which have no row's end to mispredict.
+    """
+    size, lead = 0, min(_LOOK_AHEAD, len(rows))
+    for at in range(-lead, len(rows)):
+        # The rows lie all over memory, and waiting for each would be most of the cost.
+        ahead = i64(rows[u64(min(at + lead, len(rows) - 1))])
+        prefetch(items, ahead)
+        prefetch(items, ahead + LANES - 1)
+        if at < 0:
+            continue
+        if size + item + LANES > len(out):
+            return -1
+        start, copied = i64(rows[u64(at)]), LANES
+        while copied == LANES:
+            copied = copy_below(items, start, len(items) - start, item, out, size)
+            start += copied
+            size += copied
+        size += 1
+    return size
 
 
 @kernel
-def _count_partners(items: Array, rows: Array, item: int, counts: Array, partners: Array) -> int:
+def _count_partners(prefixes: Array, item: int, counts: Array, partners: Array) -> int:
     """Count the items that precede `item` in its rows, and list those seen."""
-    seen = 0
-    for at in range(len(rows)):
-        k = _start_of(items, rows, at)
-        while items[k] < item:
-            partner = u32(items[k])
-            partners[u64(seen)] = partner
-            seen += counts[partner] == 0
-            counts[partner] += 1
-            k += u64(1)
+    seen, counts[item] = 0, 1
+    for k in range(len(prefixes)):
+        partner = u32(prefixes[k])
+        partners[u64(seen)] = partner
+        seen += counts[partner] == 0
+        counts[partner] += 1
+    counts[item] = 0
     return seen
 
 
 @kernel
-def _project(items: Array, rows: Array, item: int, new_ids: Array, room: int) -> tuple[Array, Array, int]:
-    """The rows of `item`, renumbered by `new_ids` less one, and the number of pairs in them."""
-    out_offsets, out = np.empty(len(rows) + 1, np.int64), np.empty(room + 1, np.int32)
-    out_offsets[0] = 0
-    kept, size, pairs = 0, 0, 0
-    for at in range(len(rows)):
-        k, start = _start_of(items, rows, at), size
-        while items[k] < item:
-            new = new_ids[u32(items[k])]
-            out[u64(size)] = new - 1
-            size += new > 0
-            k += u64(1)
+def _project(prefixes: Array, item: int, new_ids: Array) -> tuple[Array, Array, Array, int]:
+    """The rows renumbered by `new_ids` less one, as offsets and items; each item's row; and their pairs.
+
+    It uses up `prefixes`. Arithmetic stands for branches, which could not be predicted.
+    """
+    filled, new_ids[item] = 0, -1
+    for k in range(len(prefixes)):
+        new = prefixes[u64(filled)] = new_ids[u32(prefixes[k])]
+        filled += new != 0
+    new_ids[item] = 0
+    offsets, items, owners = (
+        np.empty(filled + 1, np.int64),
+        np.empty(filled, np.int32),
+        np.empty(filled, np.int32),
+    )
+    offsets[0] = rows = size = length = pairs = 0
+    for k in range(filled):
+        items[u64(size)], owners[u64(size)], offsets[u64(rows + 1)] = prefixes[k] - 1, rows, size
+        ending = i64(prefixes[k]) >> 63  # All ones at a row's end, and else 0.
         # A row of one item has been counted already, and can add to nothing longer.
-        size = size if size - start > 1 else start
-        out_offsets[kept + 1] = size
-        kept += size > start
-        pairs += (size - start) * (size - start - 1) // 2
-    return out_offsets[: kept + 1], out[:size], pairs
+        size += 1 + ending - (ending & (length == 1))
+        rows += ending & (length > 1)
+        pairs += length & ~ending
+        length = length + 1 & ~ending
+    return offsets[: rows + 1], items[:size], owners[:size], pairs
 
 
 @kernel
-def _bitmaps(offsets: Array, items: Array, width: int, words: int) -> Array:
-    covers = np.zeros(4 * width * words, np.uint64)
-    for row in range(len(offsets) - 1):
-        word, bit = row >> 6, u64(1) << u64(row & 63)
-        for k in range(u64(offsets[row]), u64(offsets[row + 1])):
-            covers[u64(items[k] * words + word)] |= bit
+def _bitmaps(items: Array, owners: Array, width: int, words: int) -> Array:
+    covers = np.empty(4 * width * words, np.uint64)
+    for word in range(width * words):
+        covers[word] = 0
+    for k in range(len(items)):
+        covers[u64(items[k] * words + (owners[k] >> 6))] |= u64(1) << u64(owners[k] & 63)
     return covers
 
 
@@ -112,6 +137,7 @@ def search(
     """
     trace, size = np.empty(3 * 1024, np.int32), i64(0)
     counts, partners = np.zeros(len(ids), np.int32), np.empty(len(ids) + 1, np.int32)
+    prefixes = np.empty(_FIRST_ROOM, np.int32)
     projections = [(items, spans, rows, ids, item_counts)]
     # For each projection: its next item, its path position, and the perfect items above it.
     levels = np.zeros((len(ids) + 1, 3), np.int64)
@@ -132,7 +158,11 @@ def search(
             )  # fmt: skip
             continue
         own_rows = rows[spans[item, 0] : spans[item, 1]]
-        seen = _count_partners(items, own_rows, item, counts, partners)
+        filled = _copy_prefixes(items, own_rows, item, prefixes)
+        while filled < 0:
+            prefixes = np.empty(4 * len(prefixes), np.int32)
+            filled = _copy_prefixes(items, own_rows, item, prefixes)
+        seen = _count_partners(prefixes[:filled], item, counts, partners)
         if floor == 0:  # Items that never meet this one are near misses too.
             seen = item
             for k in range(seen):
@@ -166,20 +196,19 @@ def search(
         if width == 0:
             continue
         sort_range(partners, i64(0), width)
-        new_ids, new_counts, room = np.empty(width, np.int32), np.empty(width, np.int64), i64(0)
+        new_ids, new_counts = np.empty(width, np.int32), np.empty(width, np.int64)
         for k in range(width):
             new_ids[k], new_counts[k] = ids[partners[k]], counts[partners[k]]
-            room += new_counts[k]
             counts[partners[k]] = k + 1
         # One partner has no one to pair with, so its rows are not needed.
-        needed = own_rows[: len(own_rows) if width > 1 else 0]
-        new_offsets, new_items, pairs = _project(items, needed, item, counts, room)
+        new_offsets, new_items, owners, pairs = _project(prefixes[: filled if width > 1 else 0], item, counts)
         for k in range(width):
             counts[partners[k]] = 0
         new_words = (len(new_offsets) + 62) // 64
         bitmap_cost = width * (width - 1) // 2 * (new_words + _PAIR_COST)
         if bitmap_cost <= _PROJECTED_PAIR_COST * pairs + _PROJECTION_COST * width:
-            covers = _bitmaps(new_offsets, new_items, width, new_words)
+            new_words = padded_words(len(new_offsets) - 1)
+            covers = _bitmaps(new_items, owners, width, new_words)
             trace, size = search_bitmaps(
                 covers, new_words, i64(0), new_ids, new_counts, position + 1, perfect,
                 min_count, floor, mode, limit, spent, task, trace, size,

@@ -7,7 +7,7 @@ A *near miss*, an extension with a count from `floor` to below `min_count`, is o
 
 import numpy as np
 
-from fih_toolbox.model.kernel import inline_kernel, kernel
+from fih_toolbox.model.kernel import inline_kernel, kernel, lean_kernel, u64
 from fih_toolbox.model.sets import Array
 
 OPEN = -1
@@ -18,6 +18,8 @@ FREQUENT, NODES, NEAR_MISSES = 0, 1, 2
 
 @kernel
 def with_room(array: Array, size: int) -> Array:
+    if size <= len(array):
+        return array
     larger = np.empty(max(size, 2 * len(array)), array.dtype)
     for k in range(len(array)):
         larger[k] = array[k]
@@ -26,7 +28,7 @@ def with_room(array: Array, size: int) -> Array:
 
 @inline_kernel
 def write_row(trace: Array, size: int, position: int, code: int, count: int) -> int:
-    trace[size], trace[size + 1], trace[size + 2] = position, code, count
+    trace[u64(size)], trace[u64(size + 1)], trace[u64(size + 2)] = position, code, count
     return size + 3
 
 
@@ -36,7 +38,7 @@ def node_weight(mode: int, perfect: int, misses: int) -> float:
     return float(1 << min(perfect, 62)) if mode == FREQUENT else 1.0 + misses
 
 
-@kernel
+@lean_kernel
 def is_over(spent: Array, limit: float) -> bool:
     total = 0.0
     for share in spent:

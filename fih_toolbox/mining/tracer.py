@@ -11,6 +11,7 @@ from fih_toolbox.mining.trace_rows import NEAR_MISSES
 from fih_toolbox.mining.traces import Traces
 from fih_toolbox.model.errors import LimitError
 from fih_toolbox.model.kernel import in_parallel
+from fih_toolbox.model.lanes import padded_words
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import Array, Sets
@@ -36,7 +37,7 @@ class Tracer:
         self._counts, ranks = data.item_counts[self._ids], np.full(len(data.names), -1, np.int32)
         ranks[self._ids] = np.arange(len(frequent))
         common = int(np.count_nonzero(self._counts * _COMMON >= len(data)))
-        bitmaps = item_bitmaps(data.rows, np.where(ranks < common, ranks, -1))
+        bitmaps = item_bitmaps(data.rows, np.where(ranks < common, ranks, -1), padded_words(len(data)))
         rows = renumber(data.rows.offsets, data.rows.items, ranks) if common < len(frequent) else Sets.of([])
         lists = occurrences(rows.offsets, rows.items, self._counts, common)
         self._database = (bitmaps.ravel(), bitmaps.shape[1], rows.items, *lists)

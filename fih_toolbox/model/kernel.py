@@ -66,16 +66,24 @@ class _MendingCache(FunctionCache):
                 Path(self._cache_file._index_path).unlink()
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, counts_references: bool = True) -> F:
     """Compile `function` on first use, keep it on disk, and release the GIL while it runs.
 
     The disk cache watches only the file that defines the function. After editing a kernel that other
     files call, delete their `__pycache__`.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=counts_references)(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable, so each process compiles.
         compiled._cache = _MendingCache(function)
     return compiled
+
+
+def lean_kernel(function: F) -> F:
+    """A kernel that makes and returns no array, and so needs no reference counts.
+
+    Those are atomic, and numba leaves many in loops that pass arrays on. They can take most of the time.
+    """
+    return kernel(function, counts_references=False)
 
 
 def inline_kernel(function: F) -> F:

@@ -4,12 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from fih_toolbox.model.kernel import CORES, i64, in_parallel, inline_kernel, kernel, trailing_zeros, u32, u64
+from fih_toolbox.model.kernel import CORES, i64, in_parallel, kernel, trailing_zeros, u32, u64
+from fih_toolbox.model.lanes import sort_16, sort_64
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 _INSERTION_SORT_LIMIT = 48
-_LANES = 64
-_NOTHING = np.int32(2**31 - 1)
 _WORTH_THREADS = 150_000
 
 
@@ -29,58 +28,41 @@ def sort_range(values: Array, start: int, end: int) -> None:
         gap //= 3
 
 
-@inline_kernel
-def _place_by_rank(row: Array, size: int, lanes: int, ranked: Array) -> None:
-    """Put each value at the count of smaller ones. With constant `lanes`, this is vectorised."""
-    for k in range(size):
-        value, rank = row[u64(k)], np.int32(0)
-        for lane in range(lanes):
-            rank = np.int32(rank + np.int32(row[lane] < value))
-        ranked[u32(rank)] = value
-
-
 @kernel
 def _renumber(offsets: Array, items: Array, new_ids: Array, words: int, lengths: Array, out: Array) -> int:
     """Each row is sorted in the way that is quickest for its length. The new ids fit in `words` of bits."""
     marks = np.zeros(words + 1, np.uint64)  # The first word takes the dropped items.
-    row, ranked = np.full(_LANES + 1, _NOTHING, np.int32), np.full(_LANES, _NOTHING, np.int32)
-    size = u64(0)
+    for k in range(offsets[-1] - offsets[0]):
+        out[u64(k)] = new_ids[u32(items[u64(offsets[0] + k)])]
+    size = 0
     for index in range(len(lengths)):
-        first, last, start, kept = u64(offsets[index]), u64(offsets[index + 1]), size, 0
-        if last - first >= (4 * words if last - first <= _LANES else words // 16):
-            for k in range(first, last):
-                mark = u64(new_ids[u32(items[k])] + 64)
+        first, count, start = offsets[index] - offsets[0], offsets[index + 1] - offsets[index], size
+        if count > 64 and count >= words // 16:
+            for k in range(first, first + count):
+                mark = u64(out[u64(k)] + 64)
                 marks[mark >> u64(6)] |= u64(1) << (mark & u64(63))
             for word in range(words):
                 bits, marks[word + 1] = marks[word + 1], 0
                 while bits:
-                    out[size] = 64 * word + i64(trailing_zeros(bits))
-                    size, bits = size + u64(1), bits & bits - u64(1)
-        elif last - first <= _LANES:
-            for k in range(first, last):
-                new = new_ids[u32(items[k])]
-                row[u64(kept)] = new
-                kept += new >= 0
-            row[kept] = _NOTHING
-            if kept <= 16:
-                _place_by_rank(row, kept, 16, ranked)
-            else:
-                _place_by_rank(row, kept, _LANES, ranked)
-            for k in range(u64(kept)):  # A repeat has left a gap.
-                out[size] = ranked[k]
-                size += u64(ranked[k] != _NOTHING)
-                row[k] = ranked[k] = _NOTHING
+                    out[u64(size)] = 64 * word + i64(trailing_zeros(bits))
+                    size, bits = size + 1, bits & bits - u64(1)
         else:
-            for k in range(first, last):
-                out[size] = new_ids[items[k]]
-                size += u64(out[size] >= 0)
-            sort_range(out, i64(start), i64(size))
-            end, size = size, min(size, start + u64(1))
-            for k in range(start + u64(1), end):
-                out[size] = out[k]
-                size += u64(out[size] != out[size - u64(1)])
+            if count <= 16:
+                size += sort_16(out, first, count, start)
+            elif count <= 64:
+                size += sort_64(out, first, count, start)
+            else:
+                for k in range(count):
+                    out[start + k] = out[first + k]
+                sort_range(out, start, start + count)
+            if count > 64 or (size < start + count and out[u64(size)] >= 0):  # There may be repeats.
+                previous = -1
+                for k in range(size, start + count):
+                    out[size] = value = out[k]
+                    size += value > previous
+                    previous = value
         lengths[index] = size - start
-    return int(size)
+    return size
 
 
 def renumber(offsets: Array, items: Array, new_ids: Array) -> Sets:
