@@ -106,8 +106,8 @@ class Traces:
         items = np.empty(first_item[-1], np.int32)
 
         def fill(k: int) -> None:
-            out = (offsets[first_set[k] + 1 :], items, counts[first_set[k] :], first_item[k])
-            _decode(self._parts[k], *self._settings, sizes[k, 2], *out)
+            ends, own_counts = offsets[first_set[k] + 1 :], counts[first_set[k] :]
+            _decode(self._parts[k], *self._settings, sizes[k, 2], ends, items, own_counts, first_item[k])
 
         spread = in_parallel if len(items) > _WORTH_THREADS else map
         list(spread(fill, range(len(self._parts))))

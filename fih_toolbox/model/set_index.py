@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fih_toolbox.model.kernel import i64, inline_kernel, kernel, prefetch, u64
+from fih_toolbox.model.kernel import i64, inline_kernel, lean_kernel, prefetch, u64
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
@@ -53,7 +53,7 @@ def _slot(
     return int(slot)
 
 
-@kernel
+@lean_kernel
 def _insert_all(table: Array, offsets: Array, items: Array, first: Array) -> None:
     for index in range(len(offsets) - 1):
         if index + _LOOK_AHEAD < len(first):
@@ -67,7 +67,7 @@ def _insert_all(table: Array, offsets: Array, items: Array, first: Array) -> Non
         first[index] = table[slot] & 0xFFFFFFFF
 
 
-@kernel
+@lean_kernel
 def _find_all(
     table: Array, offsets: Array, items: Array, query_offsets: Array, query: Array, subsets: bool, out: Array
 ) -> None:

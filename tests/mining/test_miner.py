@@ -61,6 +61,19 @@ def test_rare_items_are_projected_to_the_same_result(rows, min_count, dilution):
     assert set(brute.as_dict(negative_border(data, frequent))) == brute.negative_border(expected, data.names)
 
 
+@pytest.mark.parametrize("dilution", [0, 200])  # With other rows, the items are rare and so projected.
+@pytest.mark.parametrize("whole_rows", [0, 18])  # Rows that each lack an item leave no perfect extension.
+def test_itemsets_longer_than_a_vector_register(dilution, whole_rows):
+    names = "abcdefghijklmnopqr"
+    rows = [names] + [names.replace(name, "") for name in names[:whole_rows]] + ["z"] * dilution
+    found = mine(Transactions.of(rows), 1)
+    found = found.take(found.sets.items[found.sets.offsets[:-1]] < len(names))
+    bits = found.sets.sums(1 << found.sets.items.astype(np.int64))
+    assert np.array_equal(np.sort(bits), np.arange(1, 2**18))
+    assert (np.diff(found.sets.items + 32 * found.sets.owners) > 0).all()
+    assert np.array_equal(found.counts, 1 + bool(whole_rows) * (18 - found.sets.lengths))
+
+
 def test_sparse_data_takes_the_occurrence_lists_and_both_cores():
     rng = random.Random(0)
     rows = [{"x", *rng.sample("yz", 1), *(f"i{rng.randrange(400)}" for _ in range(4))} for _ in range(2500)]

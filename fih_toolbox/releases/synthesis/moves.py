@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fih_toolbox.model.kernel import i64, kernel, trailing_zeros, u64
+from fih_toolbox.model.kernel import i64, lean_kernel, trailing_zeros, u64
 from fih_toolbox.model.sets import Array
 from fih_toolbox.releases.synthesis.ledger import moved
 
@@ -35,7 +35,7 @@ class Board(NamedTuple):
     nodes: Array
 
 
-@kernel
+@lean_kernel
 def _flip(board: Board, row: int, item: int, apply: bool) -> float:
     """What it costs to add the item to the row, or to delete it if it is there."""
     members, held, nodes, counts, wanted = board.row, board.held, board.nodes, board.counts, board.wanted
@@ -68,7 +68,7 @@ def _flip(board: Board, row: int, item: int, apply: bool) -> float:
     return cost
 
 
-@kernel
+@lean_kernel
 def _find_row(board: Board, items: Array, lacking: int) -> int:
     """A random row with all of these items but `lacking`, and without that one; or -1."""
     by_item = board.by_item
@@ -86,7 +86,7 @@ def _find_row(board: Board, items: Array, lacking: int) -> int:
     return -1
 
 
-@kernel
+@lean_kernel
 def _cheapest(board: Board, items: Array, pivot: int, add: bool) -> tuple[int, int, float]:
     """Of a few ways to put an itemset in one more row, or one fewer: the best one's row, item and cost."""
     best_row, best_item, best = -1, -1, _FORBIDDEN
@@ -99,7 +99,7 @@ def _cheapest(board: Board, items: Array, pivot: int, add: bool) -> tuple[int, i
     return best_row, best_item, best
 
 
-@kernel
+@lean_kernel
 def _settle(board: Board, row: int, item: int, add: bool, cost: float, allowed: float) -> float:
     """Make a flip that costs no more than `allowed`, if need be with the opposite one in another row."""
     _flip(board, row, item, _YES)
@@ -110,7 +110,7 @@ def _settle(board: Board, row: int, item: int, add: bool, cost: float, allowed: 
     return cost
 
 
-@kernel
+@lean_kernel
 def sweep(board: Board, nodes: Array, pivots: Array, heat: float, seed: int) -> None:
     """Bring each node nearer its support, by its pivot item or, where that is -1, by any of its items.
 
@@ -128,7 +128,7 @@ def sweep(board: Board, nodes: Array, pivots: Array, heat: float, seed: int) -> 
                 cost = _settle(board, row, item, add, cost, -heat * np.log(1 - np.random.random()))
 
 
-@kernel
+@lean_kernel
 def cut(board: Board, nodes: Array, offsets: Array, items: Array, seed: int) -> None:
     """Bring these border nodes, which have these items, down to the cap whatever that costs."""
     np.random.seed(seed)
@@ -138,7 +138,7 @@ def cut(board: Board, nodes: Array, offsets: Array, items: Array, seed: int) -> 
             _flip(board, row, item, _YES)
 
 
-@kernel
+@lean_kernel
 def fill(board: Board, rows: Array, items: Array, seed: int) -> None:
     """Offer each of these empty rows an item, which it takes from another row if that harms no support."""
     np.random.seed(seed)
