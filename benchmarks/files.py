@@ -85,10 +85,7 @@ def make(path, rows):
     if path.suffix == ".parquet":
         pyarrow.parquet.write_table(table, path)
     elif path.suffix == ".xlsx":
-        with path.open("wb") as file:
-            write_workbook(
-                file, [table.column_names, *zip(*table.to_pydict().values(), strict=True)], "Sales"
-            )
+        write_workbook(path, [table.column_names, *zip(*table.to_pydict().values(), strict=True)], "Sales")
     else:
         header = ",".join(table.column_names)
         if path.suffix == ".arff":

@@ -105,7 +105,9 @@ STYLES = {
     "a column an item": baskets(lambda _, b: ",".join(name if name in b else "" for name in WORDS)),
     "key first": baskets(lambda k, b: ",".join([f"T{k:03}", *b]), key="1"),
     "key last": baskets(lambda k, b: ",".join([*padded(b), f"T{k}"]), key="7"),
-    "count first": baskets(lambda _, b: ",".join([str(len(b)), *padded(b)]), f"n,{ITEM_HEADINGS}\n", key="1"),
+    "count first": baskets(
+        lambda _, b: ",".join([str(len(b)), *padded(b)]), f"Transaction,{ITEM_HEADINGS}\n", key="1"
+    ),
     "row names and count": baskets(lambda k, b: ",".join(quoted([k, f"{len(b):02}", *b])), key="1,2"),
     "FIMI": spaced(lambda _, b: " ".join(b) + " "),
     "double spaces": spaced(lambda _, b: "  ".join(b)),

@@ -21,7 +21,7 @@ def generated(layout, seed):
     draw = random.Random(seed)
     rows = [draw.sample(CODES, draw.randint(1, 5)) for _ in range(80)]
     if layout == "baskets":  # pandas writes the later columns, which have blanks, as floats.
-        return pd.DataFrame(rows).rename(columns=lambda k: f"Item {k + 1}")
+        return pd.DataFrame([{f"Item {k}": code for k, code in enumerate(row, 1)} for row in rows])
     if layout == "long":
         return pd.DataFrame(
             [(k, code, 2.5) for k, row in enumerate(rows) for code in row], columns=["order", "sku", "price"]

@@ -138,3 +138,8 @@ def test_a_header_that_is_a_basket_stays_behind(desk):
     assert (
         desk.exported(desk.load("101,102,POST\n101,102\n103\n", **NAIVE | {"header": 1})) == "101,102\n103\n"
     )
+
+
+def test_items_that_differ_in_a_hyphen_stay_apart_and_the_user_is_told(desk):
+    done = export(desk, desk.load("red wine,tea\n" * 6 + "red-wine,tea\n" * 2, **NAIVE), {"red wine", "tea"})
+    assert "'red-wine' was counted as another item than 'red wine'" in done.notes[-1]

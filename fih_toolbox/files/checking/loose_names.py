@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -93,12 +93,35 @@ class LooseNames:
         if known and self._original.options.case == "keep":  # Every spelling is an item of its own.
             return items.intersection(known)
         for item in items.difference(known):
-            self.surprises[item].add(text)
+            if known and _are_namesakes(text, self._original.transactions.names[item]):
+                items.remove(item)
+            else:
+                self.surprises[item].add(text)
         return items
 
     def _names_any_item(self, part: str) -> bool:
         bare, matches = _bare(part), self._original.reading.vocabulary.matches
         return loosely(part) in self._items or bool(matches(bare) or matches(_QUANTITY.sub("", bare)))
+
+
+def namesakes(dataset: Dataset, watched: Array) -> Iterator[tuple[str, str]]:
+    """Each watched item's name with that of another item that differs from it only in hyphens."""
+    names = dataset.transactions.names
+    spelled = {_unhyphenated(names[item]): names[item] for item in watched.tolist()}
+    for name in names if any(" " in name for name in spelled) else ():
+        if (" " in name or "-" in name) and _are_namesakes(
+            name, own := spelled.get(_unhyphenated(name), name)
+        ):
+            yield own, name
+
+
+def _are_namesakes(one: str, other: str) -> bool:
+    """A shop may sell both `Chili-Corn` and `Chili Corn`, and no recipient's program would merge them."""
+    return fold(one) != fold(other) and _unhyphenated(one) == _unhyphenated(other)
+
+
+def _unhyphenated(name: str) -> str:
+    return name.casefold().replace("-", " ")
 
 
 def _may_hold(texts: pa.Array, names: list[str]) -> Array:

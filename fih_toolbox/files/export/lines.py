@@ -39,7 +39,8 @@ class Lines:
 
     @cached_property
     def sample(self) -> "Lines":
-        return replace(self, ids=self.ids[:_SAMPLE_RUNS], runs=self.runs.between(0, _SAMPLE_RUNS))
+        """From all over the file, which may be sorted."""
+        return self.take(np.arange(0, len(self.ids), 1 + len(self.ids) // _SAMPLE_RUNS))
 
     def take(self, places: Array) -> "Lines":
         return replace(self, ids=self.ids[places], runs=self.runs.take(places))

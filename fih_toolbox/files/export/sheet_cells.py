@@ -12,6 +12,8 @@ from fih_toolbox.files.export.values import edited_values
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, reported, spans
 from fih_toolbox.files.io.xlsx import LONGEST_NUMBER
+from fih_toolbox.files.layouts.baskets import BasketRuns
+from fih_toolbox.files.layouts.joined import JoinedRuns
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.columnar import TableSource
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, edited_rows
@@ -54,7 +56,7 @@ def _columns(
         edits.kept_columns(int(cells.lengths.max(initial=0)) + len(edits.omitted)),
         cells.offsets[header:-1],
     )
-    are_baskets = dataset.layout == "baskets" and dataset.source.columns is None
+    are_baskets = isinstance(runs, BasketRuns) and dataset.source.columns is None
     alone = [place for place, column in enumerate(kept) if not are_baskets or column in runs.other_columns]
     for place in alone:
         yield starts[lengths > place] + place, kept[place]
@@ -64,10 +66,10 @@ def _columns(
 
 def _typed(dataset: Dataset, column: int | None, texts: list[str]) -> list[object]:
     """The values of a column's distinct texts."""
-    kind = _kind(dataset.source, column)
+    runs, numerals = dataset.reading.runs, texts
+    kind = "text" if isinstance(runs, JoinedRuns) and column == runs.item else _kind(dataset.source, column)
     if kind == "boolean":
         return [_BOOLEANS.get(text, text) for text in texts]
-    runs, numerals = dataset.reading.runs, texts
     are_names = column is None or (
         isinstance(runs, LongRuns) and column in (runs.roles.item, *runs.roles.keys)
     )

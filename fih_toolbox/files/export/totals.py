@@ -15,13 +15,14 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array, Sets, ranks_within
+from fih_toolbox.model.sets import Array, Sets, ascending, ranks_within
 
 _AMOUNT = re.compile(r"(?P<before>[$€£¥]? ?)(?P<number>-?\d(?:[\d.,' \xa0\u202f]*\d)?)(?P<after> ?[$€£¥]?)")
 _TOTAL = re.compile(
     r"(?i)total|sum\b|summe|amount|taxes|revenue|(?<![a-z])(tax|count|items)$|itemcount|basket.?size"
 )
 _MOST_FACTORS = 12
+_FEWEST_LINES = 3
 #: A column of this many transactions that goes this closely with their lengths is some kind of total.
 _ENOUGH, _CORRELATED = 30, 0.5
 
@@ -48,10 +49,11 @@ def find_totals(dataset: Dataset, lines: Lines, columns: list[int]) -> dict[int,
         is_known = telling & ~np.isnan(values)
         if 2 * is_known.sum() <= telling.sum() or not sample.is_constant(column):
             continue
-        if (
-            has_role(heading, "key", "person")
-            or running_order(arrow.take(lines.grid.texts, codes)) is not None
-        ):
+        if running_order(arrow.take(lines.grid.texts, codes)) is not None:
+            continue
+        # A heading may lie: one well-known file has its count under `Transaction`.
+        is_id = has_role(heading, "key", "row") and len(ascending(codes)) == len(codes)
+        if is_id or (has_role(heading, "person") and len(codes) < _ENOUGH):
             continue
         for total in _formulas(sample, column):
             sums = _sums(dataset, sample, total, None)
@@ -61,7 +63,7 @@ def find_totals(dataset: Dataset, lines: Lines, columns: list[int]) -> dict[int,
         else:
             lengths = _sums(dataset, sample, Total(), None)[is_known]
             is_named = _TOTAL.search(heading) and len(np.unique(values[~np.isnan(values)])) > 1
-            if is_named or _correlate(values[is_known], lengths):
+            if is_named or (_correlate(values[is_known], lengths) and not has_role(heading, "person")):
                 found[column] = None
     return found
 
@@ -88,7 +90,11 @@ def recomputed(
 def handed_on(sample: Lines, lines: Lines, column: int, stays: Array) -> Iterator[Rewrite]:
     """Some shops fill an order's columns on its first line only. If that goes, the next takes them."""
     is_first, is_filled = ranks_within(sample.runs.lengths) == 0, sample.codes(column) != BLANK
-    if is_first.all() or is_filled[~is_first].any():
+    if (
+        np.count_nonzero(~is_first) < _FEWEST_LINES
+        or is_filled[~is_first].any()
+        or is_filled[is_first].mean() < NEARLY_ALL
+    ):
         return
     places = np.flatnonzero(_heirs(lines, stays) & (lines.codes(column) == BLANK))
     yield from lines.rewrites(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fih_toolbox.files.checking.loose_names import namesakes
 from fih_toolbox.files.checking.rereading import in_terms_of
 from fih_toolbox.files.checking.second_count import second_counts
 from fih_toolbox.files.dataset import Dataset, Export, Found
@@ -31,6 +32,7 @@ from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import InputError, OutputError
+from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import Array, Sets
@@ -72,7 +74,7 @@ def write_export(
         inputs: Further files that must never be replaced.
         progress: Is told how far the work is.
     """
-    target = expanded(path)
+    target, watched = expanded(path), np.asarray(watched, np.int64)
     form, plan = choose_format(dataset, target), ExportPlan(dataset, columns)
     with atomic_output(path, force, (dataset.path, *inputs)) as temporary:
         writing, checking = (step(progress, f"{doing} {target.name}") for doing in ("Writing", "Checking"))
@@ -88,12 +90,16 @@ def write_export(
             cause = error.cause.replace(str(temporary), target.name)
             raise OutputError(f"{path} was not written, since it could not be read back: {cause}") from None
         check(Found(found.rows, found.filled))
-        for count in second_counts(dataset, back, np.asarray(watched)):
+        for count in second_counts(dataset, back, watched):
             check(count)
         del back
         if not _are_equal(found.rows, _expected(dataset, edits, plan.leaving, order)):
             raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")
-    return Export(target, sha256, plan.sent, plan.left_behind, tuple(plan.notes))
+    notes = [
+        f"{quoted(other)} was counted as another item than {quoted(name)}. If they are one, spell them alike."
+        for name, other in namesakes(dataset, watched)
+    ]
+    return Export(target, sha256, plan.sent, plan.left_behind, (*plan.notes, *notes))
 
 
 def sanitized(dataset: Dataset, edits: Edits, columns: Columns = None) -> Any:

@@ -19,7 +19,8 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, spans, streamed, unreported
 from fih_toolbox.files.io.compression import inner_suffix, packed
 from fih_toolbox.files.io.xlsx import check_fits, write_workbook
-from fih_toolbox.files.options import BASKETS_SUFFIXES, NO_KEY
+from fih_toolbox.files.layouts.baskets import BasketRuns
+from fih_toolbox.files.options import BASKETS_SUFFIXES
 from fih_toolbox.files.sources.columnar import TableSource
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid import Grid
@@ -48,7 +49,7 @@ def choose_format(dataset: Dataset, path: Path) -> str:
         raise OutputError("An export keeps its input's shape, so ARFF is written from ARFF and only as ARFF.")
     if wanted and source.is_spmf:
         raise OutputError("An SPMF file is exported as text. End the name in .txt.")
-    has_ids = layout == "baskets" and dataset.options.key not in ((), NO_KEY)
+    has_ids = isinstance(dataset.reading.runs, BasketRuns) and dataset.reading.runs.other_columns
     if wanted == "parquet" and has_ids and not isinstance(source, TableSource):
         raise OutputError("Baskets with a column of ids cannot be turned into Parquet. Use .csv or .xlsx.")
     return wanted or ("same" if isinstance(source, TextSource) else "text")
@@ -56,23 +57,23 @@ def choose_format(dataset: Dataset, path: Path) -> str:
 
 def write(dataset: Dataset, edits: GridEdits, form: str, path: Path, report: OnFraction) -> dict[str, Any]:
     """Write the file. Returns the options that read it back, where they differ from the source's."""
-    source, is_baskets = dataset.source, dataset.layout == "baskets"
+    source, is_baskets = dataset.source, isinstance(dataset.reading.runs, BasketRuns)
     names = column_names(source, edits)
     if is_baskets and not dataset.options.header and not _has_words(names):
         names = None
+    if form == "workbook":
+        from fih_toolbox.files.export.sheet_cells import sheet_rows
+
+        check_sheet_size(dataset, len(source.grid) - len(edits.dropped) + bool(names), edits.columns)
+        heading: list[Sequence[object]] = [names] if names else []
+        rows = chain(heading, sheet_rows(dataset, edits, report))
+        write_workbook(path, rows, source.settled.get("sheet", "Sheet1"))
+        return {"sheet": None} | ({"header": 1} if names else {})
     with packed(path) as file:
         if form == "same":
             assert isinstance(source, TextSource)
             file.writelines(spliced(source, edits, report))
             return {}
-        if form == "workbook":
-            from fih_toolbox.files.export.sheet_cells import sheet_rows
-
-            check_sheet_size(dataset, len(source.grid) - len(edits.dropped) + bool(names), edits.columns)
-            heading: list[Sequence[object]] = [names] if names else []
-            rows = chain(heading, sheet_rows(dataset, edits, report))
-            write_workbook(file, rows, source.settled.get("sheet", "Sheet1"))
-            return {"sheet": None} | ({"header": 1} if names else {})
         if form == "parquet":
             if isinstance(source, TableSource):
                 _write_parquet(file, edited_tables(source, edits, report))
@@ -88,7 +89,7 @@ def write(dataset: Dataset, edits: GridEdits, form: str, path: Path, report: OnF
 
 def check_sheet_size(dataset: Dataset, rows: int, columns: tuple[int, ...] | None) -> None:
     grid = dataset.source.grid
-    if columns and dataset.layout != "baskets":
+    if columns and not isinstance(dataset.reading.runs, BasketRuns):
         check_fits(rows, len(columns))
     else:
         check_fits(rows, int(grid.records.lengths.max(initial=0)), len(grid.codes))
@@ -173,5 +174,5 @@ def _text_tables(dataset: Dataset, edits: GridEdits, report: OnFraction) -> Iter
             [arrow.take(cells, starts + k) for k in range(len(kept))], list(map(runs.heading, kept))
         )
 
-    arranged = lists if dataset.layout == "baskets" else columns
+    arranged = lists if isinstance(runs, BasketRuns) else columns
     return streamed(lambda span: arranged(edited_rows(grid, edits, *span)), spans(grid.offsets), report)

@@ -1,13 +1,19 @@
 """Writing a workbook of one sheet, with every value exactly as it is given."""
 
+import contextlib
 import datetime
 import io
 import math
-import tempfile
 from collections.abc import Iterable, Sequence
-from typing import BinaryIO
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from fih_toolbox.files.io.compression import packed
 from fih_toolbox.model.errors import OutputError
+
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
+    from xlsxwriter.worksheet import Worksheet
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_576, 16_384, 32_767
 #: Writing and checking this many takes about a minute and a gigabyte.
@@ -39,39 +45,50 @@ def check_fits(rows: int, columns: int, cells: int | None = None) -> None:
         )
 
 
-def write_workbook(file: BinaryIO, rows: Iterable[Sequence[object]], sheet_name: str) -> None:
-    """Text stays text, and is never a formula or a link. So does what a number cell cannot hold."""
+def write_workbook(path: Path, rows: Iterable[Sequence[object]], sheet_name: str) -> None:
+    """`path` is the temporary file of `atomic_output`, whose folder also takes the rows meanwhile."""
     import xlsxwriter
 
     out = io.BytesIO()  # A compressed file cannot seek.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "remove_timezone": True}
-        with xlsxwriter.Workbook(out, options) as book:
-            book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # The same data, the same bytes.
-            try:
-                sheet = book.add_worksheet(sheet_name)
-            except xlsxwriter.exceptions.InvalidWorksheetName:  # Other spreadsheets allow more than Excel.
-                sheet = book.add_worksheet()
-            formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
-            for row, values in enumerate(rows):
-                for column, value in enumerate(values):
-                    if value is None or value == "":
-                        continue
-                    if isinstance(value, bool):
-                        sheet.write_boolean(row, column, value)
-                    elif isinstance(value, float) and math.isfinite(value):
-                        sheet.write_number(row, column, _Exact(value))
-                    elif isinstance(value, int) and abs(value) < 10**LONGEST_NUMBER:
-                        sheet.write_number(row, column, value)
-                    elif type(value) in formats:
-                        sheet.write_datetime(row, column, value, formats[type(value)])
-                    elif len(text := str(value)) > _LONGEST_TEXT:
-                        raise OutputError(
-                            f"Row {row + 1:,} has a text of {len(text):,} characters in column {column + 1}, "
-                            f"and a workbook's cell holds {_LONGEST_TEXT:,}. {_OTHER_FORMATS}"
-                        )
-                    elif text.startswith("<r>"):  # XlsxWriter would take it for its own markup.
-                        sheet.write_rich_string(row, column, "<", "r", text[2:])
-                    else:
-                        sheet.write_string(row, column, text)
-    file.write(out.getbuffer())
+    book = xlsxwriter.Workbook(out, {"constant_memory": True, "tmpdir": path.parent, "remove_timezone": True})
+    book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # The same data, the same bytes.
+    try:
+        sheet = book.add_worksheet(sheet_name)
+    except xlsxwriter.exceptions.InvalidWorksheetName:  # Other spreadsheets allow more than Excel.
+        sheet = book.add_worksheet()
+    try:
+        _fill(book, sheet, rows)
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # The OSError that it wraps.
+    finally:
+        with contextlib.suppress(OSError):
+            sheet.row_data_fh.close()  # Windows would not remove the folder while this is open.
+    with packed(path) as file:
+        file.write(out.getbuffer())
+
+
+def _fill(book: "Workbook", sheet: "Worksheet", rows: Iterable[Sequence[object]]) -> None:
+    """Text stays text, and is never a formula or a link. So does what a number cell cannot hold."""
+    formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
+    for row, values in enumerate(rows):
+        for column, value in enumerate(values):
+            if value is None or value == "":
+                continue
+            if isinstance(value, bool):
+                sheet.write_boolean(row, column, value)
+            elif isinstance(value, float) and math.isfinite(value):
+                sheet.write_number(row, column, _Exact(value))
+            elif isinstance(value, int) and abs(value) < 10**LONGEST_NUMBER:
+                sheet.write_number(row, column, value)
+            elif type(value) in formats:
+                sheet.write_datetime(row, column, value, formats[type(value)])
+            elif len(text := str(value)) > _LONGEST_TEXT:
+                raise OutputError(
+                    f"Row {row + 1:,} has a text of {len(text):,} characters in column {column + 1}, "
+                    f"and a workbook's cell holds {_LONGEST_TEXT:,}. {_OTHER_FORMATS}"
+                )
+            elif text.startswith("<r>"):  # XlsxWriter would take it for its own markup.
+                sheet.write_rich_string(row, column, "<", "r", text[2:])
+            else:
+                sheet.write_string(row, column, text)

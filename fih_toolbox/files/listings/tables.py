@@ -100,17 +100,19 @@ def save_table(
     """`write_table` for a table of any size."""
     inputs, suffix, report = tuple(inputs), inner_suffix(path), step(progress, "Writing the table")
     check_table_output(path, force, inputs)
-    with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
+    with atomic_output(path, force, inputs) as temporary:
         if suffix == ".xlsx":
             check_fits(len(table.records) + 1, len(table.header))
-            write_workbook(file, chain([table.header], _python_rows(table, report)), "Sheet1")
-        elif suffix in _TYPED:
-            import pyarrow.parquet
+            write_workbook(temporary, chain([table.header], _python_rows(table, report)), "Sheet1")
+            return
+        with packed(temporary) as file:
+            if suffix in _TYPED:
+                import pyarrow.parquet
 
-            columns = [_as_arrow(column(table.records)) for column in table.columns]
-            pyarrow.parquet.write_table(pa.Table.from_arrays(columns, list(table.header)), file)
-        else:
-            file.writelines(delimited_chunks(table, "\t" if suffix == ".tsv" else ",", report))
+                columns = [_as_arrow(column(table.records)) for column in table.columns]
+                pyarrow.parquet.write_table(pa.Table.from_arrays(columns, list(table.header)), file)
+            else:
+                file.writelines(delimited_chunks(table, "\t" if suffix == ".tsv" else ",", report))
 
 
 def delimited_chunks(table: Table, separator: str, report: OnFraction) -> Iterator[bytes]:
