@@ -76,7 +76,7 @@ class ImportDialog(QDialog):
         )
         buttons, self.go = dialog_buttons(self, "Open", self._read)
         self._settings = panel(column(self._form, 4, self.notes, None))
-        self._settings.setFixedWidth(self.fontMetrics().averageCharWidth() * 62)
+        self._settings.setFixedWidth(self.fontMetrics().averageCharWidth() * 67)
         views = column(card("The start of the file", self.cells), card("How it will be read", self.baskets))
         self.setLayout(
             column(row(self._settings, views, spacing=16), self.problem, self._answers, buttons, margin=16)
