@@ -3,8 +3,10 @@
 import random
 
 import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
-from styles import STYLES
+from styles import CODES, STYLES, WORDS, Style, cents
 
 from fih_toolbox import files
 from fih_toolbox.model.edits import Deletions, Edits
@@ -50,3 +52,78 @@ def test_an_export_is_the_sanitized_data_written_afresh(desk, name):
         assert seconds and all(second == first for second in seconds)
         paired = files.load_pair(dataset, out)[1]
         assert sorted(paired.rows) == sorted(dataset.transactions.edited(edits).rows)
+
+
+def orders(data):
+    """As a shop's database holds them. Only an order's first line says when it was placed."""
+    rows = [(k, n, item, items) for k, items in data for n, item in enumerate(items, 1)]
+    return pd.DataFrame(
+        {
+            "order": 7000 + 3 * k * k,
+            "line": n,
+            "item": item,
+            "amount": cents([item]) / 100,
+            "lines": len(items),
+            "total": cents(items) / 100,
+            "placed": pd.Timestamp(2020, 1, 2, 3, k) if n == 1 else pd.NaT,
+        }
+        for k, n, item, items in rows
+    )
+
+
+def flags(data, yes, no):
+    return pd.DataFrame({name: yes if name in items else no for name in WORDS} for _, items in data)
+
+
+def in_columns(data, value):
+    return pd.DataFrame({f"Item {n}": value(item) for n, item in enumerate(items, 1)} for _, items in data)
+
+
+FRAMES = {
+    "orders": (orders, WORDS, {"layout": "long", "key": "order", "item": "item"}),
+    "booleans": (lambda data: flags(data, True, False), WORDS, {"layout": "onehot"}),
+    "ones and blanks": (lambda data: flags(data, 1, np.nan), WORDS, {"layout": "onehot"}),
+    "counted": (
+        lambda data: flags(data, 1, 0).assign(n=[len(items) for _, items in data]),
+        WORDS,
+        {"layout": "onehot", "key": "n"},
+    ),
+    "codes in columns": (lambda data: in_columns(data, int), CODES, {"layout": "baskets"}),
+    "words in columns": (lambda data: in_columns(data, str), WORDS, {"layout": "baskets"}),
+}
+
+
+@pytest.mark.parametrize("kind", ["pandas", "parquet", "xlsx"])
+@pytest.mark.parametrize("name", FRAMES)
+def test_a_typed_export_is_the_sanitized_data_written_afresh(desk, name, kind):
+    make, names, options = FRAMES[name]
+    save, read = {
+        "parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
+        "xlsx": (lambda frame, path: frame.to_excel(path, index=False), cells_with_types),
+    }.get(kind, (None, None))
+    for seed in (1, 2):
+        before, after = generated(Style(None, {}, names), seed)
+        source, fresh = make(before), make(after).reindex(columns=make(before).columns)
+        if kind == "pandas":
+            dataset = files.load(source, **options)
+            found = files.sanitized(dataset, edits_between(dataset, before, after), "all")
+            pd.testing.assert_frame_equal(found, fresh.astype(source.dtypes))
+            continue
+        paths = [desk.folder / f"{stem}.{kind}" for stem in ("data", "fresh", "out")]
+        save(source, paths[0])
+        save(fresh.astype(source.dtypes), paths[1])
+        dataset = files.load(paths[0], **options)
+        edits = edits_between(dataset, before, after)
+        files.write_export(dataset, edits, paths[2], lambda _: None, columns="all", force=True)
+        pd.testing.assert_frame_equal(read(paths[2]), read(paths[1]), check_exact=True)
+
+
+def cells_with_types(path):
+    return pd.DataFrame([list(map(repr, row)) for row in openpyxl.load_workbook(path).active.values])
+
+
+def test_a_running_total_stays_behind(desk):
+    data, _ = generated(STYLES["ragged"], 0)
+    lines = [f"{k},{b[n]},{cents([b[n]])},{cents(b[: n + 1])}\n" for k, b in data for n in range(len(b))]
+    dataset = desk.load("order,item,cents,so far\n" + "".join(lines))
+    assert files.plan_columns(dataset, "all") == (("order", "item", "cents"), ("so far",))

@@ -184,10 +184,13 @@ def _closest(original: Dataset, rows: Sets, pairings: Iterable[Array]) -> Sets:
     """The rows in the places that add the fewest items or, if some are missing, that change no other."""
     best: tuple[tuple[int, bool], Sets] | None = None
     before = original.transactions.rows
+    longest = int(max(before.lengths.max(initial=0), rows.lengths.max(initial=0))) + 1
+    ours, theirs = (np.bincount(side.lengths, minlength=longest) for side in (before, rows))
+    may_be_whole = len(rows) < len(before) and bool((theirs <= ours).all())
     for places in pairings:
         placed = _placed(rows, places, len(original))
         shared = overlaps(before, placed)
-        some_shrank = len(rows) < len(original) and bool(((shared > 0) & (shared < before.lengths)).any())
+        some_shrank = may_be_whole and bool(((shared > 0) & (shared < before.lengths)).any())
         faults = len(placed.items) - int(shared.sum()), some_shrank
         if best is None or faults < best[0]:
             best = faults, placed

@@ -1,8 +1,8 @@
 """Editing delimited text in its own bytes, so that what is not edited stays exactly as it was."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -19,7 +19,7 @@ from fih_toolbox.model.kernel import kernel
 from fih_toolbox.model.sets import Array
 
 _LF, _CR = b"\n\r"
-_SAMPLE_ROWS, _SAMPLE_CELLS = 1_000, 20_000
+_SAMPLE_ROWS, _SAMPLE_CELLS = 500, 5_000
 _ATTRIBUTE = re.compile(rb"(?im)^[ \t]*@attribute\b[^\r\n]*\r?\n?")
 
 
@@ -71,7 +71,7 @@ class _Splicer:
         text, starts, ends, bounds = self._source.cells(block)
         new = arrange(self._grid, self._edits, first, last)
         froms, tos = starts[new.picks], ends[new.picks]
-        places, cells = self._new_cells(new, _as_texts(text, starts, ends), bounds)
+        places, cells = self._new_cells(new, partial(_as_texts, text, starts, ends), bounds)
         if len(places):
             spans = len(text) + arrow.bounds(cells) - arrow.bounds(cells)[0]
             froms[places], tos[places] = spans[:-1], spans[1:]
@@ -79,8 +79,12 @@ class _Splicer:
         out = np.empty(len(text) + len(new.records), np.uint8)
         return out[: _join(text, starts, ends, bounds, new.records, new.offsets, froms, tos, out)].tobytes()
 
-    def _new_cells(self, new: Arranged, olds: pa.Array, bounds: Array) -> tuple[Array, pa.Array]:
+    def _new_cells(
+        self, new: Arranged, olds: Callable[[], pa.Array], bounds: Array
+    ) -> tuple[Array, pa.Array]:
         """The cells that cannot be copied as they were, and their bytes."""
+        if not len(new.written) and not self._has_spaces:
+            return new.written, new.texts
         styles = self._styles
         cells = styles.quoted(new.texts, self._are_quoted[new.rewrites])
         if (
@@ -88,9 +92,9 @@ class _Splicer:
             and len(cells)
             and new.texts[0].as_py() == self._edits.numbers_heading
         ):
-            is_quoted = np.array([styles.is_quoted(olds[2 * int(new.picks[0])].as_py())])
+            is_quoted = np.array([styles.is_quoted(olds()[2 * int(new.picks[0])].as_py())])
             cells = pa.concat_arrays([styles.quoted(new.texts[:1], is_quoted), cells[1:]])
-        if not styles.has_spaces:
+        if not self._has_spaces:
             return new.written, cells
 
         owners = np.repeat(np.arange(len(new.records)), np.diff(new.offsets))
@@ -104,16 +108,25 @@ class _Splicer:
         is_moved[new.written] = False
         moved = np.flatnonzero(is_moved)
         places = np.concatenate([new.written, moved])
-        cells = pa.concat_arrays([cells, arrow.take(olds, 2 * new.picks[moved])])
+        cells = pa.concat_arrays([cells, arrow.take(olds(), 2 * new.picks[moved])])
         return places, styles.spaced(cells, columns[places], is_last[places])
+
+    @cached_property
+    def _has_spaces(self) -> bool:
+        source = self._source
+        return source.dialect.separator != " " and b" " in source.parts.read(0) and self._styles.has_spaces
 
     @cached_property
     def _are_quoted(self) -> Array:
         """For each rewrite, and last for NUMBERS, whether its texts get quotes that they do not need."""
-        return np.array([*map(self._is_quoted, self._edits.rewrites), self._styles.quotes_all])
+        return np.array(
+            [*map(self._is_quoted, self._edits.rewrites), self._has_quotes and self._styles.quotes_all]
+        )
 
     def _is_quoted(self, rewrite: Rewrite) -> bool:
         """R writes `"yes"` but `NA`, so one text goes by the cells that already have it."""
+        if not self._has_quotes:
+            return False
         texts = pc.unique(rewrite.texts)
         if len(texts) != 1 or self._styles.quoted(texts, np.zeros(1, bool)) != texts:
             return self._styles.quotes(rewrite.column)
@@ -124,6 +137,11 @@ class _Splicer:
         if texts[0].as_py() == self._source.missing:
             return self._styles.quotes_all and not self._source.missing
         return self._styles.quotes(rewrite.column)
+
+    @cached_property
+    def _has_quotes(self) -> bool:
+        parts, quote = self._source.parts, self._source.dialect.quote
+        return quote is not None and any(quote.encode() in parts.read(k) for k in range(len(parts.blocks)))
 
     def _cell(self, cell: int) -> str:
         firsts = self._grid.offsets[self._source.parts.block_records]

@@ -45,15 +45,19 @@ def find_totals(dataset: Dataset, lines: Lines, columns: list[int]) -> dict[int,
     telling = sample.runs.lengths > 1 if is_long else np.ones(len(sample.ids), bool)
     for column in columns:
         codes, heading = sample.first_codes(column), sample.heading(column)
-        values, decimals = _amounts(sample, codes)
-        is_known = telling & ~np.isnan(values)
-        if 2 * is_known.sum() <= telling.sum() or not sample.is_constant(column):
-            continue
         if running_order(arrow.take(lines.grid.texts, codes)) is not None:
             continue
         # A heading may lie: one well-known file has its count under `Transaction`.
         is_id = has_role(heading, "key", "row") and len(ascending(codes)) == len(codes)
         if is_id or (has_role(heading, "person") and len(codes) < _ENOUGH):
+            continue
+        if not sample.is_constant(column):
+            if _is_running_total(dataset, sample, column):
+                found[column] = None
+            continue
+        values, decimals = _amounts(sample, codes)
+        is_known = telling & ~np.isnan(values)
+        if 2 * is_known.sum() <= telling.sum():
             continue
         for total in _formulas(sample, column):
             sums = _sums(dataset, sample, total, None)
@@ -99,6 +103,21 @@ def handed_on(sample: Lines, lines: Lines, column: int, stays: Array) -> Iterato
     places = np.flatnonzero(_heirs(lines, stays) & (lines.codes(column) == BLANK))
     yield from lines.rewrites(
         column, places, arrow.take(lines.grid.texts, lines.first_codes(column)[lines.runs.owners[places]])
+    )
+
+
+def _is_running_total(dataset: Dataset, sample: Lines, column: int) -> bool:
+    """Whether each line adds its own amount to the line before."""
+    sample = sample.take(np.flatnonzero(sample.runs.lengths > 1)[:_ENOUGH])
+    values, decimals = _amounts(sample, sample.codes(column))
+    steps = np.diff(values, prepend=0)[ranks_within(sample.runs.lengths) > 0]
+    if len(steps) < _FEWEST_LINES or not np.mean(steps > 0) >= NEARLY_ALL or not np.ptp(steps) > 0:
+        return False
+    lasts = values[sample.runs.offsets[1:] - 1]
+    return any(
+        _agree(lasts, _sums(dataset, sample, total, None), decimals, sample, total).mean() >= NEARLY_ALL
+        for total in _formulas(sample, column)
+        if total.factors
     )
 
 

@@ -14,7 +14,7 @@ from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
 from fih_toolbox.model.sets import Array, ascending, offsets_of, ranks_within
 
 #: A file's style is judged from about this many of its cells.
-_SAMPLE_CELLS = 100_000
+_SAMPLE_CELLS = 40_000
 #: With holes between the items of this share of the rows, one more hole does not show.
 _HOLES_ARE_USUAL = 0.2
 _NEARLY_ALL = 0.9
@@ -97,9 +97,8 @@ def close_up(runs: Runs, removal: Removal) -> GridEdits:
 
 
 def _sample(runs: Runs) -> _Rows:
-    """Rows that hold items, in stretches from all over the file."""
-    records = np.arange(len(runs.entries))
-    records = records[records // 20 % (1 + len(runs.entries.items) // _SAMPLE_CELLS) == 0]
+    """Rows that hold items, from all over the file."""
+    records = np.arange(0, len(runs.entries), 1 + len(runs.entries.items) // _SAMPLE_CELLS)
     rows = _Rows(runs, records)
     return _Rows(runs, records[rows.count(rows.is_item) > 0])
 
@@ -138,6 +137,8 @@ def _has_holes(sample: _Rows, item_of: Array) -> bool:
 def _spaces_that_go(rows: _Rows, is_gone: Array, sample: _Rows) -> Array:
     """Where spaces separate, each further space is a blank cell. An item takes its own spaces with it."""
     is_filled = rows.codes != BLANK
+    if is_filled.all():
+        return ~is_filled
     stays = is_filled & ~is_gone
     before, after = rows.previous(is_filled), rows.following(is_filled)
     indent = _right_aligned_indent(sample)
