@@ -1,7 +1,7 @@
 """Loading a source: open it, work out its shape, and let the layout read it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -14,8 +14,8 @@ from fih_toolbox.files.detect.rules import apply_rules
 from fih_toolbox.files.detect.shape import Shape, detect
 from fih_toolbox.files.io.atomic import PathLike, expanded
 from fih_toolbox.files.io.blocks import OnFraction, part, step, unreported
-from fih_toolbox.files.layouts import baskets, joined, long, onehot, table
-from fih_toolbox.files.layouts.layout import skipped_notes
+from fih_toolbox.files.layouts import baskets, joined, long, onehot, sparse, table
+from fih_toolbox.files.layouts.layout import Runs, skipped_notes
 from fih_toolbox.files.layouts.reading import gather
 from fih_toolbox.files.options import ReadKeywords, ReadOptions, separator_name
 from fih_toolbox.files.questions import completed
@@ -55,9 +55,8 @@ def load(source: Loadable, progress: Progress = SILENT, **options: Unpack[ReadKe
         raise LimitError("The data does not fit in the memory at hand.") from None
     if not dataset.transactions.occurrences:
         excluded = given.exclude or given.max_basket or given.positive_only
-        raise InputError(
-            f"{dataset.source.name} is empty: it has no items{' but excluded ones' if excluded else ''}."
-        )
+        cause = f"{dataset.source.name} is empty: it has no items{' but excluded ones' if excluded else ''}."
+        raise InputError(" ".join([cause, *dataset.source.notes]))
     if not isinstance(source, str | os.PathLike):
         return replace(dataset, sha256=dataset.transactions.digest.hex())
     return replace(dataset, path=expanded(source).absolute(), sha256=sha256)
@@ -109,8 +108,7 @@ def interpret(source: Source, options: ReadOptions, report: OnFraction = unrepor
     has_columns = shape.layout != "baskets" or bool(settled.item_separator)
     if shape.is_short or has_columns:
         source = source.squared(shape.header - 1 if shape.is_short else None, len(shape.sample.names))
-    layout = joined.read if settled.item_separator else _LAYOUTS[shape.layout]
-    runs = layout(source, shape, settled, part(report, 0, 0.6))
+    runs = _layout(source, settled)(source, shape, settled, part(report, 0, 0.6))
     case = options.case or ("merge" if shape.layout in ("baskets", "long") else None)
     reading = gather(runs, replace(settled, case=case), part(report, 0.6, 1))
     runs.settled = {"key": settled.key, **runs.settled}
@@ -127,6 +125,12 @@ def interpret(source: Source, options: ReadOptions, report: OnFraction = unrepor
         columns=runs.columns,
         reading=reading,
     )
+
+
+def _layout(source: Source, options: ReadOptions) -> Callable[[Source, Shape, ReadOptions, OnFraction], Runs]:
+    if source.is_sparse:
+        return sparse.read
+    return joined.read if options.item_separator else _LAYOUTS[options.layout or "baskets"]
 
 
 def _check_quantities(source: Source, options: ReadOptions) -> None:

@@ -14,6 +14,7 @@ CASES = ("merge", "keep")
 NO_KEY = ("none",)
 #: A file with such a name usually holds baskets, separated by spaces.
 BASKETS_SUFFIXES = (".dat", ".ssv")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
 
 

@@ -15,7 +15,7 @@ def completed(
     trials = iter(range(_MOST_TRIALS))
 
     def endings(remedy: Remedy, steps: int) -> Iterator[Remedy]:
-        if steps == _MOST_STEPS or next(trials, None) is None:
+        if None in remedy.options.values() or steps == _MOST_STEPS or next(trials, None) is None:
             yield remedy
             return
         try:

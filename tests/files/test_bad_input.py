@@ -56,7 +56,6 @@ def zipped(name):
         ("a,b\n1,0\n0,maybe\n", {"layout": "onehot"}, "line 3: 'maybe' under 'b'"),
         (ARFF + "x,y\nx,z\n", {}, "line 6: 'z' is not a declared value of 'b'"),
         (ARFF + "x,y\nx\n", {}, "line 6: the row has 1 cell"),
-        (ARFF + "{0 y}\n", {}, "sparse"),
         ("@relation r\n@attribute a\n@data\n", {}, "faulty ARFF header"),
         (gzip.compress(b"a,b\n" * 999)[:-9], {}, "truncated"),
         (lzma.compress(b"a,b\n" * 999)[:-20], {}, "truncated"),
@@ -135,7 +134,7 @@ def test_any_text_is_refused_clearly_or_exports(desk, text, layout, header, rand
     deletions, seen = Edits(Deletions.of(rows.owners[gone], rows.items[gone])), []
     name = "out.arff" if dataset.source.missing else "out.csv"
     files.write_export(dataset, deletions, desk.folder / name, seen.append, force=True, columns="all")
-    assert seen[0].occurrences == len(rows.items) - len(gone)
+    assert len(seen[0].rows.items) == len(rows.items) - len(gone)
 
 
 @pytest.mark.parametrize("content", [b"", b"a\x81\x8d,b"])

@@ -1,8 +1,11 @@
 """The rule that finds what stands beside the items of baskets: ids, dates, lengths and row names."""
 
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import IntEnum
-from itertools import chain
+from functools import cached_property
+from itertools import chain, pairwise
 
 from fih_toolbox.files.detect.first_rows import (
     MANY_ROWS,
@@ -98,43 +101,125 @@ def _sign(rows: list[Row], column: int, rest: list[Row]) -> Sign:
 
 
 def _sign_of_cells(cells: list[str], rest: list[Row]) -> Sign:
-    others = Counter(filter(None, chain.from_iterable(rest)))
     if len(cells) < max(2, NEARLY_ALL * len(rest)) or sum(map(any, rest)) <= len(rest) / 2:
         return Sign.NONE
-    if are_moments(cells) and not are_moments(list(others)):
-        return Sign.SURE
-    values = list(dict.fromkeys(cells))
-    shared = sum(value in others for value in values) / len(values)
-    is_other_kind = all(map(_has_digit, values)) and sum(map(_has_digit, others)) <= len(others) / 10
-    if len(cells) < _FEWEST_ROWS:
-        return Sign.SURE if is_other_kind and counts_up(cells) else Sign.NONE
-    if counts_up(cells):
-        is_alone = not counts_up([row[0] for row in rest if row])
-        return Sign.SURE if is_other_kind or (is_alone and len(cells) >= MANY_ROWS) else Sign.LIKELY
-    filled = [str(sum(map(bool, row))) for row in rest]
-    if cells == filled and len(values) > 1 and (is_other_kind or len(cells) >= _SURE_LENGTHS):
-        return Sign.SURE
+    column = _Column(cells, rest)
+    return next(filter(None, (sign(column) for sign in _SIGNS)), Sign.NONE)
 
-    repeats, total = len(cells) - len(values), others.total()
-    chance = sum(count * (count - 1) for count in others.values()) / max(1, total * (total - 1))
-    expected = chance * len(cells) * (len(cells) - 1) / 2
-    if repeats <= (1 - NEARLY_ALL) * len(cells) / 2 and shared <= 0.5:
-        if is_other_kind or (expected >= _MANY_REPEATS * (1 + repeats) and shared <= 1 - NEARLY_ALL):
-            return Sign.SURE if len(cells) >= MANY_ROWS or is_other_kind else Sign.LIKELY
-        if expected >= _SOME_REPEATS * (1 + repeats):
-            return Sign.LIKELY
-    if any("=" in value for value in values):
-        return Sign.NONE  # They are the values of an attribute.
-    is_ragged = len(set(filled)) > 1
-    column = FirstRows([""], [[cell] for cell in cells])
-    in_runs = column.is_grouped(0) and len(values) >= MANY_RUNS and repeats >= len(cells) / 4
-    if is_ragged and in_runs and (shared < 0.5 or (counts_up(values) and shared < NEARLY_ALL)):
+
+@dataclass
+class _Column:
+    cells: list[str]
+    rest: list[Row]  #: The other cells of each row.
+
+    @cached_property
+    def others(self) -> Counter[str]:
+        return Counter(filter(None, chain.from_iterable(self.rest)))
+
+    @cached_property
+    def values(self) -> list[str]:
+        return list(dict.fromkeys(self.cells))
+
+    @property
+    def repeats(self) -> int:
+        return len(self.cells) - len(self.values)
+
+    @cached_property
+    def shared(self) -> float:
+        """The share of its values that are also among the other cells."""
+        return sum(value in self.others for value in self.values) / len(self.values)
+
+    @cached_property
+    def lengths(self) -> list[str]:
+        return [str(len(row) - row.count("")) for row in self.rest]
+
+    @cached_property
+    def is_other_kind(self) -> bool:
+        """Whether it has digits where the other cells are words."""
+        if "".join(chain.from_iterable(self.rest)).isdigit() or not all(map(_has_digit, self.values)):
+            return False
+        return sum(map(_has_digit, self.others)) <= (1 - NEARLY_ALL) * len(self.others)
+
+
+def _dates(column: _Column) -> Sign:
+    return Sign.SURE if are_moments(column.cells) and not are_moments(list(column.others)) else Sign.NONE
+
+
+def _counting_up(column: _Column) -> Sign:
+    if not counts_up(column.cells):
+        return Sign.NONE
+    is_alone = not counts_up([row[0] for row in column.rest if row])
+    if column.is_other_kind or (is_alone and len(column.cells) >= MANY_ROWS):
+        return Sign.SURE
+    return Sign.LIKELY if len(column.cells) >= _FEWEST_ROWS else Sign.NONE
+
+
+def _row_lengths(column: _Column) -> Sign:
+    if column.cells != column.lengths or len(column.values) < 2:
+        return Sign.NONE
+    return Sign.SURE if column.is_other_kind or len(column.cells) >= _SURE_LENGTHS else Sign.NONE
+
+
+def _all_distinct(column: _Column) -> Sign:
+    count = len(column.cells)
+    if count < _FEWEST_ROWS or column.repeats > (1 - NEARLY_ALL) * count / 2 or column.shared > 0.5:
+        return Sign.NONE
+    if column.is_other_kind:
+        return Sign.SURE
+    others = column.others
+    is_among_codes = "".join([*column.values, *others]).isdigit() and _overlap(column.values, others)
+    if is_among_codes and _are_at_an_end(column.cells, column.rest):
+        return Sign.NONE  # In sorted baskets the rarest code is often at one end, and may never repeat.
+    total = others.total()
+    chance = sum(uses * (uses - 1) for uses in others.values()) / max(1, total * (total - 1))
+    expected = chance * count * (count - 1) / 2 / (1 + column.repeats)
+    if expected >= _MANY_REPEATS and count >= MANY_ROWS and not column.shared and not is_among_codes:
+        return Sign.SURE
+    return Sign.LIKELY if expected >= _SOME_REPEATS else Sign.NONE
+
+
+def _values_of_its_own(column: _Column) -> Sign:
+    """Customers or stores before baskets, in runs or in no order, or prices."""
+    values = column.values
+    if len(values) < 3 or column.shared >= NEARLY_ALL or any("=" in value for value in values):
+        return Sign.NONE
+    is_ragged = len(set(column.lengths)) > 1
+    if column.is_other_kind and not column.shared and (is_ragged or are_prices(column.cells)):
+        return Sign.LIKELY if len(column.cells) >= _FEWEST_ROWS else Sign.NONE
+    if not is_ragged or column.repeats < MANY_RUNS or _is_sorted(column):
+        return Sign.NONE
+    in_runs = len(values) >= MANY_RUNS and FirstRows([""], [[cell] for cell in column.cells]).is_grouped(0)
+    if in_runs and (column.shared < 0.5 or counts_up(values)):
         return Sign.LIKELY
-    if is_ragged and not shared and len(values) >= _FEWEST_OWN_VALUES and repeats >= MANY_RUNS:
-        return Sign.LIKELY
-    if not shared and len(values) > 2 and is_other_kind and (is_ragged or are_prices(cells)):
-        return Sign.LIKELY
-    return Sign.NONE
+    return Sign.LIKELY if not column.shared and len(values) >= _FEWEST_OWN_VALUES else Sign.NONE
+
+
+_SIGNS = (_dates, _counting_up, _row_lengths, _all_distinct, _values_of_its_own)
+
+
+def _is_sorted(column: _Column) -> bool:
+    """Whether the rows of each run are in order, as in a sorted file. A customer's baskets are not."""
+    rows = zip(column.cells, column.rest, strict=False)
+    pairs = [(one[0], two[0]) for (a, one), (b, two) in pairwise(rows) if a == b and one and two]
+    if len(pairs) < column.repeats / 4:
+        return False
+    return all(a <= b for a, b in pairs) or all(_magnitude(a) <= _magnitude(b) for a, b in pairs)
+
+
+def _overlap(some: Iterable[str], others: Iterable[str]) -> bool:
+    """Whether the ranges of two sets of whole numbers overlap."""
+    first, second = (sorted(map(_magnitude, each)) for each in (some, others))
+    return first[0] <= second[-1] and second[0] <= first[-1]
+
+
+def _are_at_an_end(cells: list[str], rest: list[Row]) -> bool:
+    """Whether each number is the largest of its row, or each the smallest."""
+    pairs = zip(cells, rest, strict=False)
+    return len({_magnitude(cell) > _magnitude(other) for cell, row in pairs for other in row if other}) == 1
+
+
+def _magnitude(digits: str) -> tuple[int, str]:
+    return len(digits), digits
 
 
 def _refuse_last_cells(look: Look, rows: list[Row], first: int) -> None:
@@ -151,4 +236,4 @@ def _refuse_last_cells(look: Look, rows: list[Row], first: int) -> None:
 
 
 def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
+    return text.isdigit() or any(map(str.isdigit, text))

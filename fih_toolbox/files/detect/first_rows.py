@@ -31,6 +31,8 @@ class FirstRows:
 
     names: Sequence[str]
     rows: list[Row]
+    #: The columns that the source sets apart from the data: an index, or Orange's meta attributes.
+    aside: Sequence[int] = ()
 
     @cached_property
     def columns(self) -> list[list[str]]:
@@ -73,7 +75,7 @@ class FirstRows:
     def names_recur(self) -> bool:
         """Whether the header looks like the rows under it."""
         names = [name for name in self.names if name]
-        if all(to_number(name) is not None for name in names):
+        if "".join(names).isdigit() or all(to_number(name) is not None for name in names):
             return True
         if self.starts_like_data:
             return True
@@ -137,7 +139,7 @@ class FirstRows:
     def onehot_ids(self) -> list[int]:
         """The columns of a one-hot table that are not items."""
         others = [k for k in self.used if self.columns[k] and not self.holds_flags(k)]
-        ids = {k for k in self.ids if k in others or not self.names[k]}
+        ids = {*self.aside, *(k for k in self.ids if k in others or not self.names[k])}
         ids.update(k for k in others if has_role(self.names[k], "key", "person", "day"))
         if others and others[0] == self.used[0] and self.is_unique(first := others[0]):
             is_text = all(to_amount(cell) is None for cell in self.columns[first])
@@ -165,6 +167,8 @@ class FirstRows:
 
     @cached_property
     def is_onehot(self) -> bool:
+        if "".join(self.names).isdigit() and all(len(set(row)) > 3 for row in self.rows[:1]):
+            return False  # Under codes only flags would show it. FIMI's files end here.
         if all(to_amount(name) in (0, 1) for name in self.names) or not self.is_rectangular:
             return False
         if sum(to_amount(cell) is None for row in self.rows[:1] for cell in row) > 4:
@@ -200,12 +204,14 @@ def first_rows(source: Source, start: int, cells: int = SAMPLE_CELLS) -> list[tu
     grid = source.grid
     if start >= len(grid):
         return []
-    filled = grid.codes[grid.offsets[start] :][: 50 * SAMPLE_CELLS] != 0
-    if not filled.any():
-        return []
-    start = int(grid.record_of(grid.offsets[start] + filled.argmax()))
+    if not grid.records[start].any():
+        filled = grid.codes[grid.offsets[start] :][: 50 * SAMPLE_CELLS] != 0
+        if not filled.any():
+            return []
+        start = int(grid.record_of(grid.offsets[start] + filled.argmax()))
+    fewest = _FEWEST_ROWS if cells == SAMPLE_CELLS else MANY_ROWS + 2
     by_cells = int(np.searchsorted(grid.offsets, grid.offsets[start] + cells))
-    rows = grid.rows(start, min(start + _SAMPLE_ROWS, max(by_cells, start + _FEWEST_ROWS)))
+    rows = grid.rows(start, min(start + _SAMPLE_ROWS, max(by_cells, start + fewest)))
     return [(number, row) for number, row in enumerate(rows, start + 1) if any(row)]
 
 
@@ -218,7 +224,9 @@ def extent(row: Sequence[str]) -> int:
 
 def counts_up(cells: Sequence[str]) -> bool:
     """Whether most cells are one more than the cell before, as in 1, 2, 3 or T7, T8, T9."""
-    serials = [_SERIAL.fullmatch(cell) for cell in cells[:100]]
+    if len(set(cells := cells[:100])) < len(cells) / 2:
+        return False
+    serials = [_SERIAL.fullmatch(cell) for cell in cells]
     steps = sum(
         bool(one and other and (one[1], int(one[2]) + 1) == (other[1], int(other[2])))
         for one, other in pairwise(serials)

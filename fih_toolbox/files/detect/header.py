@@ -29,7 +29,9 @@ def _has_till_names(row: Sequence[str]) -> bool:
 
 def header_at(rows: list[Row], options: ReadOptions) -> int:
     """The first row that is not a title."""
-    usual = statistics.median_low(sum(map(bool, row)) for row in rows)
+    if "".join(rows[0]).isdigit():
+        return 0
+    usual = statistics.median_low(len(row) - row.count("") for row in rows)
     top = rows[:_MOST_TITLE_ROWS]
     for at, row in enumerate(top):
         if sum(map(bool, row)) > 1 and (named_by(options, row) or _has_till_names(row)):
@@ -37,7 +39,7 @@ def header_at(rows: list[Row], options: ReadOptions) -> int:
     least = usual if usual <= 3 else max(3, usual // 2 + 1)
     for at, row in enumerate(top):
         filled = sum(map(bool, row))
-        if filled > 1 and filled + (not row[0]) >= least:  # An id column may have no name.
+        if filled + (not row[0]) >= max(2, least):  # An id column may have no name.
             return at
     return 0
 
@@ -107,6 +109,8 @@ def item_columns(row: Sequence[str]) -> range:
     Where the last name is that of the items, they go on beyond it.
     """
     names = row[: extent(row)]
+    if "".join(names).isdigit():
+        return range(0)
     if stretch := numbered_stretch(names):
         others = [name for k, name in enumerate(names) if k not in stretch]
         is_said = has_role(names[stretch[0]].rstrip("0123456789").replace("(s)", ""), "item")
@@ -124,6 +128,8 @@ def baskets_header(numbered: list[tuple[int, Row]], counts: Counter[str]) -> int
     header = 0
     for at, (number, row) in enumerate(top[:-1]):
         cells = list(filter(None, row))
+        if cells[0] != "0" and "".join(cells).isdigit():
+            break
         below = [row for _, row in numbered[at + 1 : at + 1 + _ROWS_BELOW]]
         unseen = all(counts[cell] == 1 for cell in cells if not cell.isdigit())
         numbers_below = all(_CODE.fullmatch(cell) for row in below for cell in row if cell)

@@ -18,7 +18,7 @@ _ROLES = {
     rf"{_ID}|stockcode|barcode|upc|ean|plu|id(item|product)",
     "label": r"(item|product|article|artikel|stock)?(description|desc|bezeichnung)"
     r"|(item|lineitem|product|article|artikel)(name|title)",
-    "list": r"(items|products|articles|goods|skus|purchases|basket|cart|itemsets?|tags)"
+    "list": r"(items|products|articles|goods|skus|purchases|basket|cart|itemsets?)"
     r"(list|bought|purchased|ordered)?|(item|product)(list|ids|names|codes)|listof.*",
     "count": r"(n|num|no|number)(of)?(items|products)|(item|product|basket)?(count|size|length)|sum|rowsum",
     "quantity": r"(item|lineitem|order)?(quantity|qty|units|menge|anzahl|quantite|cantidad)(sold|ordered)?",

@@ -3,7 +3,7 @@
 from fih_toolbox.files.detect.first_rows import MANY_ROWS, MANY_RUNS, NEARLY_ALL, FirstRows, counts_up
 from fih_toolbox.files.detect.header import is_header, item_columns, named_by
 from fih_toolbox.files.detect.headings import to_amount, with_role
-from fih_toolbox.files.detect.look import Look
+from fih_toolbox.files.detect.look import WIDEST_LONG, Look
 from fih_toolbox.model.errors import Remedy
 
 _READINGS = {
@@ -14,9 +14,9 @@ _READINGS = {
 }
 #: A column with more values than this is more like keys or items than like an attribute.
 _MANY_VALUES = 20
-#: Dense FIMI files have equal rows too, but wider ones than this.
-_WIDEST_LONG = 12
 _FEWEST_ROWS = 5
+#: The least share of a long file's lines that are distinct. The rest are items that were scanned twice.
+_FEW_REPEATS = 0.6
 
 
 def _headed(look: Look, *layouts: str) -> list[Remedy]:
@@ -56,9 +56,12 @@ def named_key_and_item(look: Look) -> list[Remedy]:
     """`order,item`, unless each order has one row that runs on beyond the header."""
     sample = look.top.sample
     names = sample.names
+    if not look.has_header:
+        return []
     keys, items = with_role(names, "key", "person"), with_role(names, "item", "label")
     keys = keys or [k for k in with_role(names, "row") if names[k] and not sample.is_unique(k)]
-    if not look.has_header or not items or not (keys or look.given.key) or sample.holds_flags(items[0]):
+    keys = keys or [k for k in look.source.index_columns if not sample.is_unique(k)]
+    if not items or not (keys or look.given.key) or sample.holds_flags(items[0]):
         return []
     if item_columns(names) and not sample.is_rectangular and any(k in sample.ids for k in keys):
         return _headed(look, "baskets")
@@ -97,7 +100,9 @@ def flags_under_names(look: Look) -> list[Remedy]:
 
 
 def cells_repeat_names(look: Look) -> list[Remedy]:
-    return _headed(look, "table", "baskets") if look.top.sample.cells_repeat_names else []
+    sample = look.top.sample
+    is_so = len(look.counts) <= len(sample.names) and sample.cells_repeat_names
+    return _headed(look, "table", "baskets") if is_so else []
 
 
 def mostly_flags(look: Look) -> list[Remedy]:
@@ -155,6 +160,8 @@ def flags_without_header(look: Look) -> list[Remedy]:
     """Rows of 0 and 1, perhaps after an id. As baskets they would all hold the same two items."""
     if not (sample := _grid(look)):
         return []
+    if len(set(sample.rows[0])) > 4:
+        return []
     start = 1 if sample.is_unique(0) else 0
     cells = FirstRows(sample.names[start:], [row[start:] for row in sample.rows])
     if len(cells.names) < 2 or not all(to_amount(cell) in (0, 1) for cell in cells.counts):
@@ -167,7 +174,12 @@ def flags_without_header(look: Look) -> list[Remedy]:
 def key_without_header(look: Look) -> list[Remedy]:
     """Equal rows with a column in runs. In sorted baskets its values would turn up in other columns."""
     sample = _grid(look)
-    if not sample or (look.is_spaced and len(sample.names) > _WIDEST_LONG):
+    if not sample or (look.is_spaced and len(sample.names) > WIDEST_LONG):
+        return []
+    if (
+        len(set(map(tuple, sample.rows))) < _FEW_REPEATS * len(sample.rows)
+        or min(map(sample.variety, sample.used[:2])) < 2
+    ):
         return []
     for column in sample.used:
         if not sample.is_grouped(column) or sample.variety(column) > NEARLY_ALL * len(sample.rows):
@@ -177,12 +189,12 @@ def key_without_header(look: Look) -> list[Remedy]:
         are_apart = len(elsewhere.intersection(keys)) < len(keys) / 2
         if are_apart and len(keys) > 2 * MANY_RUNS and len(sample.names) <= 3:
             return _headless(look, "long")
-        is_enough = len(keys) >= MANY_RUNS or (column == 0 and len(sample.names) <= 3)
-        if is_enough and (
-            (are_apart and not sample.shares_values)
-            or counts_up(keys)
-            or (len(keys) >= MANY_RUNS and are_apart)
-        ):
+        if len(keys) >= MANY_RUNS:
+            is_likely = are_apart or counts_up(keys)
+        else:
+            is_first_of_few = column == 0 and len(sample.names) <= 3
+            is_likely = is_first_of_few and (counts_up(keys) or (are_apart and not sample.shares_values))
+        if is_likely:
             return _headless(look, "long", "baskets")
     return []
 
@@ -203,7 +215,7 @@ def pairs_without_header(look: Look) -> list[Remedy]:
 def repeats_without_header(look: Look) -> list[Remedy]:
     """Equal rows that hold a value twice, as attributes and quantities do."""
     sample = _grid(look)
-    if not sample or len(sample.rows) < MANY_ROWS or sample.is_ragged or not sample.repeats_within_rows:
+    if not sample or len(sample.rows) < MANY_ROWS or not sample.repeats_within_rows or sample.is_ragged:
         return []
     if sample.counts["0"] > sample.counts.total() / 3 and None not in map(to_amount, sample.counts):
         return _headless(look, "onehot", "table", "baskets")
@@ -215,7 +227,7 @@ def unseen_first_row(look: Look) -> list[Remedy]:
     sample = look.plain.sample
     if look.plain.header or look.source.columns is not None or len(sample.rows) < MANY_ROWS:
         return []
-    unseen = (all(sample.counts[cell] == 1 for cell in row if cell) for row in sample.rows)
+    unseen = (all(look.counts[cell] == 1 for cell in row if cell) for row in sample.rows)
     first = list(filter(None, sample.rows[0]))
     if len(first) < 2 or any(map(str.isdigit, first)) or not next(unseen) or any(unseen):
         return []

@@ -14,8 +14,7 @@ from fih_toolbox.files.sources.cell_lists import BRACKETED, name_in, pieces
 from fih_toolbox.model.errors import Remedy
 from fih_toolbox.model.phrases import quoted
 
-_MARKS = ",;| "
-_GROUPED = re.compile(r"-?\d{1,3}([, ]\d{3})+([.,]\d+)?")
+_MARKS, _MARKS_IN_NAMES = ",;|", "/+& "
 _CELLS_LOOKED_AT = 200
 #: The least share of cells that hold several items, and of items that turn up in several places of a list.
 _SOME_CELLS, _SOME_ITEMS = 0.2, 0.3
@@ -26,8 +25,8 @@ _MOST_DISTINCT = 0.7
 class ListColumn(NamedTuple):
     column: int
     separator: str
-    #: Whether the cells show it by themselves, or only with the column's name.
-    is_evident: bool
+    #: Whether the mark is one that names have too, as spaces and slashes are, with no brackets around.
+    is_doubtful: bool = False
 
 
 def split_cells(cells: list[str], separator: str) -> list[Row]:
@@ -36,13 +35,20 @@ def split_cells(cells: list[str], separator: str) -> list[Row]:
 
 
 def basket_in_a_cell(look: Look) -> list[Remedy]:
-    given, top = look.given, look.top
+    given = look.given
     if (
         given.layout not in (None, "baskets")
         or look.source.layout
-        or (look.is_spaced and not given.item_separator)
+        or (look.is_plain and not given.item_separator)
     ):
         return []
+    top = look.top
+    if typed := [
+        k for k in look.source.list_columns if not given.item or k in look.find(top.sample, [given.item])
+    ]:
+        typed = [k for k in typed if has_role(top.sample.names[k], "list", "item")] or typed
+        if given.item or not set(with_role(top.sample.names, "item", "label")) - set(typed):
+            return [_reading(look, top, ListColumn(k, ",")) for k in typed]
     sample = top.sample if top.sample.rows else look.under(0).sample
     if not given.item_separator and not sample.is_rectangular:
         return []
@@ -61,7 +67,7 @@ def basket_in_a_cell(look: Look) -> list[Remedy]:
     is_said = bool(given.item_separator) or has_role(sample.names[found[0].column], "list")
     if is_said and (not repeating or given.item_separator):
         return readings
-    if found[0].separator != " " and not repeating and (named or given.item or not others):
+    if not found[0].is_doubtful and not repeating and (named or given.item or not others):
         return readings
     if not headed.header and look.source.columns is None and sample.shares_values:
         return []  # Baskets, some of whose items have such marks in their names.
@@ -72,7 +78,7 @@ def _list_column(look: Look, sample: FirstRows, column: int) -> ListColumn | Non
     cells, name = sample.columns[column][:_CELLS_LOOKED_AT], sample.names[column]
     if separator := look.given.item_separator:
         is_only = bool(look.given.item) or len(sample.used) == 1
-        return ListColumn(column, separator, True) if is_only or separator in "".join(cells) else None
+        return ListColumn(column, separator) if is_only or separator in "".join(cells) else None
     joined = "".join(cells)
     if joined.isalnum() or not cells or are_moments(cells):
         return None
@@ -81,25 +87,24 @@ def _list_column(look: Look, sample: FirstRows, column: int) -> ListColumn | Non
     if not is_named and not is_bracketed and all(map(_is_one_number, cells)):
         return None
     candidates: list[tuple[bool, int, str]] = []
-    for mark in (mark for mark in _MARKS if mark in joined):
+    for mark in (mark for mark in _MARKS + _MARKS_IN_NAMES if mark in joined):
+        if mark in _MARKS_IN_NAMES and (candidates or _repeats_a_key(sample)):
+            break
         lists = split_cells(cells, mark)
         several = sum(len(each) > 1 for each in lists)
         is_evident = several >= _SOME_CELLS * len(cells) and _recombine(lists, mark)
-        if mark == " " and (candidates or _repeats_a_key(sample)):
-            break
-        if is_evident or (several and (is_bracketed or (is_named and mark != " "))):
+        if is_evident or (several and (is_bracketed or (is_named and mark in _MARKS))):
             candidates.append((is_evident, several, mark))
     if candidates:
-        is_evident, _, mark = max(candidates)
-        return ListColumn(column, mark, is_evident or is_bracketed)
-    return ListColumn(column, ",", True) if is_bracketed and (is_named or len(sample.used) == 1) else None
+        mark = max(candidates)[2]
+        is_code = joined.replace(mark, "").isdigit()
+        return ListColumn(column, mark, mark in _MARKS_IN_NAMES and not is_bracketed and not is_code)
+    return ListColumn(column, ",") if is_bracketed and (is_named or len(sample.used) == 1) else None
 
 
 def _is_one_number(cell: str) -> bool:
-    """Whether its marks are a decimal comma or group thousands."""
-    return to_number(cell) is not None and (
-        not re.search(r"[, ]\d+[, ]", cell) or bool(_GROUPED.fullmatch(cell))
-    )
+    """Whether its one mark is a decimal comma, or groups thousands."""
+    return to_number(cell) is not None and not re.search(r"[, ]\d+[, ]", cell)
 
 
 def _recombine(lists: list[Row], mark: str) -> bool:

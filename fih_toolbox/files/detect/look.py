@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,9 @@ from fih_toolbox.model.phrases import listed, quoted
 from fih_toolbox.model.sets import Array
 
 #: FIMI's files are read so quickly that a look at more would show in the time.
-_SAMPLE_OF_CODES = 2_500
+_SAMPLE_OF_CODES = 600
+#: Dense FIMI files have equal rows as long files do, but wider ones than this.
+WIDEST_LONG = 12
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,6 @@ class Headed:
     #: The records under the header that give units, or Orange's types and flags.
     declarations: tuple[int, ...] = ()
     is_orange: bool = False
-    #: The columns that those records set apart from the data.
-    extras: Sequence[int] = ()
     #: Whether the header has no cell over the first column, which holds the rows' names.
     is_short: bool = False
 
@@ -80,6 +81,9 @@ class Look:
         first = [cell for row in self.source.grid.rows(start, start + 1) for cell in row if cell]
         is_fimi = self.is_spaced and all(map(str.isdigit, first))
         rows = first_rows(self.source, start, _SAMPLE_OF_CODES if is_fimi else SAMPLE_CELLS)
+        widths = {len(row) - row.count("") for _, row in rows}
+        if is_fimi and len(widths) == 1 and min(widths) <= WIDEST_LONG:  # It may be a long file.
+            rows = first_rows(self.source, start)
         skipped = {*comments[comments < (rows[-1][0] if rows else 0)].tolist(), *self.totals.tolist()}
         if self.is_spaced and not self._has_blank_cells(rows):  # Several spaces are one separator.
             rows = [(number, list(filter(None, row))) for number, row in rows]
@@ -91,6 +95,16 @@ class Look:
             return False
         widths = {len(row) for _, row in rows}
         return len(widths) == 1 and len({sum(map(bool, row)) for _, row in rows}) > 1
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often each text occurs in the first rows."""
+        return Counter(filter(None, chain.from_iterable(row for _, row in self.numbered)))
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the first rows have only letters and digits, so that they hide no notation."""
+        return "".join(self.counts).isalnum()
 
     @cached_property
     def top(self) -> Headed:
@@ -119,8 +133,7 @@ class Look:
         """The rows under whatever would stand above baskets."""
         header = self.options.header
         if header is None and self.source.columns is None:
-            counts = Counter(chain.from_iterable(row for _, row in self.numbered))
-            header = baskets_header(self.numbered, counts)
+            header = baskets_header(self.numbered, self.counts)
         return self.under(header or 0, has_columns=False)
 
     @property
@@ -138,7 +151,10 @@ class Look:
         below = [(number, row) for number, row in self.numbered if number > header]
         rows = [row for _, row in below]
         if self.source.columns is not None:
-            return Headed(0, FirstRows(self.source.columns, [row for _, row in self.numbered]))
+            return Headed(
+                0,
+                FirstRows(self.source.columns, [row for _, row in self.numbered], self.source.index_columns),
+            )
         names = next((row for number, row in self.numbered if number == header), [])
         if names and not has_columns and not item_columns(names) and not named_by(self.given, names):
             names = []
@@ -151,16 +167,19 @@ class Look:
             return Headed(header, sample)
         is_next_blank = len(below) > 1 and below[1][0] > below[0][0] + 1
         if (flags := orange_flags(sample, is_next_blank)) is not None:
-            data = FirstRows(names, rows[1:] if is_next_blank else rows[2:])
-            return Headed(header, data, (below[0][0] - 1, below[0][0]), True, orange_extras(flags))
+            data = FirstRows(names, rows[1:] if is_next_blank else rows[2:], orange_extras(flags))
+            return Headed(header, data, (below[0][0] - 1, below[0][0]), is_orange=True)
         if starts_with_units(sample):
             return Headed(header, FirstRows(names, rows[1:]), (below[0][0] - 1,))
         return Headed(header, sample)
 
     def settle(self, found: dict[str, object]) -> None:
         """Take these options, where none is given or settled."""
-        is_open = {name for name, value in self.options.as_dict().items() if value in (None, ())}
-        self.options = replace(self.options, **{name: found[name] for name in is_open & found.keys()})  # type: ignore[arg-type]
+        new: dict[str, Any] = {
+            name: value for name, value in found.items() if getattr(self.options, name) in (None, ())
+        }
+        if new:
+            self.options = replace(self.options, **new)
 
     def find(self, sample: FirstRows, given: Sequence[str]) -> list[int]:
         """The columns that an option names."""

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 import pyarrow.compute as pc
 
 from fih_toolbox.files.detect.first_rows import MANY_ROWS, NEARLY_ALL, Row
+from fih_toolbox.files.detect.headings import are_moments
 from fih_toolbox.files.detect.lists import split_cells
 from fih_toolbox.files.detect.look import Look
 from fih_toolbox.files.io import arrow
@@ -44,6 +46,8 @@ _EDGE = re.compile(r"""^(?:[\[{(]|c\()|[\]})]$|^'.*'$""")
 def other_job(look: Look) -> list[Remedy]:
     """Refuse SPMF's other formats, and lists of results, by name."""
     separator = look.source.settled.get("separator")
+    if look.is_plain and separator == " ":
+        return []
     lines = [separator.join(row).strip() for _, row in look.numbered[:_LINES_LOOKED_AT]] if separator else []
     for job, pattern in _OTHER_JOBS.items() if lines else ():
         matching = [line for line in lines if len(line) < 5_000 and pattern.fullmatch(line)]
@@ -71,19 +75,22 @@ def baskets_of(look: Look) -> list[Row]:
     return [list(filter(None, row)) for row in rows]
 
 
+def _marked_names(look: Look) -> Counter[str]:
+    """How often each name occurs in the first baskets, or nothing if none has a mark."""
+    return Counter() if look.is_plain else Counter(chain.from_iterable(baskets_of(look)))
+
+
 def quantities_in_names(look: Look) -> list[Remedy]:
     """`jam=2` and `jam=3` would be two items, and a secret would survive under each."""
-    counts, texts = Counter(name for basket in baskets_of(look) for name in basket), look.source.grid.texts
+    counts, texts = _marked_names(look), look.source.grid.texts
     if (
         b"=" in arrow.joined_bytes(texts).to_pybytes()
     ):  # Orange leaves out a quantity of 1, so others may be rare.
         marked_texts = texts.filter(pc.match_substring_regex(texts, "." + QUANTITIES["="]))
         stems_found = pc.replace_substring_regex(marked_texts, QUANTITIES["="], "").to_pylist()
-        if not counts.keys().isdisjoint(stems_found):
+        if not (counts or look.counts).keys().isdisjoint(stems_found):
             return [Remedy("", {"quantity": "="})]
     plain = Remedy("If each such name is an item of its own", {"quantity": ""})
-    if all(map(str.isalnum, counts)):
-        return [plain]
     for mark, pattern in QUANTITIES.items():
         stem_of = {name: re.sub(pattern, "", name) for name in counts}
         marked = [name for name, stem in stem_of.items() if stem != name]
@@ -102,7 +109,7 @@ def quantities_in_names(look: Look) -> list[Remedy]:
 
 def brackets_in_names(look: Look) -> list[Remedy]:
     """Separators have cut through lists, or through some other notation."""
-    counts = Counter(name for basket in baskets_of(look) for name in basket)
+    counts = _marked_names(look)
     cut = [
         name
         for name in counts
@@ -111,45 +118,54 @@ def brackets_in_names(look: Look) -> list[Remedy]:
         and (name[0] in "'{" or any(name.count(left) != name.count(right) for left, right in _BRACKETS))
     ]
     if len(cut) > 1 and sum(counts[name] for name in cut) > _MANY_NAMES * counts.total():
-        raise AmbiguityError(
+        raise InputError(
             f"{look.source.name} has brackets or quotes in many names, such as {quoted(cut[0])}. If each row "
-            "holds a list, save the file with the list as one cell, in double quotes.",
-            Remedy("If they are part of the items' names", as_it_is(look)),
+            "holds a list, save the file with the list as one cell, in double quotes."
         )
     return []
 
 
 def marks_in_names(look: Look) -> list[Remedy]:
     """Many names hold a mark, and the parts on its sides are names too or recur far more than the wholes."""
-    counts = Counter(name for basket in baskets_of(look) for name in basket)
-    for mark in ":=;|," if not look.options.quantity and not all(map(str.isalnum, counts)) else "":
-        joined = {name: [part.strip() for part in name.split(mark)] for name in counts if mark in name}
+    counts = _marked_names(look)
+    if look.options.quantity:
+        return []
+    for mark in ":=;|,":
+        joined = {
+            name: [part.strip() for part in name.split(mark)]
+            for name in counts
+            if mark in name and not are_moments([name])
+        }
         suspects = [
             name
             for name, parts in joined.items()
-            if (mark in ":=" and counts[name] == 1 and parts[-1] in counts) or all(p in counts for p in parts)
+            if (mark in ":=" and counts[name] == 1 and parts[-1] in counts and not parts[-1].isdigit())
+            or all(p in counts for p in parts)
         ]
         if len(suspects) > 2 and sum(counts[name] for name in suspects) > _MANY_NAMES * counts.total():
-            raise AmbiguityError(
+            raise InputError(
                 f"{look.source.name} has names that seem to be several cells, such as {quoted(suspects[0])}. "
-                "Save it with one separator throughout.",
-                Remedy("If each is one item", as_it_is(look)),
+                "Save it with one separator throughout."
             )
     return []
 
 
 def once_only_names(look: Look) -> list[Remedy]:
     """Where most names occur once, they are sentences, records or baskets that were not split."""
+    # Short codes and words from a large catalogue are often rare, so those must be nearly all single.
+    share, fewest = (NEARLY_ALL, _ROWS_LOOKED_AT) if look.is_plain else (0.5, MANY_ROWS)
+    if look.options.item_separator or (look.is_plain and len(look.counts) <= share * look.counts.total()):
+        return []
     baskets, grid = baskets_of(look), look.source.grid
-    counts = Counter(name for basket in baskets for name in basket)
+    counts = Counter(chain.from_iterable(baskets))
     once = [name for name, count in counts.items() if count == 1]
-    if len(baskets) < MANY_ROWS or len(once) <= counts.total() / 2 or look.options.item_separator:
+    if len(grid) < fewest or not once or len(once) <= share * counts.total():
         return []
     # A large catalogue has rare items in any few rows, so the whole file is asked.
     uses, keys = tally(grid.codes, len(grid.texts))[1:], len(look.find(look.settled.sample, look.options.key))
-    if np.count_nonzero(uses == 1) - keys * len(grid) <= (uses.sum() - keys * len(grid)) / 2:
+    if np.count_nonzero(uses == 1) - keys * len(grid) <= share * (uses.sum() - keys * len(grid)):
         return []
-    remedies = [Remedy("If each is an item all the same", as_it_is(look))]
+    remedies = [Remedy("If each is an item all the same", {"layout": "baskets", "key": look.options.key})]
     words = [word for name in once for word in name.split()]
     if look.source.settled.get("separator", " ") != " " and len(set(words)) <= len(words) / 2:
         remedies.insert(0, Remedy("If spaces separate the items", {"separator": "space"}))
@@ -158,8 +174,3 @@ def once_only_names(look: Look) -> list[Remedy]:
         f"such as {quoted(once[0])}.",
         *remedies,
     )
-
-
-def as_it_is(look: Look) -> dict[str, object]:
-    """The options that read baskets with no further check."""
-    return {"layout": "baskets", "key": look.options.key}

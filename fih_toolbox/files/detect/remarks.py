@@ -50,7 +50,8 @@ def _starts_comments(source: Source, mark: str, separator: str) -> bool:
     cells = {cell for row in data for cell in row if cell}
     if not cells or any(cell.startswith(mark) for cell in cells):
         return False
-    are_numbers, widths = all(map(str.isdigit, cells)), set(map(len, data))
+    unmarked = [row for row in data if not "".join(row).startswith(tuple(COMMENT_MARKS))]
+    are_numbers, widths = "".join(map("".join, unmarked)).isdigit(), set(map(len, data))
     for row in _rows(grid, records):
         words = list(filter(None, row))
         if separator != " " and widths == {len(row)} and len(words) == len(row) > 1:
@@ -85,6 +86,8 @@ def totals_records(source: Source) -> Array:
 
 
 def _is_total(row: Row) -> bool:
+    if "".join(row).isdigit():
+        return False
     words = [cell for cell in row if cell and to_number(cell.strip("$€£% ")) is None]
     return len(words) == 1 and sum(map(bool, row)) > 1 and bool(re.match(_TOTAL, words[0]))
 

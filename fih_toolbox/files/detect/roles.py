@@ -1,11 +1,12 @@
 """The rules that tell the columns apart: key, item, description and quantity, and ids beside items."""
 
+import re
 from collections.abc import Sequence
 
 from fih_toolbox.files.detect.first_rows import MANY_ROWS, FirstRows, counts_up
 from fih_toolbox.files.detect.headings import are_moments, are_prices, has_role, to_number, with_role
 from fih_toolbox.files.detect.look import Look
-from fih_toolbox.model.errors import InputError, Remedy
+from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import listed, quoted
 
 #: An item is seldom on two lines of one transaction, but a quantity or a price often is.
@@ -35,6 +36,10 @@ def _lacking(look: Look) -> InputError:
 
 def long_key(look: Look) -> list[Remedy]:
     sample = look.settled.sample
+    if index := [k for k in look.source.index_columns if not has_role(sample.names[k], "item", "label")]:
+        named_key = [k for k in _free(look, "key") if k not in index]
+        if look.source.layout or not (named_key or sample.is_unique(index[0])):
+            return _keys(sample, [index])
     items = [] if look.options.item else _free(look, "item") or _free(look, "label")
     free = [k for k in _free(look) if k not in items or len(items) == len(_free(look))]
     if not free or len(_free(look)) < 1 + (not look.options.item):
@@ -127,9 +132,32 @@ def long_quantity(look: Look) -> list[Remedy]:
     return [Remedy("", {"quantity": sample.option(found[0]) if found else ""})]
 
 
+def one_line_each(look: Look) -> list[Remedy]:
+    """Where neither the key nor the item ever repeats, the cells are baskets that no rule could split."""
+    sample, options = look.settled.sample, look.options
+    keys, (item,) = look.find(sample, options.key), look.find(sample, [options.item or ""])
+    cells = sample.columns[item]
+    if len(cells) < MANY_ROWS or not any(map(sample.is_unique, keys)) or look.is_plain:
+        return []
+    if (
+        sample.variety(item) > len(cells) / 2
+        and len(set(words := re.findall(r"\w+", " ".join(cells)))) < len(words) / 4
+    ):
+        raise AmbiguityError(
+            f"{look.source.name} has one row for each transaction, and its items seem to be several in one, "
+            f"such as {quoted(max(cells[:MANY_ROWS], key=len))}.",
+            Remedy(
+                "If some mark separates them",
+                {"layout": "baskets", "item": options.item, "item_separator": None},
+            ),
+            Remedy("If each cell is one item", {"layout": "long", "key": options.key, "item": options.item}),
+        )
+    return []
+
+
 def onehot_ids(look: Look) -> list[Remedy]:
     sample = look.settled.sample
-    ids = sorted({*sample.onehot_ids, *look.settled.extras, *look.source.index_columns})
+    ids = sample.onehot_ids
     if not any(sample.names):
         ids = [k for k in ids if k == 0 and sample.columns[k] and not sample.holds_flags(k)]
     others = [k for k in sample.used if k not in ids and sample.columns[k] and not sample.holds_flags(k)]
@@ -149,7 +177,7 @@ def onehot_ids(look: Look) -> list[Remedy]:
 
 def table_ids(look: Look) -> list[Remedy]:
     sample = look.settled.sample
-    ids = {*look.settled.extras, *look.source.index_columns, *(sample.ids if any(sample.names) else ())}
+    ids = {*sample.aside, *(sample.ids if any(sample.names) else ())}
     if len(sample.rows) >= MANY_ROWS and sample.is_unique(0) and counts_up(sample.columns[0]):
         ids.add(0)
     return [Remedy("", {"key": sample.as_key(sorted(ids))})]

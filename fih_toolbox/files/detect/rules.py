@@ -52,18 +52,18 @@ RULES = (
     Rule(layouts.unseen_first_row, "layout"),
     Rule(layouts.rows_of_items, "layout"),
     Rule(layouts.header_of_layout, "header"),
-    # The columns.
+    # The columns, and the signs that their cells are not items.
     Rule(roles.long_key, "key", "long"),
     Rule(roles.long_item, "item", "long"),
     Rule(roles.long_label, "label", "long"),
     Rule(roles.long_quantity, "quantity", "long"),
+    Rule(roles.one_line_each, layout="long"),
     Rule(roles.onehot_ids, "key", "onehot"),
     Rule(roles.table_ids, "key", "table"),
-    Rule(beside_baskets, "key", "baskets"),
-    # The signs that the cells of baskets are not items.
-    Rule(notation.quantities_in_names, "quantity", "baskets"),
     Rule(notation.brackets_in_names, layout="baskets"),
     Rule(notation.marks_in_names, layout="baskets"),
+    Rule(beside_baskets, "key", "baskets"),
+    Rule(notation.quantities_in_names, "quantity", "baskets"),
     Rule(notation.once_only_names, layout="baskets"),
 )
 _DOUBTS = {
@@ -135,6 +135,8 @@ def _check_fits(source: Source, options: ReadOptions) -> None:
     layout = options.layout or source.layout
     if source.layout == "baskets" and (layout != "baskets" or options.label):
         raise InputError(f"{source.name} can only be read as baskets, not as {options.layout or 'long'}.")
+    if source.layout == "long" and layout != "long":
+        raise InputError(f"{source.name} has a list of lines in each record, so it can only be read as long.")
     if source.missing and layout in ("baskets", "long"):
         raise InputError(f"{source.name} is ARFF, which is read as table or onehot, not as {layout}.")
     if options.item_separator and (source.layout or layout not in (None, "baskets")):

@@ -59,7 +59,8 @@ def _pandas_frame(dataset: Dataset, source: PandasSource, edits: GridEdits) -> A
     if edits.numbers is not None:
         result.insert(0, edits.numbers_heading, edits.numbers[stays].astype(np.int64))
     result.attrs, result.index = {}, _index(dataset, frame.index, stays)
-    return result
+    levels = [place for place, column in enumerate(kept) if column in source.index_columns]
+    return result.set_index(list(result.columns[levels])) if levels else result
 
 
 def _index(dataset: Dataset, index: Any, stays: Array) -> Any:

@@ -15,9 +15,10 @@ from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite, ar
 def edited_tables(source: TableSource, edits: GridEdits, report: OnFraction) -> Iterator[pa.Table]:
     """They have the table's types, but not its metadata or any value that no row uses."""
     blanks = _own_blanks(source, edits)
+    orders = _orders(source, edits, blanks)
     for start, batch in source.batches.each(report):
         if source.list_column is None:
-            yield _edited(source, batch, start, edits, blanks)
+            yield _edited(source, batch, start, edits, blanks, orders)
             continue
         new = arrange(source.grid, edits, start, start + len(batch))
         items = arrow.take(plain_values(batch[source.list_column].flatten()), new.picks)
@@ -41,7 +42,12 @@ def _own_blanks(source: TableSource, edits: GridEdits) -> dict[int, pa.Scalar]:
 
 
 def _edited(
-    source: TableSource, batch: pa.RecordBatch, start: int, edits: GridEdits, blanks: dict[int, pa.Scalar]
+    source: TableSource,
+    batch: pa.RecordBatch,
+    start: int,
+    edits: GridEdits,
+    blanks: dict[int, pa.Scalar],
+    orders: dict[int, pa.Array],
 ) -> pa.Table:
     stop, kept = start + len(batch), edits.kept_columns(batch.num_columns)
     columns = {k: plain_values(batch[k]) for k in kept if k != NUMBERS}
@@ -52,13 +58,40 @@ def _edited(
             columns[column] = _rewritten(columns[column], rewrite.between(start, stop), blanks.get(column))
     if edits.numbers is not None:
         columns[NUMBERS] = arrow.from_numpy(edits.numbers[start:stop].astype(np.int64))
-    stays, new = arrow.from_mask(edits.kept(start, stop)), []
+    stays, new, fields = arrow.from_mask(edits.kept(start, stop)), [], []
     for k in kept:
         values = columns[k].filter(stays)
-        new.append(
-            values.dictionary_encode() if k != NUMBERS and pa.types.is_dictionary(batch[k].type) else values
-        )
-    return pa.table(new, [edits.numbers_heading if k == NUMBERS else batch.schema.names[k] for k in kept])
+        if k in orders:
+            places = pc.index_in(values, orders[k])
+            values = pa.DictionaryArray.from_arrays(places, orders[k], ordered=True)
+        elif k != NUMBERS and pa.types.is_dictionary(batch[k].type):
+            values = values.dictionary_encode()
+        field = pa.field(edits.numbers_heading, values.type) if k == NUMBERS else batch.schema.field(k)
+        # Of a column's metadata, only its type leaves.
+        extension = {
+            key: text for key, text in (field.metadata or {}).items() if key.startswith(b"ARROW:ext")
+        }
+        fields.append(pa.field(field.name, values.type, metadata=extension or None))
+        new.append(values)
+    return pa.Table.from_arrays(new, schema=pa.schema(fields))
+
+
+def _orders(source: TableSource, edits: GridEdits, blanks: dict[int, pa.Scalar]) -> dict[int, pa.Array]:
+    """For each ordered category that leaves, the values that are still in use, in their order."""
+    schema = source.batches.schema
+    kept = [k for k in edits.kept_columns(len(schema)) if k != NUMBERS]
+    ordered = [k for k in kept if getattr(schema.field(k).type, "ordered", False)]
+    declared, used = ({k: list[pa.Array]() for k in ordered} for _ in range(2))
+    for start, batch in source.batches.each() if ordered and source.list_column is None else ():
+        table = _edited(source, batch, start, edits, blanks, {})
+        for k in ordered:
+            declared[k].append(plain_values(batch[k].dictionary))
+            used[k].append(table[batch.schema.names[k]].combine_chunks().dictionary)
+    orders = {}
+    for k in (k for k in ordered if used[k]):
+        known = pc.unique(pa.concat_arrays(declared[k] + used[k]))
+        orders[k] = known.filter(pc.is_in(known, pa.concat_arrays(used[k])))
+    return orders
 
 
 def _rewritten(values: pa.Array, rewrite: Rewrite, blank: pa.Scalar | None) -> pa.Array:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.export.json_text import json_bytes
 from fih_toolbox.files.export.splicing import spliced
 from fih_toolbox.files.export.typed_tables import edited_tables
 from fih_toolbox.files.export.values import column_names
@@ -20,11 +21,12 @@ from fih_toolbox.files.io.blocks import OnFraction, column_rows, spans, streamed
 from fih_toolbox.files.io.compression import inner_suffix, packed
 from fih_toolbox.files.io.xlsx import check_fits, write_workbook
 from fih_toolbox.files.layouts.baskets import BasketRuns
-from fih_toolbox.files.options import BASKETS_SUFFIXES
+from fih_toolbox.files.options import BASKETS_SUFFIXES, JSON_SUFFIXES
 from fih_toolbox.files.sources.columnar import TableSource
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits, edited_rows
+from fih_toolbox.files.sources.json_data import JsonSource
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.sets import Sets
 
@@ -32,7 +34,7 @@ _UNWRITABLE = (".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".7z", ".zst")
 
 
 def choose_format(dataset: Dataset, path: Path) -> str:
-    """`same` for the source's own text, or `text`, `workbook` or `parquet`."""
+    """`same` for the source's own text, or `text`, `json`, `workbook` or `parquet`."""
     source, layout = dataset.source, dataset.layout
     suffix, is_arff = inner_suffix(path), bool(source.missing)
     if suffix in _UNWRITABLE:
@@ -47,6 +49,10 @@ def choose_format(dataset: Dataset, path: Path) -> str:
     wanted = {".xlsx": "workbook", ".parquet": "parquet", ".pq": "parquet"}.get(suffix)
     if (suffix == ".arff" and not is_arff) or (is_arff and (wanted or suffix in (".csv", *BASKETS_SUFFIXES))):
         raise OutputError("An export keeps its input's shape, so ARFF is written from ARFF and only as ARFF.")
+    if isinstance(source, JsonSource) and suffix in (*JSON_SUFFIXES, inner_suffix(source.name)):
+        return "json"
+    if suffix in JSON_SUFFIXES and suffix != inner_suffix(source.name):
+        raise OutputError("An export keeps its input's shape, so JSON is written only from JSON. Use .csv.")
     if wanted and source.is_spmf:
         raise OutputError("An SPMF file is exported as text. End the name in .txt.")
     has_ids = isinstance(dataset.reading.runs, BasketRuns) and dataset.reading.runs.other_columns
@@ -73,6 +79,12 @@ def write(dataset: Dataset, edits: GridEdits, form: str, path: Path, report: OnF
         if form == "same":
             assert isinstance(source, TextSource)
             file.writelines(spliced(source, edits, report))
+            return {}
+        if form == "json":
+            assert isinstance(source, JsonSource)
+            suffix = inner_suffix(path)
+            as_lines = source.is_lines if suffix == inner_suffix(source.name) else suffix != ".json"
+            file.write(json_bytes(source, edits, as_lines, report))
             return {}
         if form == "parquet":
             if isinstance(source, TableSource):
@@ -114,10 +126,19 @@ def write_grid(
     """Write delimited UTF-8. A text is quoted if it holds anything that could be taken for a separator."""
     special = r'[,;|\t\r\n"]|^[@#%]|^sep=' + ("| " if separator == " " else "")
     quote, nothing = arrow.scalar('"'), arrow.scalar("")
-    if (needs_quotes := pc.match_substring_regex(grid.texts, special)).true_count:
-        inner = pc.replace_substring(grid.texts.filter(needs_quotes), '"', '""')
-        in_quotes = pc.binary_join_element_wise(quote, inner, quote, nothing)
-        grid = replace(grid, texts=pc.replace_with_mask(grid.texts, needs_quotes, in_quotes))
+
+    def with_quotes(texts: pa.Array) -> pa.Array:
+        if not (needs_quotes := pc.match_substring_regex(texts, special)).true_count:
+            return texts
+        inner = pc.replace_substring(texts.filter(needs_quotes), '"', '""')
+        return pc.replace_with_mask(
+            texts, needs_quotes, pc.binary_join_element_wise(quote, inner, quote, nothing)
+        )
+
+    grid = replace(grid, texts=with_quotes(grid.texts))
+    edits = replace(
+        edits, rewrites=tuple(one._replace(texts=with_quotes(one.texts)) for one in edits.rewrites)
+    )
 
     def lines(span: tuple[int, int]) -> pa.Buffer:
         joined = pc.binary_join(edited_rows(grid, edits, *span), arrow.scalar(separator))

@@ -1,6 +1,6 @@
 """The `long` layout: a row for each item bought, with key columns that say in which transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from fih_toolbox.files.layouts.layout import Body, Removal, Runs
 from fih_toolbox.files.layouts.spellings import key_twins
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import BLANK, Grid
-from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits
+from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import counted, quoted
@@ -98,7 +98,15 @@ class LongRuns(Runs):
         return {"key": tuple(map(option, keys)), "item": option(self.roles.item)}
 
     def edits(self, removal: Removal) -> GridEdits:
-        return GridEdits(dropped=np.sort(self.lines[removal.entries]))
+        return GridEdits(rewrites=tuple(self._keys_as_one()), dropped=np.sort(self.lines[removal.entries]))
+
+    def _keys_as_one(self) -> Iterator[Rewrite]:
+        """A key that was merged leaves in one spelling, so that every program finds the same transactions."""
+        for column, usual in self.respelled.items():
+            records = np.sort(self.lines)
+            codes = self.source.grid.column(records, column)
+            differs = usual[codes] != codes
+            yield Rewrite(column, records[differs], arrow.take(self.source.grid.texts, usual[codes[differs]]))
 
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:

@@ -1,11 +1,14 @@
-"""Weka's ARFF: a header of attributes, then comma-separated rows in which `?` is missing."""
+"""Weka's ARFF: a header of attributes, then rows in which `?` is missing. A sparse row lists some values."""
 
 import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-import arff
 import numpy as np
 
-from fih_toolbox.files.io.blocks import OnFraction
+from fih_toolbox.files.io.blocks import OnFraction, part
+from fih_toolbox.files.io.decoding import UNUSED, Decoded
+from fih_toolbox.files.sources.arff_cells import unquoted, without_trailing_comments
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.splitting import split
 from fih_toolbox.files.sources.text import LINE_END, Dialect, Text
@@ -16,63 +19,110 @@ from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array
 
 _DATA = re.compile(rb"(?i)[\r\n][ \t]*@data\b[^\r\n]*\r?\n?")
-_FIRST_ROW = re.compile(rb"(?<=[\r\n])[ \t]*([^%\s][^\r\n]*)")
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(?:\{{(.*)\}}|(\w+).*)\s*")
+_VALUE = re.compile(rf"{_QUOTED}|[^\s,]+")
+_TYPES = ("numeric", "real", "integer", "string", "date")
+_WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.]+\s*\}$")
+_SAMPLE_BYTES = 65_536
 
 
-def find_rows(text: bytes, name: str) -> tuple[int, Dialect]:
-    """Where the rows start, and how they are written."""
-    marker = _DATA.search(text)
-    if not marker:
+class Attribute(NamedTuple):
+    name: str
+    values: list[str] | None  #: Those that it declares, if it is nominal.
+
+
+@dataclass(eq=False, kw_only=True)
+class SparseSource(TextSource):
+    """Each line is one cell."""
+
+    attributes: list[Attribute]
+
+
+def open_arff(decoded: Decoded, name: str, report: OnFraction, partial: bool) -> TextSource:
+    if not (marker := _DATA.search(decoded.utf8)):
         raise InputError(f"{name} is not a whole ARFF file: it has no @data line.")
-    start = marker.end()
-    first_row = (_FIRST_ROW.search(text, start) or [b"", b""])[1]
-    if first_row.startswith(b"{"):
-        raise InputError(f"{name} is sparse ARFF. Save it in full, with Weka's SparseToNonSparse filter.")
-    rows = LINE_END.split(text[start : start + 65_536])
-    double = any(re.search(rb'(^|,) *"', row) for row in rows if not row.startswith(b"%"))
-    separator = "\t" if b"\t" in first_row and b"," not in first_row else ","
-    return start, Dialect(separator, '"' if double else "'", escape="\\", comment="%")
-
-
-def open_arff(text: Text, name: str, report: OnFraction, partial: bool) -> TextSource:
-    attributes = _attributes(LINE_END.sub(b"\n", text.head).decode(), name)
-    parts = split(text, report)
-    source = TextSource(
-        name=name,
-        grid=parts.grid,
-        columns=tuple(tidy(column) for column, _ in attributes),
-        layout="table",
-        settled={"encoding": text.encoding},
-        partial=partial,
-        missing="?",
-        text=text,
-        parts=parts,
+    start, size = marker.end(), len(decoded.utf8)
+    attributes = _attributes(decoded.utf8[:start], name)
+    if decoded.utf8.find(b"%", start) >= 0:
+        decoded = decoded._replace(
+            utf8=decoded.utf8[:start] + without_trailing_comments(decoded.utf8[start:])
+        )
+    dialect = _dialect(decoded.utf8[start : start + _SAMPLE_BYTES], name)
+    text = Text.of(decoded, start, dialect, part(report, 0, 0.2))
+    parts = split(text, part(report, 0.2, 1))
+    common: dict[str, Any] = {
+        "name": name,
+        "grid": parts.grid,
+        "columns": tuple(attribute.name for attribute in attributes),
+        "layout": "table",
+        "settled": {"encoding": text.encoding},
+        "partial": partial,
+        "missing": "?",
+        "text": text,
+        "parts": parts,
+    }
+    is_sparse = dialect.quote is None
+    source = (
+        SparseSource(**common, is_sparse=True, attributes=attributes) if is_sparse else TextSource(**common)
     )
-    if b"%" in text.head or any(b"%" in block.read() for block in text.blocks):
+    if len(decoded.utf8) < size:
+        source.export_notes.append("The comments at the ends of rows stayed behind.")
+    if b"%" in decoded.utf8:
         source.export_notes.append("The file's comments are kept. Check that they give nothing away.")
-    source.check_closed()
-    records = np.flatnonzero(np.diff(source.grid.offsets) == len(attributes))
-    for column, (_, values) in enumerate(attributes):
-        if isinstance(values, list):
-            _check_declared(source, records, column, {"?", "", *(tidy(value or "") for value in values)})
+    if not is_sparse:
+        records = np.flatnonzero(np.diff(source.grid.offsets) == len(attributes))
+        for column, attribute in enumerate(attributes):
+            _check_declared(source, records, column, attribute)
     return source
 
 
-def _attributes(header: str, name: str) -> list[tuple[str, str | list[str]]]:
-    # Weka allows these and liac-arff does not: a comment after a declaration, tabs, and dates.
-    header = re.sub(r"(?im)^(\s*@attribute.*(?:\}|numeric|real|integer|string))\s*%.*", r"\1", header)
-    header = re.sub(r"(?im)^[ \t]*(@\w+)\t", r"\1 ", header)
-    header = re.sub(r"(?im)^(\s*@attribute\s+(?:'.*?'|\S+)\s+)date\b.*", r"\1string", header)
-    try:
-        return arff.loads(header)["attributes"]
-    except (arff.ArffException, ValueError, IndexError) as error:
-        raise InputError(f"{name} has a faulty ARFF header: {error}") from None
+def _dialect(start: bytes, name: str) -> Dialect:
+    lines = [line.strip() for line in start.decode(errors="ignore").splitlines()]
+    rows = [line for line in lines if line and not line.startswith("%")] or [""]
+    if any(map(_WEIGHT.search, rows)):
+        raise InputError(
+            f"{name} gives its rows weights, and each row counts once here. Save it without them."
+        )
+    if rows[0].startswith("{"):
+        return Dialect(UNUSED.decode(), quote=None)
+    bare = re.sub(_QUOTED, "", rows[0])
+    separator = next((mark for mark in ",\t " if mark in bare), ",")
+    quotes = "".join(cell[0] for row in rows for cell in re.findall(_QUOTED, row))
+    return Dialect(separator, '"' if quotes.count('"') > quotes.count("'") else "'", escape="\\")
 
 
-def _check_declared(source: TextSource, records: Array, column: int, declared: set[str]) -> None:
-    codes = source.grid.column(records, column)
+def _attributes(header: bytes, name: str) -> list[Attribute]:
+    attributes = []
+    for number, line in enumerate(LINE_END.split(without_trailing_comments(header)), 1):
+        if not line.lstrip().lower().startswith(b"@attribute"):
+            continue
+        found = _ATTRIBUTE.fullmatch(line.decode())
+        if found and (found[3] or "").lower() == "relational":
+            raise InputError(
+                f"{name} is multi-instance ARFF, with a table in each row. Save it as one table."
+            )
+        if not found or (found[3] and found[3].lower() not in _TYPES):
+            raise InputError(
+                f"{name} has a faulty ARFF header: line {number} does not give a name and a type."
+            )
+        values = None if found[3] else [tidy(unquoted(value)) for value in _VALUE.findall(found[2])]
+        attributes.append(Attribute(tidy(unquoted(found[1])), values))
+    if not attributes:
+        raise InputError(f"{name} has a faulty ARFF header: it declares no attribute.")
+    return attributes
+
+
+def _check_declared(source: TextSource, records: Array, column: int, attribute: Attribute) -> None:
+    if attribute.values is None:
+        return
+    codes, declared = source.grid.column(records, column), {"?", "", *attribute.values}
     used = np.flatnonzero(tally(codes, len(source.grid.texts)))
     for code, value in zip(used, source.grid.spell(used), strict=True):
-        if value not in declared and source.columns:
-            cause = f"{quoted(value)} is not a declared value of {quoted(source.columns[column])}."
-            raise source.fault(records[np.argmax(codes == code)], cause)
+        # A value with spaces may lack its quotes in both places.
+        if value not in declared and not declared.issuperset(value.split()):
+            raise source.fault(records[np.argmax(codes == code)], undeclared(value, attribute))
+
+
+def undeclared(value: str, attribute: Attribute) -> str:
+    return f"{quoted(value)} is not a declared value of {quoted(attribute.name)}."

@@ -34,9 +34,10 @@ def pieces(cells: pa.Array, separator: str) -> pa.Array:
     # Separators inside quotes are set apart from the others.
     end, mark = UNUSED.decode(), re.escape(separator)
     ended = pc.binary_join_element_wise(cells, arrow.scalar(separator), arrow.scalar(""))
-    spaces = "" if separator == " " else r"\s*"
+    # In sparse ARFF, a number stands before each value.
+    before, spaces = ("", "") if separator == " " else (r"\s*(?:\d+\s+)?", r"\s*")
     marked = pc.replace_substring_regex(
-        ended, rf"({spaces}(?:{_QUOTED}){spaces}|[^{mark}]*){mark}", rf"\1{end}"
+        ended, rf"({before}(?:{_QUOTED}){spaces}|[^{mark}]*){mark}", rf"\1{end}"
     )
     return pc.split_pattern(pc.utf8_slice_codeunits(marked, 0, -1), end)
 

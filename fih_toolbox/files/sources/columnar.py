@@ -1,5 +1,6 @@
 """Arrow tables as a source: Parquet files and polars DataFrames."""
 
+import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -8,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fih_toolbox.files.detect.headings import has_role, with_role
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, column_rows, unreported
 from fih_toolbox.files.io.compression import check_unpacked
@@ -70,6 +72,8 @@ def open_parquet(
         kept = [k for k, field in enumerate(fields) if not field.name.startswith("__index_level_")]
         schema = pa.schema(fields[k] for k in kept)
         source = open_table(Batches(schema, file.metadata.num_rows, read), name, item, report)
+    except pa.ArrowNotImplementedError as error:
+        raise InputError(f"{name} uses a feature of Parquet that cannot be read ({error}).") from None
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(f"{name} is a truncated or damaged Parquet file ({error}).") from None
     source.partial = len(source.grid) == rows
@@ -82,7 +86,10 @@ def open_table(batches: Batches, name: str, item: str | None, report: OnFraction
         raise InputError(f"{name} is empty: it has no columns.")
     kinds = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
     lists = [field.name for field in batches.schema if isinstance(field.type, kinds)]
-    column = choose_list_column(lists, name, item)
+    lists = [
+        one for one in lists if not pa.types.is_nested(batches.schema.field(one).type.value_type)
+    ] or lists
+    column = choose_list_column(lists, names, name, item)
 
     def cells(batch: pa.RecordBatch) -> CodedRows:
         if column is None:
@@ -100,11 +107,14 @@ def open_table(batches: Batches, name: str, item: str | None, report: OnFraction
     return source
 
 
-def choose_list_column(lists: list[str], name: str, item: str | None) -> str | None:
+def choose_list_column(lists: list[str], columns: list[str], name: str, item: str | None) -> str | None:
     """Which column holds the baskets as lists, if any does."""
     if item is not None or not lists:
         return item if item in lists else None
-    if len(lists) > 1:
+    named = [column for column in lists if has_role(column, "list", "item")]
+    if not named and with_role(columns, "item", "label"):
+        return None  # Another column names the item, and these are its tags.
+    if len(lists := named or lists) > 1:
         message = f"{name}: the baskets could be the lists in {listed(lists)}."
         remedies = (Remedy(f"If they are in {quoted(column)}", {"item": column}) for column in lists)
         raise AmbiguityError(message, *remedies, choices=lists)
@@ -119,18 +129,54 @@ def note_list_column(source: Source, column: str, columns: list[str]) -> None:
 
 
 def plain_values(values: pa.Array) -> pa.Array:
+    """The values in a type that Arrow's functions can filter and take."""
     values = values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+    if pa.types.is_binary_view(values.type):
+        return values.cast(pa.large_binary())
     return values.cast(arrow.TEXT) if pa.types.is_string_view(values.type) else values
 
 
 def spelled(values: pa.Array) -> tuple[Array, pa.Array]:
-    """Each value's number, and the text for each number."""
-    values = plain_values(values)
-    if pa.types.is_nested(values.type):
-        return spell_all([None if value is None else str(value) for value in values.to_pylist()])
+    """Each value's number, and the text for each number. Any type will do, used or not."""
+    is_uuid = getattr(values.type, "extension_name", "") == "arrow.uuid"
+    values = plain_values(values.storage if isinstance(values, pa.ExtensionArray) else values)
+    if pa.types.is_nested(values.type) or pa.types.is_null(values.type):
+        return spell_all([_as_text(value) for value in values])
+    if pa.types.is_float16(values.type):
+        values = values.cast(pa.float32())
+    elif pa.types.is_decimal(values.type):
+        values = values.cast(arrow.TEXT)
     coded = pc.dictionary_encode(values, null_encoding="encode")
     codes, distinct = arrow.to_numpy(coded.indices), coded.dictionary
     if distinct.type in (pa.string(), arrow.TEXT) or pa.types.is_integer(distinct.type):
         return codes, pc.coalesce(distinct.cast(arrow.TEXT), arrow.scalar(""))
-    new_codes, spellings = spell_all(distinct.to_pylist())
+    if is_uuid:
+        new_codes, spellings = spell_all([one and str(uuid.UUID(bytes=one)) for one in distinct.to_pylist()])
+    elif pa.types.is_temporal(distinct.type) and not pa.types.is_interval(distinct.type):
+        new_codes, spellings = spell_all(_moments(distinct))
+    else:
+        new_codes, spellings = spell_all(distinct.to_pylist())
     return new_codes[codes], spellings
+
+
+def _moments(values: pa.Array) -> list[object]:
+    """As Python's values where it has them. It has no nanoseconds and no year 0, and may not know a zone."""
+    try:
+        if getattr(values.type, "unit", "") != "ns":
+            return values.to_pylist()
+        if pa.types.is_timestamp(values.type):
+            return values.cast(pa.timestamp("us", values.type.tz)).to_pylist()
+        return values.cast(
+            pa.time64("us") if pa.types.is_time(values.type) else pa.duration("us")
+        ).to_pylist()
+    except (ValueError, OverflowError, KeyError):
+        if pa.types.is_timestamp(values.type):
+            values = values.cast(pa.timestamp(values.type.unit))
+        return values.cast(arrow.TEXT).to_pylist()
+
+
+def _as_text(value: pa.Scalar) -> str | None:
+    try:
+        return str(value.as_py()) if value.is_valid else None
+    except (ValueError, OverflowError, KeyError):
+        return pa.repeat(value, 1).to_string(skip_new_lines=True)

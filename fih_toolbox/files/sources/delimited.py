@@ -56,7 +56,7 @@ class TextSource(Source):
             lines = b'%b""%b%b' % (lines[: ends[-1]], dialect.separator.encode(), lines[ends[-1] :])
         text = Text.of(Decoded(lines, self.text.encoding, self.text.mark), 0, dialect, unreported)
         parts = split(text, unreported)
-        return replace(self, text=text, parts=parts, grid=parts.grid)
+        return replace(self, text=replace(text, head=self.text.head), parts=parts, grid=parts.grid)
 
     def _has_runs_of_spaces(self, width: int) -> bool:
         """Whether some row is longer than the table is wide, by more than a space at its end."""
@@ -91,12 +91,9 @@ class TextSource(Source):
         records = self.grid.record_of(cells[breaks > 0])
         if self.parts.unclosed:
             records = records[records < len(self.grid) - 1]
-        if self.dialect.escape is None:
-            for block, some in enumerate(
-                np.split(records, records.searchsorted(self.parts.block_records[1:]))
-            ):
-                if len(some):
-                    self._check_strictly(block, ascending(some))
+        for block, some in enumerate(np.split(records, records.searchsorted(self.parts.block_records[1:]))):
+            if len(some):
+                self._check_strictly(block, ascending(some))
         if self.parts.unclosed and not self.partial:
             raise self.fault(len(self.grid) - 1, "a quote is opened and never closed.")
 

@@ -1,5 +1,6 @@
 """Telling what kind of source a file is, by its content."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -9,13 +10,17 @@ from typing import Any
 from fih_toolbox.files.io.blocks import OnFraction, part, reported, unreported
 from fih_toolbox.files.io.compression import MB, inner_suffix, read_bytes, read_start, unpack, unpack_limit
 from fih_toolbox.files.io.decoding import decode
-from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.files.options import JSON_SUFFIXES, ReadOptions
 from fih_toolbox.files.sources.delimited import find_dialect, open_text
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.text import Text
 
 _WORKBOOK, _PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), re.compile(rb"PAR1[\x00-\x08\x0e-\x1f]")
 _ARFF = re.compile(rb"(?i)(?:\s*%[^\r\n]*+)*+\s*@relation\s")
+#: A list or an object, and then what only JSON could have there.
+_JSON = re.compile(rb"\s*(?:\[\s*[\[\]{\"\d-]|\{\s*[\"}])")
+#: The first line of JSON Lines is whole by itself, and another follows it.
+_JSON_LINES = re.compile(rb"\s*[\[{][^\r\n]*[\]}][ \t]*[\r\n]+[\[{]")
 _PREVIEW_BYTES, _PREVIEW_ROWS = 500_000, 2_000
 
 
@@ -41,8 +46,10 @@ def open_start(path: str | os.PathLike[str], options: ReadOptions) -> Source:
     """The first rows of a file, read quickly however large it is."""
     content = read_start(path, _PREVIEW_BYTES)
     partial = len(content) == _PREVIEW_BYTES
-    if content.startswith(_WORKBOOK) or _PARQUET.match(content):  # Their index is at the end.
-        content = unpack(read_bytes(path), str(path), options.max_unpacked_mb)
+    start = content.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").lstrip(b"\xff\xfe")
+    is_one_document = _JSON.match(start) and not _JSON_LINES.match(start)
+    if content.startswith(_WORKBOOK) or _PARQUET.match(content) or is_one_document:  # No part will do.
+        content, partial = unpack(read_bytes(path), str(path), options.max_unpacked_mb), False
     elif partial and (end := max(content.rfind(b"\n"), content.rfind(b"\r")) + 1):
         content = content[: end + (content[end : end + 1] == b"\0" and end % 2)]  # UTF-16 has two bytes.
     source = _open(lambda: content, path, options, unreported, _PREVIEW_ROWS, partial)
@@ -72,14 +79,16 @@ def _open(
         return open_parquet(content, name, options.item, rows, limit, report)
     decoded = decode(content, name, options.encoding)
     del content
-    if is_arff := suffix == ".arff" or _ARFF.match(decoded.utf8):
-        from fih_toolbox.files.sources.arff import find_rows, open_arff
+    if suffix == ".arff" or _ARFF.match(decoded.utf8):
+        from fih_toolbox.files.sources.arff import open_arff
 
-        start, dialect = find_rows(decoded.utf8, name)
-    else:
-        start, dialect = 0, find_dialect(decoded.utf8, name, suffix, options)
-    text, splitting = Text.of(decoded, start, dialect, part(report, 0, 0.2)), part(report, 0.2, 1)
+        return open_arff(decoded, name, report, partial)
+    if _JSON.match(decoded.utf8):
+        from fih_toolbox.files.sources.json_data import open_json
+
+        if source := open_json(decoded, name, suffix in JSON_SUFFIXES, report):
+            source.partial = partial
+            return source
+    text = Text.of(decoded, 0, find_dialect(decoded.utf8, name, suffix, options), part(report, 0, 0.2))
     del decoded
-    if is_arff:
-        return open_arff(text, name, splitting, partial)
-    return open_text(text, name, splitting, partial)
+    return open_text(text, name, part(report, 0.2, 1), partial)

@@ -32,8 +32,10 @@ class Source:
     #: Whether every record must have the same number of cells, as in a sheet or a DataFrame.
     is_rectangular: bool = False
     is_spmf: bool = False
-    #: Whether the records hold only the items, each as `column=value`, as in sparse ARFF.
+    #: Whether each record lists only some of its values, as in sparse ARFF.
     is_sparse: bool = False
+    #: The columns whose cells are lists by their type.
+    list_columns: tuple[int, ...] = ()
     #: The columns that were a DataFrame's index.
     index_columns: tuple[int, ...] = ()
 

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, streamed
 from fih_toolbox.files.io.decoding import ROW_END, UNUSED
+from fih_toolbox.files.sources.arff_cells import arff_cells
 from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.sources.plain_cells import number_cells
@@ -49,7 +50,7 @@ class Split(NamedTuple):
         return self.blocks[block].read()
 
 
-class _Parsed(NamedTuple):
+class Parsed(NamedTuple):
     cells: CodedRows
     spanning: Spanning
     open_bytes: int  #: The length of a last cell whose quote is still open.
@@ -74,7 +75,7 @@ def split(text: Text, report: OnFraction) -> Split:
     return Split(grid, all_spanning, blocks, block_records, bool(open_bytes))
 
 
-def _whole_records(text: Text, report: OnFraction) -> Iterator[tuple[Block, _Parsed]]:
+def _whole_records(text: Text, report: OnFraction) -> Iterator[tuple[Block, Parsed]]:
     """A record that a cut fell in moves to the next block. Only the last block can end inside quotes."""
     carried = bytearray()
     each_parsed = streamed(lambda block: _parse(block.read(), text.dialect), text.blocks, report)
@@ -94,7 +95,7 @@ def _whole_records(text: Text, report: OnFraction) -> Iterator[tuple[Block, _Par
             yield block, parsed
 
 
-def _without_last_record(parsed: _Parsed, lines: bytes, dialect: Dialect) -> tuple[_Parsed, int]:
+def _without_last_record(parsed: Parsed, lines: bytes, dialect: Dialect) -> tuple[Parsed, int]:
     """The other records, and how many bytes they take."""
     lengths, codes, spellings = parsed.cells
     count = len(codes) - lengths[-1]
@@ -104,14 +105,16 @@ def _without_last_record(parsed: _Parsed, lines: bytes, dialect: Dialect) -> tup
     is_end[:-1] &= (data[:-1] != _CR) | (data[1:] != _LF)
     ends = count + spanning.separators.sum() + spanning.breaks.sum()
     size = int(np.flatnonzero(is_end)[ends - 1]) + 1 if ends else 0
-    return _Parsed(CodedRows(lengths[:-1], codes[:count], spellings), spanning, 0), size
+    return Parsed(CodedRows(lengths[:-1], codes[:count], spellings), spanning, 0), size
 
 
-def _parse(text: bytes, dialect: Dialect) -> _Parsed:
-    special = filter(None, (dialect.quote, dialect.escape, dialect.comment))
-    if not any(mark.encode() in text for mark in special):
+def _parse(text: bytes, dialect: Dialect) -> Parsed:
+    if dialect.escape and any(mark in text for mark in (b"'", b'"', b"%")):
+        cells, wide, separators = arff_cells(text, dialect.marks)
+        return Parsed(cells, Spanning(wide, separators, np.zeros_like(separators)), 0)
+    if dialect.quote is None or dialect.quote.encode() not in text:
         nothing = Spanning(no_indices(), no_indices(), no_indices())
-        return _Parsed(CodedRows(*number_cells(text, dialect.marks)), nothing, 0)
+        return Parsed(CodedRows(*number_cells(text, dialect.marks)), nothing, 0)
 
     import pyarrow.csv
 
@@ -121,8 +124,6 @@ def _parse(text: bytes, dialect: Dialect) -> _Parsed:
         pyarrow.csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(column) + 1),
         pyarrow.csv.ParseOptions(
             delimiter=UNUSED.decode(),
-            quote_char=dialect.quote or False,
-            escape_char=dialect.escape or False,
             newlines_in_values=True,
             ignore_empty_lines=False,
         ),
@@ -141,28 +142,22 @@ def _parse(text: bytes, dialect: Dialect) -> _Parsed:
     for shown, meant in ((_BREAK, ROW_END), ("\n", dialect.separator), (ROW_END, "\n")) if len(wide) else ():
         spellings = pc.replace_substring(spellings, shown, meant)
     spanning = Spanning(wide, separators[codes[wide]], breaks[codes[wide]])
-    return _Parsed(CodedRows(lengths, codes, spellings), spanning, open_bytes)
+    return Parsed(CodedRows(lengths, codes, spellings), spanning, open_bytes)
 
 
 def _one_column(text: bytes, dialect: Dialect) -> bytes:
     """The text with a cell a line. It starts with ROW_END, so that this gets the code 0."""
-    marks, quote = dialect.marks, dialect.quote
+    marks = dialect.marks
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if dialect.comment and dialect.comment.encode() in text:
-        comment = rb"(?m)^[ \t]*" + re.escape(dialect.comment.encode()) + b".*"
-        text = re.sub(comment, lambda line: marks * line[0].count(marks) + b" ", text)
     text = b"".join([ROW_END, b"\n", text.replace(b"\n", _BREAK), b"" if text.endswith(b"\n") else _BREAK])
     text = text.translate(bytes.maketrans(marks, b"\n" * len(marks)))
     # Arrow sees a quote only at a cell's very start: not after a joined file's byte-order mark, or spaces.
     if codecs.BOM_UTF8[:1] in text:
         text = text.replace(b"\n" + codecs.BOM_UTF8, b"\n")
-    if quote and b"\n " in text and re.search(rb"\n +" + (mark := quote.encode()), text):
+    if b"\n " in text and re.search(rb'\n +"', text):
         # Each quoted cell is matched whole, so that the spaces inside one stay.
-        inside = rb"[^%b%b]*+" % (mark, escape := re.escape(dialect.escape or "").encode())
-        pair = mark + mark + (b"|" + escape + b"." if escape else b"")
-        cell = rb"%b%b(?:(?:%b)%b)*+" % (mark, inside, pair, inside)
-        text = re.sub(rb"(?s)\n(?: +(?!%b%b[^\n]))?(%b)" % (mark, mark, cell), rb"\n\1", text)
+        text = re.sub(rb'\n(?: +(?!""[^\n]))?("[^"]*+(?:""[^"]*+)*+)', rb"\n\1", text)
     return text
 
 

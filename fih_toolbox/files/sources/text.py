@@ -20,8 +20,8 @@ _WORTH_COMPRESSING = 100_000_000
 class Dialect:
     separator: str
     quote: str | None = '"'
+    #: Only ARFF has one. It then has both kinds of quote, and `%` starts a comment.
     escape: str | None = None
-    comment: str | None = None  #: A line that starts with this reads as blank.
 
     @property
     def marks(self) -> bytes:
