@@ -23,7 +23,7 @@ TYPOGRAPHY = str.maketrans("\xa0\u202f\u3000‘’“”–—", "   ''\"\"--") 
 NUMBER = (
     r"[-+]?(?:[0-9]+(?:\.[0-9]*|,00?)?|\.[0-9]+)(?:[eE][-+][0-9]{1,3})?|[-+]?[0-9]+\.[0-9]+[eE][0-9]{1,3}"
 )
-_ENDS_IN_NUMBER = re.compile(rf"(.*=)?({NUMBER})")
+_ENDS_IN_NUMBER = re.compile(rf"(.*=)?({NUMBER}|(?<==)-?[0-9]+[eE][0-9]{{1,3}})")
 _EXACT = decimal.Context(prec=decimal.MAX_PREC)
 #: What UTF-8 gets opened as by mistake.
 _CODE_PAGES = ("cp1252", "mac_roman", "cp1250", "cp1251")

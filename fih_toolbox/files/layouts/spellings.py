@@ -1,7 +1,5 @@
 """One item or key, however it is spelled. Only distinct texts are looked at, and few of them in Python."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,7 +15,6 @@ from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array
 
 _MOST_NAMED = 10
-_EXPONENT = re.compile(r"(=-?\d+)[eE](?=\d+$)")
 #: A text with none of these bytes, and no zero in front, is already plain.
 _IS_TELLING = np.zeros(256, bool)
 _IS_TELLING[[*b".,+=", *range(0x80, 0x100)]] = True
@@ -38,8 +35,8 @@ def name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str]
     spelled = texts.to_pylist()
     item_of = np.full(len(counts), -1, np.int32)
     folded = spelled if options.case == "keep" else _folded(texts, spelled)
-    if runs.source.missing:  # ARFF's numbers are values, and never codes.
-        folded = list(map(_by_value, folded))
+    if runs.source.missing and options.case == "keep":  # ARFF's numbers are values, and never codes.
+        folded = [plainly(name) if name.isascii() else name for name in folded]
     if len(set(folded)) == len(folded):
         item_of[used] = np.arange(len(used))
         return spelled, item_of
@@ -69,12 +66,8 @@ def _usual(uses: dict[str, int]) -> str:
     return max(uses, key=lambda name: (ungarbled(name) == name and not name.endswith(".0"), uses[name]))
 
 
-def _by_value(name: str) -> str:
-    return plainly(_EXPONENT.sub(r"\1e+", name)) if name.isascii() else name
-
-
 def _ask_about_case(source: str, groups: list[list[str]]) -> None:
-    doubtful = [group for group in groups if len({_by_value(plainly(name)) for name in group}) > 1]
+    doubtful = [group for group in groups if len(set(map(plainly, group))) > 1]
     if doubtful:
         example = " and ".join(map(quoted, doubtful[0]))
         raise AmbiguityError(
