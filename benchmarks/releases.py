@@ -88,7 +88,7 @@ def speed_rows(folder: Path) -> Iterator[list[str]]:
         job = fih.prepare(case.load(), case.secrets_path, case.min_count)
         for as_published in (True, False):
             release, seconds = timed(fih.release, job, as_published=as_published)
-            prover = Prover(job.problem.data, release.tree, release.counts)
+            prover = Prover(job.problem.data, release.tree, release.counts, len(job.problem.data))
             proofs, proving = timed(prover.proofs, job.problem.secret_sets, case.min_count)
             _, saving = timed(release.save, folder / "release.json", force=True)
             counts = len(job.problem.frequent), len(release.itemsets), release.lowered.counts, len(proofs)

@@ -15,8 +15,8 @@ from .api.synthesize import Synthesis as Synthesis
 from .api.synthesize import synthesize as synthesize
 from .api.verify import Verdict as Verdict
 from .api.verify import verify as verify
-from .evaluation.findings import Exposure as Exposure
 from .evaluation.scores import Metrics as Metrics
+from .evaluation.verdicts import Exposure as Exposure
 from .experiments.results import Comparison as Comparison
 from .figures.report.build import report as report
 from .figures.saving import save_comparison_chart as save_comparison_chart

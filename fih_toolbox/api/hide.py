@@ -18,6 +18,8 @@ from fih_toolbox.api.keywords import (
     split_keywords,
 )
 from fih_toolbox.api.result import Result
+from fih_toolbox.evaluation.price import price_of
+from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.problem import Problem, build_problem
 from fih_toolbox.hiding.registry import AlgorithmLike, find_algorithm
@@ -32,11 +34,15 @@ from fih_toolbox.model.threshold import Threshold, ThresholdLike
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Job:
-    """Data, secrets and settings. Algorithms run on one job share its mining and its ceilings."""
+    """Data, secrets and settings. Algorithms run on one job share its mining and its cover."""
 
     dataset: files.Dataset
     problem: Problem
     inputs: tuple[Path, ...]  #: Files besides the data that an export must not replace.
+
+    def price(self, progress: Progress = SILENT) -> Price:
+        """The decoys that each secret needs, and the patterns that go with them, before any run."""
+        return price_of(self.problem, progress)
 
     def run(
         self,
@@ -61,7 +67,7 @@ def prepare(
     progress: Progress = SILENT,
     **keywords: Unpack[HideKeywords],
 ) -> Job:
-    """Mine the data and set each secret's ceiling, for any number of runs.
+    """Mine the data and plan each secret's cover, for any number of runs.
 
     Args:
         data: A path, lists of items, a DataFrame, or what `load` gave. The keywords of `load` apply.
@@ -69,7 +75,10 @@ def prepare(
         min_support: A count, a percentage such as "1%", or a fraction.
         frequent: Spares the mining. It is all that `mine` gave for this data, at this threshold or lower.
         progress: Hears of long work.
-        margin: "auto", or how many supports under the threshold the secrets are spread over.
+        margin: "auto" ends each secret in a crowd. A number spreads them over that many supports under the
+            threshold, with no decoys, and 0 is the papers' settings.
+        crowd: How many itemsets a recipient cannot tell each secret from, itself included.
+        edit: "delete" takes items out of rows, and "rows" leaves whole rows out. Tables default to that.
         hide_below: The lowest threshold that the recipient might use.
         seed: Settles random choices.
         keep: Itemsets to keep before all others, given as `sensitive` is.

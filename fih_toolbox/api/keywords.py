@@ -25,6 +25,8 @@ class HideKeywords(ReadKeywords, total=False):
     """How to hide. `prepare` says what each means."""
 
     margin: int | str
+    crowd: int
+    edit: str | None
     hide_below: ThresholdLike | None
     seed: int
     keep: ItemsetsLike | None
@@ -58,8 +60,9 @@ def split_keywords(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[st
 def as_settings(dataset: files.Dataset, keywords: Mapping[str, Any]) -> Settings:
     """With the items under the data's own names."""
     given = {name: value for name, value in keywords.items() if value is not None}
-    if "margin" in given:
-        given["margin"] = str(given["margin"]).strip().lower()
+    given["margin"] = str(given.get("margin", "")).strip().lower() or "auto"
+    # The papers delete items in every layout.
+    given.setdefault("edit", "delete" if given["margin"] == "0" else dataset.default_edit)
     if "hide_below" in given:
         given["hide_below"] = str(Threshold.parse(given["hide_below"]))
     if "keep" in given:

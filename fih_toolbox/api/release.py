@@ -12,19 +12,20 @@ import numpy as np
 from fih_toolbox import files
 from fih_toolbox.api.hide import Job, prepare
 from fih_toolbox.api.keywords import DataLike, HideKeywords, ItemsetsLike, PathLike
+from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Columns, Shareable
+from fih_toolbox.api.witness import find_witness, witness_from
 from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.evaluation.verdicts import STANDS_OUT, Exposure, SecretExposure
 from fih_toolbox.files.io.atomic import expanded
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
-from fih_toolbox.mining.change import Change
-from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.findings import Finding, Severity, worst_first
+from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.phrases import counted, listed
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.threshold import ThresholdLike
@@ -57,8 +58,10 @@ class Release(Shareable):
     job: Job
     algorithm: str
     options: Options
-    hiding: Hiding  #: The witness: the edits to the rows that the counts come from.
-    as_published: bool  #: The counts are the true ones, and there are no edits.
+    hiding: Hiding
+    witness: (
+        Result | None
+    )  #: The hiding in the rows that the counts come from. None if they are the true ones.
     tree: Tree  #: Its `parents` are the primary links, and `subsets(node)` has the secondary ones too.
     walks: tuple[Walk, ...]  #: For each secret that has a victim, the P-nodes weighed on the way to it.
     roles: Array  #: Each node's `Role`.
@@ -69,6 +72,23 @@ class Release(Shareable):
         return f"<{self.algorithm}: {self.size:,} itemsets, {self.metrics.side_effects:,} side effects>"
 
     @property
+    def as_published(self) -> bool:
+        return self.witness is None
+
+    @property
+    def victims(self) -> Sets:
+        """The pairs that the rule removed to cover longer secrets."""
+        return self.tree.sets.take(np.flatnonzero(self.roles == Role.VICTIM))
+
+    @property
+    def decoys(self) -> Itemsets:
+        return (self.witness or self).job.problem.cover.decoys
+
+    @cached_property
+    def cover_cost(self) -> int:
+        return min(self.dropped, self.witness.cover_cost) if self.witness else 0
+
+    @property
     def size(self) -> int:
         return int(np.count_nonzero(self.counts))
 
@@ -77,7 +97,12 @@ class Release(Shareable):
         """What is released, by count, length and name. The miner's order would tell of the true counts."""
         nodes = self.tree.order[self.counts[self.tree.order] > 0]
         nodes = nodes[np.argsort(-self.counts[nodes], kind="stable")]
-        return replace(self.job.problem.frequent, counts=self.counts).take(nodes)
+        found = replace(self.job.problem.frequent, counts=self.counts).take(nodes)
+        if self.witness is None:
+            return found
+        return replace(
+            found, transactions=self.witness.outcome.transactions, min_count=self.witness.outcome.min_count
+        )
 
     @cached_property
     def outcome(self) -> ReleaseOutcome:
@@ -101,13 +126,13 @@ class Release(Shareable):
     def find_proofs(self, progress: Progress = SILENT) -> list[tuple[Proof, ...]]:
         """Work out `provable` and `provable_victims`, once."""
         if not self._proofs:
-            problem, prover = self.job.problem, Prover(self.job.problem.data, self.tree, self.counts)
+            problem, outcome = self.job.problem, self.witness.outcome if self.witness else self.outcome
+            prover = Prover(problem.data, self.tree, self.counts, outcome.transactions)
             secrets = problem.secret_sets.take(
                 (problem.secret_supports >= problem.hide_below) & self.as_published
             )
-            victims = self.tree.sets.take(np.flatnonzero(self.roles == Role.VICTIM))
             self._proofs[:] = [
-                prover.proofs(sets, problem.hide_below, progress) for sets in (secrets, victims)
+                prover.proofs(sets, outcome.hidden_below, progress) for sets in (secrets, self.victims)
             ]
         return self._proofs
 
@@ -140,19 +165,39 @@ class Release(Shareable):
         return [explain_walk(self.job.problem, self.tree, self.algorithm, walk) for walk in self.walks]
 
     def headline(self) -> str:
-        return (
-            f"{self.algorithm} releases {counted(self.size, 'pattern')} and none of the secrets. "
-            f"It loses {self.metrics.side_effects:,} of "
-            f"{counted(len(self.job.problem.ideal), 'other pattern')}."
-        )
+        released = counted(self.size, "pattern")
+        return f"{self.algorithm} releases {released} and none of the secrets. It {self._losses()}."
+
+    def exposure_with(self, columns: Columns, progress: Progress = SILENT) -> Exposure:
+        """That of the witness's rows, which show more than the release does."""
+        problem, data = self.job.problem, self.job.problem.data
+        if self.witness is None:
+            reason, advice = "the true counts can show that it is missing", "Release the counts of a witness."
+            secrets = [
+                SecretExposure(
+                    data.named(items), data.describe(items), count, 0, STANDS_OUT, 1, reason, advice
+                )
+                for items, count in zip(problem.secret_sets, problem.secret_supports.tolist(), strict=True)
+            ]
+            return Exposure(problem.hide_below, tuple(secrets), 0)
+        exposure = self.witness.exposure_of_rows(progress, rows_leave=False)
+        secrets = list(exposure.secrets[: len(problem.secrets)])  # The victims come after them.
+        for k, secret in enumerate(secrets):
+            if self.job.dataset.default_edit == "rows" and len(self.hiding.edits.deletions):
+                reason = "in a column that is never blank, one value's counts follow from the others'"
+                secrets[k] = secret.standing_out(reason, "Leave rows out instead of deleting items.")
+            elif any({*proof.secret} <= {*secret.items} for proof in self.find_proofs(progress)[1]):
+                reason = "the counts prove that a missing pair in it is frequent"
+                secrets[k] = secret.standing_out(reason, "Release it again with the automatic margin.")
+        return replace(exposure, secrets=tuple(secrets), short_rows=0)
 
     def summary(self, progress: Progress = SILENT) -> Summary:
         return replace(super().summary(progress), given_away=len(self.find_proofs(progress)[0]))
 
     def findings(self, columns: Columns = None, progress: Progress = SILENT) -> list[Finding]:
         problem, lowered = self.job.problem, self.lowered
-        provable, victims = self.find_proofs(progress)
-        if self.as_published:
+        if self.witness is None:
+            provable = self.find_proofs(progress)[0]
             summary = (
                 "The counts are the true ones. Taken three at a time, they give away "
                 f"{len(provable):,} of {counted(len(problem.secrets), 'secret')}. "
@@ -160,8 +205,9 @@ class Release(Shareable):
             )
             proofs = [Finding(Severity.LEAK, proof.sentence(), proof.secret) for proof in provable]
             return [Finding(Severity.LEAK if proofs else Severity.WARNING, summary), *proofs]
+        below = self.witness.outcome.hidden_below
         notes = [
-            f"The counts come from rows in which every secret is below {problem.hide_below:,}, "
+            f"The counts come from rows in which every secret is below {below:,}, "
             "so nothing deduced from them alone can prove a secret frequent."
         ]
         if self.dropped:
@@ -172,21 +218,10 @@ class Release(Shareable):
             if lowered.counts
             else "Every released count is also the true one."
         )
-        found = [Finding(Severity.NOTE, note) for note in notes]
-        if self.job.dataset.layout == "table":
-            text = (
-                "A recipient who knows that a column is never blank can still work out one value's counts "
-                "from those of its other values."
-            )
-            found.append(Finding(Severity.WARNING, text))
-        if victims:
-            text = (
-                f"The counts prove {counted(len(victims), 'missing pair')} frequent, which points towards "
-                "the secrets. To prevent that, make each a secret: "
-                f"{listed(', '.join(one.secret) for one in victims)}."
-            )
-            found.append(Finding(Severity.WARNING, text))
-        return worst_first(found)
+        return [
+            *self.exposure_with(None, progress).findings(),
+            *(Finding(Severity.NOTE, note) for note in notes),
+        ]
 
     def plan_columns(self, columns: Columns = None) -> tuple[tuple[str, ...], tuple[str, ...]]:
         if columns:
@@ -230,7 +265,7 @@ class Release(Shareable):
         return {
             **super().figures(),
             "as_published": self.as_published,
-            "margin": None if self.as_published else problem.margin,
+            "margin": self.witness.job.problem.margin if self.witness else None,
             "released": self.size,
             "dropped": self.dropped,
             "lowered": asdict(self.lowered),
@@ -241,6 +276,8 @@ class Release(Shareable):
         provable, victims = self.find_proofs(progress)
         return {
             **self.figures(),
+            "verdict": self.verdict,
+            "exposure": self.exposure_with(None, progress).to_json(),
             "provable": [proof.to_json() for proof in provable],
             "provable_victims": [proof.to_json() for proof in victims],
         }
@@ -262,14 +299,14 @@ def release(
     began = time.perf_counter()
     found = _with_true_counts(job, chosen.name, options)
     if not as_published:
-        found = _with_witness(found, _find_witness(found, options["time_limit"], progress))
+        found = _with_witness(found, find_witness(job, found.victims, options["time_limit"], progress))
     return replace(found, hiding=replace(found.hiding, seconds=time.perf_counter() - began))
 
 
 def release_from(job: Job, rule: str, hiding: Hiding, as_published: bool) -> Release:
     """The release that had this witness."""
     found = replace(_with_true_counts(job, rule, find_rule(rule).settings()), hiding=hiding)
-    return found if as_published else _with_witness(found, hiding)
+    return found if as_published else _with_witness(found, witness_from(job, found.victims, hiding))
 
 
 def patterns(
@@ -310,28 +347,15 @@ def _with_true_counts(job: Job, rule: str, options: Options) -> Release:
     walks = choose_victims(rule, problem, tree)
     roles = assign_roles(problem, tree, walks)
     counts = np.where(roles <= Role.P, problem.frequent.counts, 0)
-    return Release(job, rule, options, Hiding(Edits(), DONE, 0.0), True, tree, walks, roles, counts)
+    return Release(job, rule, options, Hiding(Edits(), DONE, 0.0), None, tree, walks, roles, counts)
 
 
-def _find_witness(published: Release, time_limit: float | None, progress: Progress) -> Hiding:
-    """Hide the secrets in the rows. The algorithm sees only the kept nodes, and so spares no victim."""
-    job, kept = published.job, published.counts > 0
-    problem = job.problem
-    wishes = problem.keep.take(kept[published.tree.index.find(problem.keep)])
-    narrowed = replace(problem, frequent=problem.frequent.take(kept), keep=wishes)
-    return (
-        replace(job, problem=narrowed).run(DEFAULT_ALGORITHM, time_limit=time_limit, progress=progress).hiding
-    )
-
-
-def _with_witness(published: Release, witness: Hiding) -> Release:
-    problem, kept = published.job.problem, published.counts > 0
+def _with_witness(published: Release, witness: Result) -> Release:
+    frequent, kept, outcome = published.job.problem.frequent, published.counts > 0, witness.outcome
     counts, roles = published.counts.copy(), published.roles.copy()
-    after = Change.of(problem.data, witness.edits).supports_after(
-        problem.frequent.sets.take(kept), counts[kept]
-    )
-    counts[kept] = np.where(after < problem.min_count, 0, after)
+    after = outcome.change.supports_after(frequent.sets.take(kept), counts[kept])
+    counts[kept] = np.where(after < outcome.min_count, 0, after)
     roles[kept & (counts == 0)] = Role.DROPPED
     # The rule proves nothing about its own choice, so a release is never optimal.
     hiding = Hiding(witness.edits, DONE if witness.status == OPTIMAL else witness.status, witness.seconds)
-    return replace(published, hiding=hiding, as_published=False, roles=roles, counts=counts)
+    return replace(published, hiding=hiding, witness=witness, roles=roles, counts=counts)

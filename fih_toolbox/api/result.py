@@ -1,19 +1,21 @@
 """One algorithm's checked result: its metrics, its exposure, and its export."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
 from fih_toolbox.api.keywords import PathLike
 from fih_toolbox.api.shareable import Columns, Shareable
-from fih_toolbox.evaluation.exposure import measure_exposure
-from fih_toolbox.evaluation.findings import Exposure
+from fih_toolbox.evaluation.exposure import measure_exposure, with_giveaways
 from fih_toolbox.evaluation.outcome import Outcome
+from fih_toolbox.evaluation.price import cover_cost
+from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.evaluation.verification import prove_hidden
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.phrases import counted
@@ -30,6 +32,7 @@ class Result(Shareable):
     algorithm: str
     options: Options
     hiding: Hiding
+    _exposure: Memo[Exposure] = field(default_factory=lambda: Memo(1), init=False)
 
     def __repr__(self) -> str:
         metrics = self.metrics
@@ -50,16 +53,17 @@ class Result(Shareable):
         return Outcome(self.job.problem, Change.of(self.job.problem.data, self.edits))
 
     @cached_property
-    def exposure(self) -> Exposure:
-        """What a recipient of the default export can still learn."""
-        return self.exposure_with(None)
+    def cover_cost(self) -> int:
+        return cover_cost(self.outcome)
 
     def exposure_with(self, columns: Columns, progress: Progress = SILENT) -> Exposure:
-        """What a recipient can still learn if these columns of the file leave too."""
         problem = self.job.problem
-        traces = files.traces(self.job.dataset, self.edits, problem.secret_sets, columns)
-        exposure = measure_exposure(self.outcome, problem.data.edited(self.edits), progress)
-        return exposure.with_traces(traces, problem.secrets)
+        giveaways = files.traces(self.job.dataset, self.edits, problem.secret_sets, columns)
+        return with_giveaways(self.exposure_of_rows(progress), giveaways, problem)
+
+    def exposure_of_rows(self, progress: Progress = SILENT, rows_leave: bool = True) -> Exposure:
+        """Whatever file they are written to. Unless `rows_leave`, only their counts can be seen."""
+        return self._exposure.get(rows_leave, lambda: measure_exposure(self.outcome, rows_leave, progress))
 
     def supports(self, sets: Sets, before: Array) -> Array:
         return self.outcome.change.supports_after(sets, before)
@@ -68,10 +72,11 @@ class Result(Shareable):
         problem, hiding = self.job.problem, self.hiding
         gap = f", gap {hiding.gap:.2%}" if hiding.gap else ""
         bound = f" No hiding can lose fewer than {hiding.lower_bound:,}." if hiding.lower_bound else ""
+        rows = len(self.edits.left_out)
+        left_out = f" It leaves out {rows:,} of {counted(len(problem.data), 'row')}." if rows else ""
         return (
             f"{self.algorithm} ({self.status}{gap}) holds {counted(len(problem.secrets), 'secret')} below "
-            f"{problem.hide_below:,}, and loses {self.metrics.side_effects:,} of "
-            f"{counted(len(problem.ideal), 'other pattern')}.{bound}"
+            f"{self.outcome.hidden_below:,}, and {self._losses()}.{left_out}{bound}"
         )
 
     def findings(self, columns: Columns = None, progress: Progress = SILENT) -> list[Finding]:
@@ -102,4 +107,5 @@ class Result(Shareable):
         )
 
     def to_json(self, columns: Columns = None, progress: Progress = SILENT) -> dict[str, Any]:
-        return {**self.figures(), "exposure": self.exposure_with(columns, progress).to_json()}
+        exposure = self.exposure_with(columns, progress)
+        return {**self.figures(), "verdict": exposure.verdict, "exposure": exposure.to_json()}

@@ -11,10 +11,12 @@ from fih_toolbox.api.keywords import PathLike
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array, Sets
 
@@ -44,6 +46,15 @@ class Shareable(ABC):
         """What was done and what it cost, in a sentence or two."""
 
     @abstractmethod
+    def exposure_with(self, columns: Columns, progress: Progress = SILENT) -> Exposure:
+        """How the secrets fare in a recipient's tests, if these columns of the file leave too."""
+
+    @cached_property
+    @abstractmethod
+    def cover_cost(self) -> int:
+        """How many of the side effects bought cover. Merely hiding the secrets cost the rest."""
+
+    @abstractmethod
     def findings(self, columns: Columns = None, progress: Progress = SILENT) -> list[Finding]:
         """What a recipient can still learn, the worst first."""
 
@@ -67,6 +78,26 @@ class Shareable(ABC):
     @abstractmethod
     def to_json(self, columns: Columns = None, progress: Progress = SILENT) -> dict[str, Any]:
         """`figures`, and what a recipient can still learn. It names the secrets."""
+
+    @property
+    def exposure(self) -> Exposure:
+        """Of the default export."""
+        return self.exposure_with(None)
+
+    @property
+    def verdict(self) -> str:
+        """That of the worst secret: "covered" or "stands out"."""
+        return self.exposure.verdict
+
+    @property
+    def decoys(self) -> Itemsets:
+        """The itemsets that were hidden only as cover, with their true supports."""
+        return self.job.problem.cover.decoys
+
+    def _losses(self) -> str:
+        lost, cover = self.metrics.side_effects, self.cover_cost
+        text = f"loses {lost:,} of {counted(len(self.job.problem.ideal), 'other pattern')}"
+        return f"{text}: {lost - cover:,} to hide the secrets, and {cover:,} for cover" if cover else text
 
     @property
     def status(self) -> str:
@@ -97,11 +128,23 @@ class Shareable(ABC):
     def summary(self, progress: Progress = SILENT) -> Summary:
         """The figures and the headline, without the data that they came from."""
         hiding, lost_keeps = self.hiding, tuple(map(self.job.problem.data.describe, self.outcome.lost_keeps))
-        return Summary(self.headline(), self.metrics, self.status, hiding.gap, hiding.lower_bound, lost_keeps)
+        exposure = self.exposure_with(None, progress)
+        return Summary(
+            headline=self.headline(),
+            metrics=self.metrics,
+            status=self.status,
+            gap=hiding.gap,
+            lower_bound=hiding.lower_bound,
+            lost_keeps=lost_keeps,
+            cover_cost=self.cover_cost,
+            rows_left_out=len(hiding.edits.left_out),
+            verdict=exposure.verdict,
+            verdict_text=exposure.headline(),
+        )
 
     def sentences(self) -> list[str]:
-        """The headline and the findings."""
-        return [self.headline(), *(finding.text for finding in self.findings())]
+        """The headline, the verdict and the findings."""
+        return [self.headline(), self.exposure.headline(), *(finding.text for finding in self.findings())]
 
     def figures(self) -> dict[str, Any]:
         """The metrics and the settings that they were measured under."""
@@ -114,6 +157,11 @@ class Shareable(ABC):
             "min_count": problem.min_count,
             "hide_below": problem.hide_below,
             "margin": problem.margin,
+            "crowd": problem.settings.crowd if problem.settings.margin == "auto" else None,
+            "edit": "rows" if len(self.hiding.edits.left_out) else "delete",
+            "rows_left_out": len(self.hiding.edits.left_out),
+            "decoys": [decoy.items for decoy in self.decoys],
+            "cover_cost": self.cover_cost,
             "seed": problem.settings.seed,
             "frequent": len(problem.frequent),
             "ideal": len(problem.ideal),

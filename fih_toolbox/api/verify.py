@@ -4,8 +4,6 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, Unpack
 
-import numpy as np
-
 from fih_toolbox import files
 from fih_toolbox.api.keywords import DataLike, ItemsetsLike, ReadKeywords, as_dataset, as_itemsets
 from fih_toolbox.evaluation.outcome import Outcome
@@ -20,7 +18,7 @@ from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import SetIndex, distinct
+from fih_toolbox.model.set_index import distinct
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.settings import Items, Settings
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
@@ -91,14 +89,13 @@ def verify(
     secrets = Sets.of(before.ids(data.named(items)) for items in given)
     frequent = mine(before, min_count, max_itemsets=max_itemsets, progress=progress)
     settings = Settings(margin="0", hide_below=str(below))
-    problem = build_problem(before, frequent, secrets, Threshold.parse(min_count), settings, progress)
     progress.report("Comparing the two files")
-    outcome, ghosts = Outcome(problem, Change.between(before.rows, after.rows)), 0
-    if outcome.change.added:
-        found = mine(after, min_count, max_itemsets=max_itemsets, progress=progress)
-        ghosts = int(np.count_nonzero(SetIndex(frequent.sets).find(found.sets) < 0))
+    change = Change.between(before.rows, after.rows)
+    # New transactions have no say in the count that is frequent.
+    scored_at = threshold if change.left_out else Threshold.parse(min_count)
+    outcome = Outcome(build_problem(before, frequent, secrets, scored_at, settings, progress), change)
     progress.report("Counting what was lost")
-    metrics = replace(outcome.metrics(ghosts=ghosts), hiding_failures=len(judged.leaks))
+    metrics = replace(outcome.metrics(), hiding_failures=len(judged.leaks))
     return Verdict(metrics, min_count, outcome.change.added, judged.supports, tuple(judged.leaks.values()))
 
 

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from fih_toolbox.cli.reading import add_reading_options
-from fih_toolbox.model.defaults import MAX_ITEMSETS
+from fih_toolbox.model.defaults import CROWD, EDITS, MAX_ITEMSETS
+from fih_toolbox.model.settings import Settings
 
 
 def add_data(parser: ArgumentParser, metavar: str = "DATA") -> None:
@@ -40,8 +41,15 @@ def add_output(parser: ArgumentParser, what: str, required: bool = True) -> None
 
 
 def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
-    band = f"spread the secrets over M supports below the threshold: auto or a number (default {margin})"
+    band = (
+        "auto ends each secret in a crowd; a number spreads the secrets over that many supports below the "
+        f"threshold, with no decoys; 0 is the papers' settings (default {margin})"
+    )
     parser.add_argument("--margin", default=margin, metavar="M", help=band)
+    crowd = f"how many itemsets a recipient cannot tell each secret from, itself included (default {CROWD})"
+    parser.add_argument("--crowd", type=int, default=CROWD, metavar="N", help=crowd)
+    edit = "delete items, or leave whole rows out (default: rows for a table, and otherwise delete)"
+    parser.add_argument("--edit", choices=EDITS, help=edit)
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="settles random ties (default 0)")
     parser.add_argument(
         "--time-limit", type=float, metavar="S", help="seconds that a solver or search may take"
@@ -60,6 +68,5 @@ def add_hiding_settings(parser: ArgumentParser) -> None:
 
 
 def hiding_settings(arguments: Namespace) -> dict[str, Any]:
-    """The keywords of `prepare`, and `time_limit`."""
-    names = "margin seed time_limit hide_below keep protect allow_infrequent max_itemsets progress"
-    return {name: getattr(arguments, name) for name in names.split()}
+    """The keywords of `prepare`."""
+    return {name: getattr(arguments, name) for name in ("progress", *vars(Settings()))}

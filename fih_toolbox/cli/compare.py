@@ -95,6 +95,8 @@ def _compare(dataset: "Dataset", arguments: Namespace) -> Comparison:
         dataset,
         algorithms=chosen,
         margin=arguments.margin,
+        crowd=arguments.crowd,
+        edit=arguments.edit,
         hide_below=arguments.hide_below,
         witness=arguments.witness,
         time_limit=arguments.time_limit,

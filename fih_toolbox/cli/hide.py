@@ -1,7 +1,6 @@
 """Hide the secrets, and export a file that is proved to hide them."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from fih_toolbox.cli.arguments import (
     add_data,
@@ -15,12 +14,10 @@ from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.cli.reporting import add_report, check_report, save_report
 from fih_toolbox.hiding.builtin import BUILTIN
+from fih_toolbox.hiding.registry import find_algorithm
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.threshold import Threshold
-
-if TYPE_CHECKING:
-    from fih_toolbox.api.result import Result
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from fih_toolbox.api.hide import hide
+    from fih_toolbox.api.hide import prepare
     from fih_toolbox.api.keywords import paths_among
     from fih_toolbox.files import check_format, check_output, plan_columns
 
@@ -54,47 +51,30 @@ def run(arguments: Namespace) -> None:
     options = {
         name.replace("-", "_"): value for name, _, value in (o.partition("=") for o in arguments.option)
     }
-    result = hide(
-        dataset,
-        arguments.sensitive,
-        threshold,
-        arguments.algorithm,
-        options=options,
-        **hiding_settings(arguments),
-    )
+    find_algorithm(arguments.algorithm).settings(options, arguments.time_limit)
+    job = prepare(dataset, arguments.sensitive, threshold, **hiding_settings(arguments))
+    if not arguments.json:
+        transactions = counted(len(dataset), "transaction")
+        say(*dataset.notes, f"Frequent means in at least {job.problem.min_count:,} of {transactions}.")
+        say(*job.price(progress).sentences())
+    result = job.run(arguments.algorithm, time_limit=arguments.time_limit, options=options, progress=progress)
     exposure = result.exposure_with(arguments.columns, progress)
     export = result.save(
         arguments.output, columns=arguments.columns, force=arguments.force, progress=progress
     )
-    reported = save_report(arguments, result, export, exposure)
+    reported = save_report(arguments, result, export)
     if arguments.json:
         written = {
             "output": str(export.path),
             "sha256": export.sha256,
             "columns_left_behind": export.left_behind,
             "report": arguments.report,
+            "notes": [*dataset.notes, *export.notes],
         }
-        say_json(
-            {
-                **result.figures(),
-                "exposure": exposure.to_json(),
-                **written,
-                "notes": [*dataset.notes, *export.notes],
-            }
-        )
+        say_json({**result.to_json(arguments.columns), **written})
         return
-    say(*dataset.notes)
-    _say_result(result)
-    say("What a recipient can still see:", *(f"  {sentence}" for sentence in exposure.sentences()))
-    say(*export.notes, f"Wrote {arguments.output}, and verified it by reading it back.")
-    say(*reported)
-
-
-def _say_result(result: "Result") -> None:
-    problem = result.job.problem
-    say(
-        f"Frequent means in at least {problem.min_count:,} of {counted(len(problem.data), 'transaction')}.",
-        result.headline(),
-    )
-    say(*(f"Could not keep {problem.data.describe(itemset)}." for itemset in result.outcome.lost_keeps))
+    say(result.headline())
+    say(*(f"Could not keep {job.problem.data.describe(itemset)}." for itemset in result.outcome.lost_keeps))
     say_metrics(result.metrics)
+    say(exposure.headline(), *(f"  {finding.text}" for finding in exposure.findings()))
+    say(*export.notes, f"Wrote {arguments.output}, and verified it by reading it back.", *reported)

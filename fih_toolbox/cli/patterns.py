@@ -47,6 +47,7 @@ def run(arguments: Namespace) -> None:
         threshold,
         arguments.algorithm,
         as_published=arguments.as_published,
+        time_limit=arguments.time_limit,
         **hiding_settings(arguments),
     )
     arguments.progress.report("Measuring the release")

@@ -3,9 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from fih_toolbox.model.errors import OutputError
+
+if TYPE_CHECKING:
+    from fih_toolbox.api.shareable import Shareable
+    from fih_toolbox.files import Export
 
 
 def add_report(parser: ArgumentParser) -> None:
@@ -20,14 +24,14 @@ def check_report(arguments: Namespace, inputs: Sequence[Path]) -> None:
         check_report_output(arguments.report, arguments.force, inputs, arguments.output)
 
 
-def save_report(arguments: Namespace, result: Any, export: Any, exposure: Any = None) -> list[str]:
+def save_report(arguments: Namespace, result: "Shareable", export: "Export") -> list[str]:
     """Write the report if one was asked for, and give what to say of it."""
     if arguments.report is None:
         return []
     from fih_toolbox.figures.report.build import build_report
     from fih_toolbox.figures.saving import write_report
 
-    report = build_report(result, export, exposure=exposure, progress=arguments.progress)
+    report = build_report(result, export, progress=arguments.progress)
     try:
         write_report(report, arguments.report, arguments.force)
     except OutputError as error:

@@ -1,90 +1,201 @@
-"""What a curious recipient can still learn from sanitized data."""
+"""Put a result to a recipient's tests, and give each secret its verdict."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from fih_toolbox.evaluation.findings import CROWD, Exposure, SecretExposure
 from fih_toolbox.evaluation.outcome import Outcome
-from fih_toolbox.mining.miner import negative_border
+from fih_toolbox.evaluation.recipient import Lineup
+from fih_toolbox.evaluation.verdicts import (
+    COVERED,
+    MOST_COUNTED,
+    STANDS_OUT,
+    Assessment,
+    Exposure,
+    SecretExposure,
+    Suspect,
+)
+from fih_toolbox.files.dataset import Giveaways
+from fih_toolbox.hiding.cover.pool import FEWEST_TRANSACTIONS
+from fih_toolbox.hiding.cover.vicinity import Vicinity, vicinity_of
+from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.trace_rows import FREQUENT
 from fih_toolbox.mining.tracer import Tracer
-from fih_toolbox.model.errors import LimitError
-from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array
-from fih_toolbox.model.transactions import Transactions
+from fih_toolbox.model.sets import Array, ascending
+
+# A recipient lists itemsets of up to this many items, or as many as the longest secret has.
+_LONGEST = 6
+_LEAVE_ROWS_OUT = "Leave rows out instead of deleting items."
+Assessed = tuple[Assessment, tuple[Suspect, ...]]
 
 
-def measure_exposure(outcome: Outcome, sanitized: Transactions, progress: Progress = SILENT) -> Exposure:
-    progress.report("Measuring exposure")
-    problem, after = outcome.problem, outcome.secret_supports
-    secrets = replace(problem.frequent, sets=problem.secret_sets, counts=after)
-    reach = max(1, problem.min_count // 10)
-    lowest = int(after[after > 0].min(initial=problem.min_count))
-    tracer, floor = Tracer(sanitized, lowest), max(1, lowest - reach)
-    try:
-        border = negative_border(sanitized, outcome.survivors, floor, progress=progress, tracer=tracer)
-    except LimitError:
-        border = None
-    companions = _companions(tracer, outcome.survivors, after, border, progress)
-    ranks = _lift_ranks(sanitized, secrets, border, reach) if border is not None else {}
-    lengths = problem.data.rows.lengths
-    return Exposure(
-        min_count=problem.min_count,
-        secrets=tuple(
-            SecretExposure(
-                sanitized.named(secret),
-                sanitized.describe(secret),
-                int(problem.secret_supports[k]),
-                int(after[k]),
-                companions.get(int(after[k])),
-                *ranks.get(k, (None, None)),
-            )
-            for k, secret in enumerate(problem.secret_sets)
-        ),
-        short_rows=int(np.count_nonzero(outcome.change.after.lengths < lengths.min(initial=1 << 31))),
+def measure_exposure(outcome: Outcome, rows_leave: bool, progress: Progress = SILENT) -> Exposure:
+    """What the rows show, whatever file they are written to. Unless `rows_leave`, only counts are seen."""
+    progress.report("Putting the result to a recipient's tests")
+    problem, data, after = outcome.problem, outcome.problem.data, outcome.secret_supports
+    vicinity = _vicinity_after(outcome, progress)
+    lineup = _line_up(outcome, vicinity) if vicinity else None
+    places = lineup.find(problem.secret_sets) if lineup else np.full(len(after), -1)
+    is_marked = _is_marked_by_short_rows(outcome) & rows_leave
+    assessed = _assess(problem, lineup, places, is_marked)
+    among = _others_found(outcome, vicinity, progress) if rows_leave else {}
+    secrets = []
+    for k, (items, (assessment, suspects)) in enumerate(zip(problem.secret_sets, assessed, strict=True)):
+        secret = SecretExposure(
+            items=data.named(items),
+            label=data.describe(items),
+            support_before=int(problem.secret_supports[k]),
+            reappears_at=int(after[k]),
+            **assessment._asdict(),
+            among=among.get(int(after[k])),
+            suspects=suspects,
+        )
+        if lineup and places[k] >= 0 and len(items) > 1:
+            rank, peers = lineup.lift_rank(places[k])
+            secret = replace(secret, lift_rank=rank, lift_peers=peers)
+        secrets.append(secret)
+    level, short_rows = outcome.hidden_below, int(np.count_nonzero(_is_short(outcome)))
+    return Exposure(level, tuple(secrets), short_rows, lineup.guesses() if lineup else ())
+
+
+def with_giveaways(exposure: Exposure, giveaways: Giveaways, problem: Problem) -> Exposure:
+    """Add what the file's layout shows: new blanks, and the secrets' counts under other columns."""
+    secrets, found = list(exposure.secrets), []
+    for name, count in giveaways.new_blanks:
+        found.append(Finding(Severity.WARNING, f"The column {name} had no blanks, and now has {count:,}."))
+    if giveaways.new_blanks:
+        reason = "the new blanks show where values were deleted, and the rest of each row helps to guess them"
+        secrets = [
+            one.standing_out(reason, _LEAVE_ROWS_OUT) if one.reappears_at < one.support_before else one
+            for one in secrets
+        ]
+    for recount in giveaways.recounts:
+        secret, way = secrets[recount.secret], "grouped" if recount.role == "key" else "named"
+        text = (
+            f"With items {way} by the column {recount.column}, {secret.label} is in "
+            f"{recount.support:,} of {recount.transactions:,} transactions."
+        )
+        if not problem.secrets[recount.secret].judge([recount.support], recount.transactions).is_hidden:
+            found.append(Finding(Severity.LEAK, f"{text} There it is NOT hidden.", secret.items))
+            reason = f"it is frequent again with items {way} by the column {recount.column}"
+            secrets[recount.secret] = secret.standing_out(reason, "Leave that column behind.")
+        elif recount.support > secret.reappears_at:
+            found.append(Finding(Severity.WARNING, text, secret.items))
+    return replace(exposure, secrets=tuple(secrets), layout=asdict(giveaways), layout_findings=tuple(found))
+
+
+def _vicinity_after(outcome: Outcome, progress: Progress) -> Vicinity | None:
+    problem, most = outcome.problem, outcome.problem.settings.max_itemsets
+    if outcome.may_have_ghosts:
+        return vicinity_of(outcome.data_after, outcome.frequent_after, outcome.hidden_below, most, progress)
+    before = vicinity_of(problem.data, problem.frequent, problem.hide_below, most, progress)
+    longest = max(_LONGEST, int(problem.secret_sets.lengths.max(initial=0)))
+    return before.after(outcome.change, longest) if before else None
+
+
+def _line_up(outcome: Outcome, vicinity: Vicinity) -> Lineup:
+    problem, change = outcome.problem, outcome.change
+    secrets = replace(vicinity.near, sets=problem.secret_sets, counts=outcome.secret_supports)
+    decoys = problem.cover.decoys
+    decoys = replace(
+        vicinity.near, sets=decoys.sets, counts=change.supports_after(decoys.sets, decoys.counts)
     )
+    item_counts = change.item_counts_after(problem.data.item_counts)
+    return Lineup(problem.data, item_counts, vicinity, secrets, decoys)
 
 
-def _companions(
-    tracer: Tracer, frequent: Itemsets, supports: Array, border: Itemsets | None, progress: Progress
-) -> dict[int, int]:
-    """For each support with no more than CROWD, the other itemsets that mining there adds."""
-    levels = np.unique(supports[supports > 0]).tolist()
-    if border is not None and len(border) > CROWD + 1:
-        crowded = np.sort(border.counts)[-CROWD - 2]  # The border alone is a crowd here, so spare the mining.
+def _assess(problem: Problem, lineup: Lineup | None, places: Array, is_marked: Array) -> list[Assessed]:
+    crowd, advice = max(2, problem.settings.crowd), _advice(problem)
+    targets = SetIndex(problem.targets).find(problem.secret_sets)
+    found: dict[int, Assessed] = {}
+    # The shortest come first, since a secret that holds another shares its verdict.
+    for k in np.argsort(problem.secret_sets.lengths, kind="stable").tolist():
+        secret = problem.secret_sets.between(k, k + 1)
+        if problem.secret_supports[k] < problem.hide_below:
+            found[k] = Assessment(COVERED, None, "it was rare already, so nothing was done to it"), ()
+        elif targets[k] < 0:
+            inner = next(
+                int(j) for j in np.flatnonzero(supports(secret, problem.secret_sets)) if targets[j] >= 0
+            )
+            reason = f"it goes with its part {problem.data.describe(problem.secret_sets[inner])}"
+            found[k] = found[inner][0]._replace(reason=reason, advice=""), found[inner][1]
+        elif is_marked[k]:
+            reason = "most rows that lost it are now shorter than any original, which shows what is missing"
+            found[k] = Assessment(STANDS_OUT, 1, reason, _LEAVE_ROWS_OUT), ()
+        elif lineup is None:
+            reason = "there are too many itemsets near the threshold to look for its look-alikes"
+            found[k] = Assessment(STANDS_OUT, 1, reason, "Use a higher threshold."), ()
+        else:
+            assessment, suspects = _assess_target(problem, lineup, int(targets[k]), int(places[k]), crowd)
+            found[k] = (
+                assessment._replace(advice=advice if assessment.verdict == STANDS_OUT else ""),
+                suspects,
+            )
+    return [found[k] for k in range(len(found))]
+
+
+def _assess_target(problem: Problem, lineup: Lineup, target: int, place: int, crowd: int) -> Assessed:
+    if place >= 0:
+        companions = lineup.find(problem.cover.decoys.sets.take(problem.cover.companions[target]))
+        return lineup.assess(place, companions[companions >= 0], crowd)
+    parts = lineup.parts_of(problem.targets.between(target, target + 1))
+    if not len(parts):
+        return Assessment(
+            COVERED, None, "a part of it is now far under the threshold, so it does not show"
+        ), ()
+    return lineup.assess_part(int(parts[np.argmax(lineup.itemsets.counts[parts])]), problem.ideal, crowd)
+
+
+def _advice(problem: Problem) -> str:
+    if problem.settings.margin != "auto" or problem.settings.crowd < 2:
+        return "Hide it with the automatic margin and a crowd, which give it look-alikes."
+    if len(problem.data) < FEWEST_TRANSACTIONS:
+        return "This data is too small to give it cover."
+    return "Try a larger crowd, or hide below a lower threshold. Either loses more patterns."
+
+
+def _is_short(outcome: Outcome) -> Array:
+    """For each changed row, whether it is there, and shorter than any original."""
+    change = outcome.change
+    if change.left_out:
+        return np.zeros(len(change.rows), np.bool_)
+    return change.after.lengths < outcome.problem.data.rows.lengths.min(initial=1 << 31)
+
+
+def _is_marked_by_short_rows(outcome: Outcome) -> Array:
+    problem, is_short = outcome.problem, _is_short(outcome)
+    before, after = (
+        holders(rows.take(is_short), problem.secret_sets).lengths
+        for rows in (outcome.change.before, outcome.change.after)
+    )
+    return 2 * (before - after) > problem.secret_supports - outcome.secret_supports
+
+
+def _others_found(outcome: Outcome, vicinity: Vicinity | None, progress: Progress) -> dict[int, int]:
+    """For each secret's support with no more than MOST_COUNTED, the other itemsets that mining there adds."""
+    levels = ascending(outcome.secret_supports[outcome.secret_supports > 0]).tolist()
+    if vicinity and len(vicinity.near) > MOST_COUNTED + 1:
+        crowded = np.sort(vicinity.near.counts)[-MOST_COUNTED - 2]  # The border alone has too many here.
         levels = [level for level in levels if level > crowded]
-    # A search that goes well past a crowd costs little more, and is likelier to answer for every level.
-    low, high, limit = 0, len(levels), 2 * len(frequent) + 100 * CROWD
+    if not levels:
+        return {}
+    data, frequent = outcome.data_after, outcome.frequent_after
+    tracer = Tracer(data, levels[0])
+    # A search that goes well past the count costs little more, and is likelier to answer for every level.
+    low, high, limit = 0, len(levels), 2 * len(frequent) + 100 * MOST_COUNTED
     found: dict[int, int] = {}
-    while low < high and max(found.values(), default=0) <= CROWD:
+    while low < high and max(found.values(), default=0) <= MOST_COUNTED:
         # The lowest level answers for all and usually fits, so it goes first; then bisect.
         middle = (low + high) // 2 if low else 0
         traces = tracer.trace(levels[middle], FREQUENT, limit, progress=progress)
         if traces is None:
             low = middle + 1
         else:
-            new = traces.histogram(min(frequent.min_count, frequent.transactions + 1))
+            new = traces.histogram(min(frequent.min_count, len(data) + 1))
             found = {level: int(new[level:].sum()) - 1 for level in levels[middle:]}
             high = middle
-    return {level: others for level, others in found.items() if others <= CROWD}
-
-
-def _lift_ranks(
-    data: Transactions, secrets: Itemsets, border: Itemsets, reach: int
-) -> dict[int, tuple[int, int]]:
-    """Each secret's place, from the lowest lift, among the border itemsets within `reach` of its support."""
-    border = border.take(border.sets.lengths > 1)  # One item's lift is always 1.
-    lifts, own_lifts = border.log_lifts(data.item_counts), secrets.log_lifts(data.item_counts)
-    order = np.argsort(border.counts, kind="stable")
-    lifts, counts = lifts[order], border.counts[order]
-    listed = np.zeros(len(secrets) + 1, np.bool_)
-    listed[SetIndex(secrets.sets).find(border.sets)] = True
-    ranks = {}
-    for k in np.flatnonzero((secrets.counts > 0) & (secrets.sets.lengths > 1)).tolist():
-        first, end = np.searchsorted(counts, [secrets.counts[k] - reach, secrets.counts[k] + reach + 1])
-        lower = np.count_nonzero(lifts[first:end] < own_lifts[k] - 1e-9)
-        ranks[k] = (int(lower) + 1, int(end - first) + (not listed[k]))
-    return ranks
+    return {level: others for level, others in found.items() if others <= MOST_COUNTED}

@@ -1,9 +1,11 @@
-"""What there is to say of a result, as a small value. Holding one needs neither the data nor numba."""
+"""What there is to say of a job and of a result. Holding these values needs neither the data nor numba."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from fih_toolbox.evaluation.scores import Metrics
+from fih_toolbox.model.phrases import counted, listed
+from fih_toolbox.model.settings import Items
 
 
 @dataclass(frozen=True)
@@ -14,9 +16,49 @@ class Summary:
     gap: float | None
     lower_bound: int | None  #: No hiding has fewer side effects.
     lost_keeps: tuple[str, ...]  #: As messages show them.
+    cover_cost: int  #: How many of the side effects bought cover.
+    rows_left_out: int
+    verdict: str
+    verdict_text: str  #: The verdict as a sentence.
     given_away: int = 0  #: How many secrets can be proved frequent from what is shared.
 
     def record(self) -> dict[str, Any]:
         """Its figures, under the keys that a run of a comparison has."""
         figures = {"status": self.status, "gap": self.gap, "lower_bound": self.lower_bound}
         return {**asdict(self.metrics), **figures}
+
+
+class SecretPrice(NamedTuple):
+    items: Items
+    label: str
+    ceiling: int  #: The most transactions that may still hold it.
+    decoys: tuple[Items, ...]
+    decoy_labels: tuple[str, ...]
+    patterns: int  #: Those that go with its decoys, and the decoys themselves.
+
+
+@dataclass(frozen=True)
+class Price:
+    """What the decoys take with them, whatever the algorithm. Deleting items may lose a few more."""
+
+    secrets: tuple[SecretPrice, ...]  #: Of those that are still to be hidden.
+    decoys: int
+    patterns: int
+    ideal: int  #: All the patterns that hold no secret.
+    #: Where cover is dear: a smaller crowd, and the patterns that would go with its decoys.
+    cheaper: tuple[int, int] | None = None
+
+    def sentences(self) -> list[str]:
+        if not self.decoys:
+            return []
+        lines = [
+            f"Cover hides {counted(self.decoys, 'decoy')} with the secrets. That costs {self.patterns:,} of "
+            f"{counted(self.ideal, 'other pattern')}."
+        ]
+        for one in self.secrets:
+            if one.decoys:
+                decoys = listed(one.decoy_labels, quote=False)
+                lines.append(f"{one.label} goes with {decoys}: {counted(one.patterns, 'pattern')}.")
+        if self.cheaper:
+            lines.append(f"A crowd of {self.cheaper[0]} would cost {self.cheaper[1]:,}.")
+        return lines

@@ -16,6 +16,21 @@ class Effect:
     problem: Problem
     change: Change
 
+    @property
+    def transactions(self) -> int:
+        return len(self.problem.data) - self.change.left_out
+
+    @property
+    def min_count(self) -> int:
+        """A share is taken of the rows that remain."""
+        return self.problem.threshold.count(self.transactions)
+
+    @property
+    def hidden_below(self) -> int:
+        """The count that the secrets must be under."""
+        problem = self.problem
+        return problem.secrets[0].limit(self.transactions) if self.change.left_out else problem.hide_below
+
     @cached_property
     def ideal_supports(self) -> Array:
         """Each ideal itemset's support afterwards."""
@@ -40,12 +55,13 @@ class Effect:
     @cached_property
     def is_lost(self) -> Array:
         """For each ideal itemset, whether it is no longer frequent."""
-        return self.ideal_supports < self.problem.min_count
+        return self.ideal_supports < self.min_count
 
     @cached_property
     def survivors(self) -> Itemsets:
         """The ideal itemsets that are still frequent, with their new supports."""
-        return replace(self.problem.ideal, counts=self.ideal_supports).take(~self.is_lost)
+        after = replace(self.problem.ideal, counts=self.ideal_supports)
+        return replace(after, transactions=self.transactions, min_count=self.min_count).take(~self.is_lost)
 
     @property
     def lost_keeps(self) -> Sets:

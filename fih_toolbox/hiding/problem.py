@@ -1,14 +1,15 @@
 """One hiding problem, built once and shared by every algorithm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from fih_toolbox.hiding.margin import band_width, draw_ceilings
+from fih_toolbox.hiding.cover.plan import Cover, plan_cover
 from fih_toolbox.hiding.secrets import Secret
-from fih_toolbox.mining.counting import RowIndex, holders, supports
+from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.families import maximal_mask, minimal_mask, superset_mask
+from fih_toolbox.model.defaults import EDITS
 from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
@@ -26,7 +27,8 @@ class Problem:
     """Delete items from `data` so that each of `targets` is in no more rows than its ceiling.
 
     Only the *touched* rows, those that hold a target, can change. `rows`, `holders`, `held` and `groups`
-    number them from 0 in file order, and `deletions` turns those numbers back into the data's.
+    number them from 0 in file order, and `deletions` turns those numbers back into the data's. An algorithm
+    gets `with_decoys`.
     """
 
     data: Transactions
@@ -37,18 +39,61 @@ class Problem:
     secret_sets: Sets  #: Their items.
     secret_supports: Array
     hide_below: int  #: Every secret must end under this count.
-    margin: int  #: The width of the band that the ceilings were drawn from.
     targets: Sets  #: The minimal secrets that are not yet under `hide_below`.
     supports: Array  #: Of each target.
-    ceilings: Array  #: Of each target.
-    touched: Array  #: The data's row numbers.
-    holders: Sets  #: For each target, its touched rows.
+    cover: Cover
     keep: Sets  #: Ideal itemsets to put before all others.
     protected: Array  #: Items that are never deleted.
 
     @property
     def min_count(self) -> int:
         return self.frequent.min_count
+
+    @property
+    def ceilings(self) -> Array:
+        """The most rows that may still hold each target."""
+        return self.cover.ceilings
+
+    def ceilings_among(self, transactions: int) -> Array:
+        """The ceilings once rows are left out, so that this many remain."""
+        return self.ceilings * self.secrets[0].limit(transactions) // self.hide_below
+
+    @property
+    def margin(self) -> int:
+        """How far under `hide_below` the lowest ceiling is."""
+        return self.hide_below - int(self.ceilings.min(initial=self.hide_below - 1))
+
+    @property
+    def with_decoys(self) -> "Problem":
+        """The problem in which the decoys are targets too, and nothing tells them from the secrets."""
+        return self._with_decoys if len(self.cover.decoys) else self
+
+    @cached_property
+    def _with_decoys(self) -> "Problem":
+        decoys = self.cover.decoys
+        both = Itemsets.join(replace(decoys, sets=self.targets, counts=self.supports), decoys)
+        order = _in_order(both.sets, minimal_mask(both.sets))
+        targets, ceilings = both.take(order), np.concatenate([self.ceilings, self.cover.decoy_ceilings])
+        cover = Cover.without_decoys(targets, ceilings[order])
+        return replace(self, targets=targets.sets, supports=targets.counts, cover=cover)
+
+    @cached_property
+    def _touched_and_holders(self) -> tuple[Array, Sets]:
+        rows = holders(self.data.rows, self.targets)
+        is_touched = np.zeros(len(self.data), np.bool_)
+        is_touched[rows.items] = True
+        places = np.cumsum(is_touched, dtype=np.int32) - np.int32(1)
+        return np.flatnonzero(is_touched), Sets(rows.offsets, places[rows.items])
+
+    @property
+    def touched(self) -> Array:
+        """The data's row numbers."""
+        return self._touched_and_holders[0]
+
+    @property
+    def holders(self) -> Sets:
+        """For each target, its touched rows."""
+        return self._touched_and_holders[1]
 
     @property
     def needs(self) -> Array:
@@ -128,6 +173,10 @@ def build_problem(
     seed = settings.seed
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
         raise InputError(f"The seed must be a whole number from 0 to 2^63 - 1, not {seed}.", option="seed")
+    if settings.edit not in (None, *EDITS):
+        raise InputError(
+            f"{settings.edit!r} is not a kind of edit. Choose from {', '.join(EDITS)}.", option="edit"
+        )
     lowest = Threshold.parse(settings.hide_below or threshold)
     if lowest.count(len(data)) > frequent.min_count:
         raise InputError(
@@ -138,16 +187,8 @@ def build_problem(
     hide_below = min(_hiding_count(data, secrets, one) for one in (threshold, lowest))
     progress.report("Finding the secrets' rows")
     secrets = distinct(secrets)
-    index = RowIndex(data.rows, secrets.items)
-    counts = index.supports(secrets)
-    wanted = np.flatnonzero(minimal_mask(secrets) & (counts >= hide_below))
-    # A fixed order makes the result independent of the order in which the secrets were listed.
-    wanted = np.array(sorted(wanted, key=lambda k: secrets[k].tolist()), np.int64)
-    targets = secrets.take(wanted)
-    rows = index.holders(targets)
-    is_touched = np.zeros(len(data), np.bool_)
-    is_touched[rows.items] = True
-    width = band_width(settings.margin, data, frequent, hide_below, len(targets), progress)
+    counted = replace(frequent, sets=secrets, counts=supports(data.rows, secrets))
+    targets = counted.take(_in_order(secrets, minimal_mask(secrets) & (counted.counts >= hide_below)))
     problem = Problem(
         data=data,
         frequent=frequent,
@@ -155,19 +196,21 @@ def build_problem(
         settings=settings,
         secrets=tuple(Secret(items, hide_below, (threshold, lowest)) for items in secrets),
         secret_sets=secrets,
-        secret_supports=counts,
+        secret_supports=counted.counts,
         hide_below=hide_below,
-        margin=width,
-        targets=targets,
-        supports=counts[wanted],
-        ceilings=draw_ceilings(data, targets, hide_below, width, int(seed)),
-        touched=np.flatnonzero(is_touched),
-        holders=Sets(rows.offsets, (np.cumsum(is_touched, dtype=np.int32) - np.int32(1))[rows.items]),
+        targets=targets.sets,
+        supports=targets.counts,
+        cover=Cover.without_decoys(targets, np.full(len(targets), hide_below - 1)),
         keep=Sets.of(map(data.ids, settings.keep)),
         protected=np.array(data.ids(settings.protect), np.int32),
     )
     _check_wishes(problem)
-    return problem
+    return replace(problem, cover=plan_cover(data, frequent, targets, hide_below, settings, progress))
+
+
+def _in_order(sets: Sets, wanted: Array) -> Array:
+    """A fixed order makes the result independent of the order in which the secrets were listed."""
+    return np.array(sorted(np.flatnonzero(wanted), key=lambda k: sets[k].tolist()), np.int64)
 
 
 def _hiding_count(data: Transactions, secrets: Sets, threshold: Threshold) -> int:

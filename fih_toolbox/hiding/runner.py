@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fih_toolbox.hiding.algorithm import Algorithm, Options
+from fih_toolbox.hiding.edits import EDITORS
 from fih_toolbox.hiding.effect import Effect
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.hiding.solution import OPTIMAL, Solution
+from fih_toolbox.hiding.solution import DONE, OPTIMAL, Solution
 from fih_toolbox.mining.change import Change
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import FihError, HidingError
@@ -33,24 +34,33 @@ def run_algorithm(
     if not len(problem.targets):
         return Hiding(Edits(), OPTIMAL, 0.0, lower_bound=0)
     progress.report("Finding the ideal itemsets")
-    _ = problem.border, problem.held, problem.groups  # Shared work is charged to no algorithm.
+    posed = problem.with_decoys
+    _ = posed.border, posed.held, posed.groups  # Shared work is charged to no algorithm.
     progress.report(f"Running {algorithm.name}")
     began = time.perf_counter()
     try:
-        returned = algorithm.function(problem, options, progress)
+        returned = algorithm.function(posed, options, progress)
     except (FihError, MemoryError):
         raise
     except Exception as error:
         raise HidingError(f"{algorithm.name} failed: {type(error).__name__}: {error}") from error
-    seconds = time.perf_counter() - began
     solution = Solution(returned) if isinstance(returned, Deletions) else returned
     if not isinstance(solution, Solution) or not isinstance(solution.deletions, Deletions):
         raise HidingError(f"{algorithm.name} returned {type(returned).__name__}, not Deletions.")
-    edits = Edits(Deletions.of(solution.deletions.rows, solution.deletions.items))
-    change = Change.of(problem.data, edits)
-    _check_ceilings(problem, algorithm.name, change)
+    deletions = Deletions.of(solution.deletions.rows, solution.deletions.items)
+    edits = EDITORS[problem.settings.edit or "delete"](posed, deletions)
+    seconds = time.perf_counter() - began
+    change = Change.of(problem.data, Edits(deletions))
+    _check_ceilings(posed, algorithm.name, change)
+    if len(edits.left_out):
+        check_guarantee(problem, algorithm.name, Change.of(problem.data, edits))
+        # What it proved of deleting items says nothing of leaving their rows out.
+        return Hiding(edits, DONE if solution.status == OPTIMAL else solution.status, seconds)
     check_guarantee(problem, algorithm.name, change)
-    return Hiding(edits, solution.status, seconds, solution.gap, solution.lower_bound)
+    bound = solution.lower_bound
+    if bound is not None:
+        bound += len(problem.ideal) - len(posed.ideal)  # The patterns that go with the decoys.
+    return Hiding(edits, solution.status, seconds, solution.gap, bound)
 
 
 def check_guarantee(problem: Problem, name: str, change: Change) -> None:

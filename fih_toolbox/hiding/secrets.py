@@ -33,9 +33,13 @@ class Secret:
         """The itemsets whose supports decide whether it is hidden."""
         return (self.items,)
 
+    def limit(self, transactions: int) -> int:
+        """The least support at which it is not hidden, in data with this many transactions."""
+        return min(self.below, *(threshold.count(transactions) for threshold in self.thresholds))
+
     def judge(self, supports: Sequence[int], transactions: int) -> Standing:
         """`supports` are those of `counted`, in data with this many transactions."""
-        limit = min(self.below, *(threshold.count(transactions) for threshold in self.thresholds))
+        limit = self.limit(transactions)
         return Standing(self, supports[0], limit, supports[0] < limit)
 
 

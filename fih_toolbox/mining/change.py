@@ -8,6 +8,7 @@ from fih_toolbox.mining.counting import supports
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import HidingError
 from fih_toolbox.model.overlap import overlaps
+from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
@@ -21,6 +22,7 @@ class Change:
     after: Sets
     deleted: int
     added: int = 0
+    left_out: int = 0  #: How many of the rows are left out.
 
     @staticmethod
     def of(data: Transactions, edits: Edits) -> "Change":
@@ -30,19 +32,30 @@ class Change:
             raise HidingError("An edit names a row that the data does not have.")
         before = Transactions(data.rows.take(rows), data.names)
         after = before.edited(edits.among_changed_rows())
-        return Change(rows, before.rows, after.rows, before.occurrences - after.occurrences)
+        return Change(
+            rows, before.rows, after.rows, before.occurrences - after.occurrences, 0, len(edits.left_out)
+        )
 
     @staticmethod
     def between(old: Sets, new: Sets) -> "Change":
-        """Compare row by row. Both have the same number of rows and the same item ids."""
+        """Compare row by row. Both have the same number of rows and the same item ids.
+
+        If every row that differs is empty, and deleting one item would not do that, rows were left out.
+        """
         shared = overlaps(old, new)
         rows, stayed = np.flatnonzero((shared < old.lengths) | (shared < new.lengths)), int(shared.sum())
-        return Change(rows, old.take(rows), new.take(rows), len(old.items) - stayed, len(new.items) - stayed)
+        before, after = old.take(rows), new.take(rows)
+        left_out = len(rows) if not len(after.items) and len(before.items) > len(rows) else 0
+        return Change(rows, before, after, len(old.items) - stayed, len(new.items) - stayed, left_out)
 
     @property
     def emptied(self) -> int:
         """How many fewer transactions a reader finds."""
         return int(np.count_nonzero(self.before.lengths)) - int(np.count_nonzero(self.after.lengths))
+
+    def item_counts_after(self, item_counts: Array) -> Array:
+        items = len(item_counts)
+        return item_counts - tally(self.before.items, items) + tally(self.after.items, items)
 
     def supports_after(self, sets: Sets, supports_before: Array) -> Array:
         return supports_before - supports(self.before, sets) + supports(self.after, sets)

@@ -3,4 +3,6 @@
 MAX_ITEMSETS = 20_000_000
 KINDS = ("frequent", "closed", "maximal")
 DEFAULT_ALGORITHM = "least-loss"
+CROWD = 5
+EDITS = ("delete", "rows")
 SOLVER_SECONDS = 30.0

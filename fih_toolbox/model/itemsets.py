@@ -30,6 +30,11 @@ class Itemsets:
     #: The data, if these are all of its frequent itemsets. Taking some of them unsets it.
     _all_of: Transactions | None = field(default=None, init=False)
 
+    @staticmethod
+    def join(*parts: "Itemsets") -> "Itemsets":
+        counts = np.concatenate([part.counts for part in parts])
+        return replace(parts[0], sets=Sets.join(*(part.sets for part in parts)), counts=counts)
+
     def __len__(self) -> int:
         return len(self.sets)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 
-def listed(names: Iterable[str], most: int = 6) -> str:
+def listed(names: Iterable[str], most: int = 6, quote: bool = True) -> str:
     """Some names for a message."""
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(quoted(name) for name in names[:most]) + more
+    return ", ".join(quoted(name) if quote else name for name in names[:most]) + more
 
 
 def quoted(text: str) -> str:

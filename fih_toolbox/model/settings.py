@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fih_toolbox.model.defaults import MAX_ITEMSETS
+from fih_toolbox.model.defaults import CROWD, MAX_ITEMSETS
 
 #: An itemset, as its items' names in code-point order.
 Items = tuple[str, ...]
@@ -13,6 +13,8 @@ class Settings:
     """Every value can be stored as JSON. They are checked when a problem is built from them."""
 
     margin: str = "auto"
+    crowd: int = CROWD  #: How many itemsets each secret should be lost among, itself included.
+    edit: str | None = None  #: One of `EDITS`, or None for the one that suits the data.
     hide_below: str | None = None  #: The lowest threshold that the recipient might use.
     seed: int = 0
     keep: tuple[Items, ...] = ()

@@ -118,6 +118,8 @@ def _settings(stored: dict[str, Any]) -> Settings:
     stored = {**asdict(Settings()), **stored}
     return Settings(
         margin=_field(stored, "margin", str),
+        crowd=_field(stored, "crowd", int),
+        edit=_field(stored, "edit", str, optional=True),
         hide_below=_field(stored, "hide_below", str, optional=True),
         seed=_field(stored, "seed", int),
         keep=_itemsets(stored, "keep"),

@@ -54,11 +54,11 @@ class Proof:
 class Prover:
     """Finds proofs from `counts`, which has the released support of each node of the tree, or 0."""
 
-    def __init__(self, data: Transactions, tree: Tree, counts: Array) -> None:
+    def __init__(self, data: Transactions, tree: Tree, counts: Array, transactions: int) -> None:
         self._data, self._tree = data, tree
         self._same_ids = np.arange(len(data.names), dtype=np.int32)
         # The empty set follows the nodes, and the last place is for what is not found.
-        self._empty, self._counts = len(counts), np.append(counts, [len(data), 0])
+        self._empty, self._counts = len(counts), np.append(counts, [transactions, 0])
 
     def proofs(self, missing: Sets, least: int, progress: Progress = SILENT) -> tuple[Proof, ...]:
         """A proof for each of these unreleased itemsets that the rule puts at `least` or more."""

@@ -26,6 +26,10 @@ class ReleaseOutcome(Outcome):
         return ReleaseOutcome(problem, Change.of(problem.data, Edits()), counts, index)
 
     @cached_property
+    def is_lost(self) -> Array:
+        return self.ideal_supports == 0
+
+    @cached_property
     def ideal_supports(self) -> Array:
         return self.counts[self.problem.is_ideal]
 
@@ -35,10 +39,10 @@ class ReleaseOutcome(Outcome):
         counts[nodes >= 0] = self.counts[nodes[nodes >= 0]]
         return counts
 
-    def metrics(self, seconds: float = 0.0, ghosts: int = 0) -> Metrics:
+    def metrics(self, seconds: float = 0.0) -> Metrics:
         lengths = self.problem.frequent.sets.lengths
         return replace(
-            super().metrics(seconds, ghosts),
+            super().metrics(seconds),
             items_deleted=None,
             rows_changed=None,
             dissimilarity=int(lengths[self.counts == 0].sum()) / max(1, int(lengths.sum())),

@@ -112,7 +112,7 @@ def test_a_report_vouches_only_for_an_export_that_was_checked(folder):
 def test_a_report_tells_of_the_columns_that_really_left(folder):
     result = fih.hide(orders(), "secrets.txt", 3, "mm1")
     export = result.save("out.csv", columns="all")
-    expected = build_report(result, export, exposure=result.exposure_with("all"))
+    expected = build_report(result, export, columns="all")
     assert build_report(result, export) == expected
     assert "These leave: 'order', 'item', 'member'." in str(expected.blocks)
 

@@ -3,7 +3,6 @@ import math
 import tempfile
 from fractions import Fraction
 from pathlib import Path
-from unittest import mock
 
 import brute
 import pytest
@@ -82,65 +81,6 @@ def test_verify_scores_any_tools_output(case, data):
     assert figures(verdict.metrics) == pytest.approx(brute.metrics(rows, after, secrets, min_count))
 
 
-@settings(max_examples=120)
-@given(brute.hiding_cases(), st.sampled_from([0, 3, 1000]))
-def test_exposure_matches_brute_force(case, crowd):
-    rows, secrets, min_count = case
-    result = fih.hide(loaded(rows), secrets, min_count, "ma", margin=min_count // 2)
-    after = exported(result)
-    supports = brute.frequent(after, 1)
-    border = brute.negative_border(brute.frequent(after, min_count), "abcdefg")
-
-    def lift(x):
-        return Fraction(supports[x] * len(rows) ** (len(x) - 1), math.prod(supports[frozenset(i)] for i in x))
-
-    with mock.patch("fih_toolbox.evaluation.exposure.CROWD", crowd):
-        exposure = result.exposure
-    for found in exposure.secrets:
-        secret, level = frozenset(found.items), found.reappears_at
-        assert level == supports.get(secret, 0)
-        others = sum(level <= n < min_count for n in supports.values()) - 1
-        assert found.among == (others if level and others <= crowd else None)
-        if level and len(secret) > 1:
-            reach = max(1, min_count // 10)
-            peers = {x for x in border if len(x) > 1 and x in supports and abs(supports[x] - level) <= reach}
-            rank = 1 + sum(lift(x) < lift(secret) for x in peers)
-            assert (found.lift_rank, found.lift_peers) == (rank, len(peers | {secret}))
-    assert result.exposure.short_rows == sum(len(row) < min(map(len, rows)) for row in after)
-
-
-def test_a_crowd_of_over_a_thousand_is_not_counted():
-    rows = [[f"i{k}" for k in range(11)]] + [["a", "b"]] * 3
-    (found,) = fih.hide(rows, [["a", "b"]], 2).exposure.secrets
-    assert (found.reappears_at, found.among) == (1, None)
-    assert "over 1,000" in found.sentence(2)
-
-
-def look_alike_rows(supports):
-    """The secret {s, t}, and a negative-border pair with each of these supports."""
-    rows = [["s", "t"]] * 150
-    for k, support in enumerate(supports):
-        rows += [[f"p{k}", f"q{k}"]] * support + [[f"p{k}"], [f"q{k}"]] * (100 - support)
-    return rows
-
-
-@pytest.mark.parametrize(
-    ("supports", "width"), [([99] * 10, 1), ([99] * 9 + [96, 95], 4), ([99] * 9 + [80], 10)]
-)
-def test_the_margin_is_the_narrowest_band_with_ten_look_alikes(supports, width):
-    assert fih.prepare(look_alike_rows(supports), [["s", "t"]], 100).problem.margin == width
-
-
-def test_ceilings_cover_the_band_and_depend_on_the_original_data():
-    def ceilings(rows):
-        data = fih.load(rows)
-        return [fih.prepare(data, [["s", "t"]], 100, margin=4, seed=n).problem.ceilings[0] for n in range(40)]
-
-    rows = look_alike_rows([])
-    assert set(ceilings(rows)) == {96, 97, 98, 99}
-    assert ceilings(rows) == ceilings(rows) != ceilings([*rows, ["x"]])
-
-
 @settings(max_examples=20)
 @given(brute.hiding_cases())
 def test_the_order_of_the_secrets_does_not_matter(case):
@@ -158,6 +98,8 @@ def test_the_order_of_the_secrets_does_not_matter(case):
         ({"hide_below": 3}, "cannot be higher"),
         ({"margin": 3}, "from 0 to 2"),
         ({"margin": "wide"}, "margin must be"),
+        ({"crowd": 0}, "crowd must be"),
+        ({"edit": "swap"}, "not a kind of edit"),
         ({"seed": -1}, "seed must be"),
         ({"time_limit": 0}, "at least"),
         ({"algorithm": "best"}, "Choose from"),

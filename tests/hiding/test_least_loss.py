@@ -149,7 +149,7 @@ def test_stop_keeps_the_best_so_far():
             return bool(self.seen)
 
     progress = Impatient()
-    result = fih.hide(shop(2), [["a", "b"], ["c", "d"]], 20, progress=progress)
+    result = fih.hide(shop(2), [["a", "b"], ["c", "d"]], 20, margin=0, progress=progress)
     assert result.status == "stopped"
     assert progress.seen.startswith(f"Best so far: {result.metrics.side_effects} lost")
 

@@ -155,7 +155,8 @@ def test_no_default_release_lets_a_secret_be_proved(case, rule, margin, data):
     rows, secrets, min_count = case
     lowest = data.draw(st.sampled_from([min_count, (min_count + 1) // 2]))
     release = fih.patterns(rows, secrets, min_count, rule, margin=margin, hide_below=lowest)
-    for secret in secrets:
+    victims = [] if margin == 0 else list(map(release.job.problem.data.named, release.victims))
+    for secret in [*secrets, *victims]:
         assert least_support(release, secret, "abcde") <= lowest - 1 + 1e-6
 
     edited = release.job.problem.data.edited(release.hiding.edits)
@@ -175,14 +176,14 @@ def test_the_program_does_prove_a_secret_from_true_counts(rule):
     assert least_support(fih.patterns(rows, [set("abc")], 5, rule), "abc", "abc") < 5
 
 
-def test_a_victim_that_the_counts_prove_is_reported_and_can_be_hidden():
+def test_the_counts_prove_a_victim_only_with_the_papers_settings():
     rows = [list("abc")] * 6 + [list("ab"), list("ac"), list("bc")] * 6
-    release = fih.patterns(rows, [set("abc")], 5)
-    (proof,) = release.provable_victims
-    assert least_support(release, proof.secret, "abc") >= 5
-    assert "make each a secret" in release.findings()[0].text
-    closed = fih.patterns(rows, [set("abc"), set(proof.secret)], 5)
-    assert least_support(closed, proof.secret, "abc") < 5 and not closed.provable_victims
+    papers = fih.patterns(rows, [set("abc")], 5, margin=0)
+    (proof,) = papers.provable_victims
+    assert least_support(papers, proof.secret, "abc") >= 5
+    assert papers.verdict == "stands out" and "prove that a missing pair" in papers.findings()[0].text
+    default = fih.patterns(rows, [set("abc")], 5)
+    assert least_support(default, proof.secret, "abc") < 5 and not default.provable_victims
 
 
 def test_a_wish_that_the_rule_removes_is_reported():
@@ -206,12 +207,13 @@ def test_chess_gives_secrets_away_only_as_published(shared):
     job = fih.prepare(shared / "data/benchmark/chess.dat.xz", shared / "cases/chess-2557-50.txt", 2557)
     assert len(fih.release(job, as_published=True).provable) >= 40
     release = fih.release(job, time_limit=1)
-    prover = Prover(job.problem.data, release.tree, release.counts)
+    prover = Prover(job.problem.data, release.tree, release.counts, len(job.problem.data))
     assert np.any(release.counts) and not prover.proofs(job.problem.secret_sets, 2557)
 
 
-def test_a_table_is_warned_of_what_its_columns_give_away(tmp_path):
+def test_a_column_that_is_never_blank_undoes_only_a_witness_with_blanks(tmp_path):
     (tmp_path / "table.csv").write_text("size,colour\n" + "big,red\nbig,blue\nsmall,red\n" * 3)
-    release = fih.patterns(fih.load(tmp_path / "table.csv", layout="table"), [{"size=big", "colour=red"}], 3)
-    assert "never blank" in " ".join(release.sentences())
-    assert "never blank" not in " ".join(fih.patterns(FULL, [set("ab")], 2).sentences())
+    data, secret = fih.load(tmp_path / "table.csv", layout="table"), {"size=big", "colour=red"}
+    assert "never blank" in " ".join(fih.patterns(data, [secret], 3, edit="delete").sentences())
+    counts = brute.as_dict(fih.patterns(data, [secret], 3).itemsets)
+    assert counts[frozenset(["size=big"])] - counts[frozenset(["size=big", "colour=blue"])] < 3

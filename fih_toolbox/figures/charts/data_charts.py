@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fih_toolbox.evaluation.findings import Exposure, SecretExposure
+from fih_toolbox.evaluation.verdicts import Exposure, SecretExposure
 from fih_toolbox.figures.charts.values import Bar, BarRow, Bars, Range, Ranges
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions
@@ -29,7 +29,7 @@ def item_bars(data: Transactions, most: int = 30) -> Bars:
 def loss_bars(result: "Result", most: int = 30) -> Bars:
     """In baskets and, where the file has quantities, in units."""
     data, units = result.job.problem.data, result.job.dataset.units_lost(result.edits)
-    lost = np.bincount(result.deletions.items, minlength=len(data.names))
+    lost = data.item_counts - result.outcome.change.item_counts_after(data.item_counts)
     rows = []
     for k in _largest(lost, most):
         share = float(lost[k] / data.item_counts[k])
@@ -51,8 +51,7 @@ def most_exposed_first(exposure: Exposure) -> list[SecretExposure]:
 def exposure_chart(exposure: Exposure, hide_below: int, most: int | None = None) -> Ranges:
     secrets = most_exposed_first(exposure)[:most]
     rows = tuple(
-        Range(one.items, one.label, one.support_before, one.reappears_at, one.sentence(exposure.min_count))
-        for one in secrets
+        Range(one.items, one.label, one.support_before, one.reappears_at, one.sentence()) for one in secrets
     )
     note = _part(len(rows), len(exposure.secrets), "nearest the threshold")
     return Ranges("Where each secret ended", note, rows, exposure.min_count, hide_below)

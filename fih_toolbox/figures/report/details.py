@@ -2,35 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from pathlib import Path
-from typing import NamedTuple
 
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
-from fih_toolbox.evaluation.findings import CROWD, Exposure
+from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, show_metric
-from fih_toolbox.figures.charts.data_charts import exposure_chart, loss_bars, most_exposed_first
+from fih_toolbox.evaluation.verdicts import Exposure
+from fih_toolbox.figures.charts.data_charts import exposure_chart, loss_bars
 from fih_toolbox.figures.charts.run_charts import RunRecord, metric_bars
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.tree import tree_scene
 from fih_toolbox.figures.report.document import Block, Heading, Paragraph, TextTable
-from fih_toolbox.figures.report.summary import commonest_first, commonest_lost
+from fih_toolbox.figures.report.summary import SECRETS_HEADER, SECRETS_WIDTHS, commonest_lost, secret_rows
+from fih_toolbox.files.dataset import Export
 from fih_toolbox.hiding.registry import algorithms
+from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.phrases import counted, listed
+from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.version import VERSION
 from fih_toolbox.releases.catalog import find_rule
 
 _CHART_ROWS, _MOST_SENTENCES, _MOST_SECRETS = 12, 30, 2000
 
 
-class Written(NamedTuple):
-    """A file that was read back and checked."""
-
-    path: Path
-    sha256: str
-
-
-def settings(run: Result | Release, notes: Sequence[str]) -> Iterator[Block]:
+def settings(run: Shareable, notes: Sequence[str]) -> Iterator[Block]:
     problem, dataset = run.job.problem, run.job.dataset
     data = problem.data
     known = find_rule(run.algorithm) if isinstance(run, Release) else algorithms().get(run.algorithm)
@@ -42,7 +37,8 @@ def settings(run: Result | Release, notes: Sequence[str]) -> Iterator[Block]:
         "Data": size,
         "Minimum support": f"{problem.min_count:,}, which gives {counted(len(problem.frequent), 'pattern')}",
         "Hidden below": "" if unedited else f"{problem.hide_below:,}",
-        "Margin": "" if unedited else f"{problem.margin:,}",
+        "Cover": "" if unedited else _cover(problem.settings),
+        "Decoys": listed(map(data.describe, run.decoys.sets), 20, quote=False),
         "Algorithm": f"{run.algorithm} ({about})" if about else run.algorithm,
         "Options": ", ".join(f"{name} = {value}" for name, value in run.options.items() if value is not None),
         "Status": run.status + (f", gap {gap:.2%}" if gap else ""),
@@ -56,7 +52,13 @@ def settings(run: Result | Release, notes: Sequence[str]) -> Iterator[Block]:
     yield TextTable((), tuple((name, value) for name, value in rows.items() if value), (1, 4), most_lines=10)
 
 
-def metrics(run: Result | Release, others: Sequence[RunRecord]) -> Iterator[Block]:
+def _cover(settings: Settings) -> str:
+    if settings.margin == "auto":
+        return f"A crowd of {settings.crowd:,} for each secret"
+    return f"No decoys, and a margin of {settings.margin}"
+
+
+def metrics(run: Shareable, others: Sequence[RunRecord]) -> Iterator[Block]:
     values = asdict(run.metrics)
     rows = tuple((TITLES[key], show_metric(key, value), MEANINGS[key]) for key, value in values.items())
     yield Heading("Metrics")
@@ -65,12 +67,12 @@ def metrics(run: Result | Release, others: Sequence[RunRecord]) -> Iterator[Bloc
         yield metric_bars([{**values, "algorithm": run.algorithm}, *others])
 
 
-def charts(run: Result | Release, exposure: Exposure | None) -> Iterator[Block]:
+def charts(run: Shareable, exposure: Exposure) -> Iterator[Block]:
     problem = run.job.problem
     yield Heading("Charts")
     if isinstance(run, Release):
         yield tree_scene(run)
-    elif exposure:
+    elif isinstance(run, Result):
         yield exposure_chart(exposure, problem.hide_below, _CHART_ROWS)
         yield loss_bars(run, _CHART_ROWS)
         yield lattice_scene(problem.data, problem.frequent, problem, right=run)
@@ -80,15 +82,14 @@ def charts(run: Result | Release, exposure: Exposure | None) -> Iterator[Block]:
             (problem.data.describe(ids), f"{count:,}")
             for ids, count in zip(lost.sets, lost.counts, strict=True)
         )
-        some = f": the commonest {len(rows)} of {run.metrics.side_effects:,}" * (
-            run.metrics.side_effects > len(rows)
-        )
+        total = run.metrics.side_effects
+        some = f": the commonest {len(rows)} of {total:,}" if total > len(rows) else ""
         yield Heading(f"Patterns lost{some}")
         yield TextTable(("Pattern", "Support before"), rows, (6, 1.2), (1,))
 
 
-def verification(run: Result | Release, written: Written | None) -> Iterator[Block]:
-    problem, dataset = run.job.problem, run.job.dataset
+def verification(run: Shareable, written: Export | None) -> Iterator[Block]:
+    dataset = run.job.dataset
     yield Heading("Verification")
     if written is None:
         yield Paragraph("No exported file goes with this report, so none was verified.")
@@ -99,7 +100,7 @@ def verification(run: Result | Release, written: Written | None) -> Iterator[Blo
     else:
         yield Paragraph(
             "The export was read back and counted before it took its name. "
-            f"In it, every secret's support is below {problem.hide_below:,}."
+            f"In it, every secret's support is below {run.outcome.hidden_below:,}."
         )
     rows = [
         (
@@ -112,42 +113,24 @@ def verification(run: Result | Release, written: Written | None) -> Iterator[Blo
     yield TextTable((), tuple(rows), (1, 4))
 
 
-def appendix(run: Result | Release, exposure: Exposure | None) -> Iterator[Block]:
-    problem = run.job.problem
+def appendix(run: Shareable, exposure: Exposure, findings: Sequence[Finding]) -> Iterator[Block]:
+    yield from _sentences("What a recipient can still see", [finding.text for finding in findings])
     if isinstance(run, Release):
-        yield from _sentences("What the counts give away", [finding.text for finding in run.findings()])
         yield from _sentences("Why each victim went", run.victim_sentences())
-        header: tuple[str, ...] = ("Secret", "Support")
-        rows: list[tuple[str, ...]] = [
-            (problem.data.describe(problem.secret_sets[k]), f"{problem.secret_supports[k]:,}")
-            for k in commonest_first(run)[:_MOST_SECRETS]
-        ]
-    elif exposure:
-        yield from _sentences("Signs of editing", [finding.text for finding in exposure.edit_findings()])
-        header = ("Secret", "Before", "After", "Reappears among", "Rank by low lift")
-        rows = [
-            (
-                one.label,
-                f"{one.support_before:,}",
-                f"{one.reappears_at:,}",
-                "never"
-                if not one.reappears_at
-                else f"over {CROWD:,}"
-                if one.among is None
-                else f"{one.among:,}",
-                "n/a" if one.lift_rank is None else f"{one.lift_rank:,} of {one.lift_peers:,}",
-            )
-            for one in most_exposed_first(exposure)[:_MOST_SECRETS]
-        ]
+    guesses = tuple(
+        (one.title, "; ".join(f"{suspect.label} ({suspect.kind})" for suspect in one.suspects[:3]))
+        for one in exposure.guesses
+        if one.suspects
+    )
+    if guesses:
+        yield Heading("A recipient's best guesses")
+        yield TextTable(("Ranking", "Its first three"), guesses, (3, 7))
     yield Heading("The secrets")
-    if exposure:
-        yield Paragraph(
-            "Mining at a secret's new support finds it again, among some other new patterns. It also stands "
-            "out if its lift is among the lowest of the itemsets that are just as near to being frequent."
-        )
-    yield TextTable(header, tuple(rows), (6, 1.3, 1.3, 2.2, 2.2)[: len(header)], (1, 2, 3, 4), most_lines=2)
-    if len(problem.secrets) > len(rows):
-        yield Paragraph(f"And {len(problem.secrets) - len(rows):,} more.")
+    yield Paragraph("A secret's crowd is the itemsets that a recipient cannot tell from it, itself included.")
+    rows = secret_rows(run, exposure)[:_MOST_SECRETS]
+    yield TextTable(SECRETS_HEADER, rows, SECRETS_WIDTHS, (1, 2, 3), most_lines=2)
+    if len(exposure.secrets) > len(rows):
+        yield Paragraph(f"And {len(exposure.secrets) - len(rows):,} more.")
 
 
 def _sentences(title: str, sentences: Sequence[str]) -> Iterator[Block]:

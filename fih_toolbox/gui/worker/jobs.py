@@ -90,8 +90,7 @@ def report(
     others = [context.store.runs[rival] for rival in rivals]
     records = [{**one.summary.record(), "algorithm": one.algorithm} for one in others if one.summary]
     done: Any = context.result(run_id)
-    exposure = context.exposure(run_id, columns)
-    made = build_report(done, written, records, exposure=exposure, progress=context)
+    made = build_report(done, written, records, progress=context)
     saving.write_report(made, to.path, True, to.inputs)
 
 

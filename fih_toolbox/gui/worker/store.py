@@ -13,7 +13,7 @@ from fih_toolbox.api.methods import find_method, restore, run_method
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
-from fih_toolbox.evaluation.findings import Exposure
+from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.gui.state.failures import DataChanged
 from fih_toolbox.gui.state.requests import ColumnChoice, Request
 from fih_toolbox.model.caching import Memo

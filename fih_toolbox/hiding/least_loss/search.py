@@ -10,6 +10,7 @@ from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.effect import Effect
 from fih_toolbox.hiding.least_loss.bounds import least_deletions, least_side_effects
 from fih_toolbox.hiding.least_loss.landscape import Position, build_landscape, bundle_rows, untouched
+from fih_toolbox.hiding.least_loss.rows import least_loss_rows
 from fih_toolbox.hiding.least_loss.stakes import find_stakes
 from fih_toolbox.hiding.least_loss.trials import OPENINGS, Chain
 from fih_toolbox.hiding.problem import Problem
@@ -40,8 +41,10 @@ def least_loss(problem: Problem, options: Options, progress: Progress) -> Soluti
     Guarantee: every secret is under its ceiling; `lower_bound` says how far from the best it can be.
     Cost: listing the rows of the itemsets at risk, then a fixed number of moves, or the time limit.
     """
-    search = Search(problem, problem.ideal, progress)
     effort = options["effort"] or (_TIMED_EFFORT if options["time_limit"] else 1.0)
+    if problem.settings.edit == "rows":
+        return least_loss_rows(problem, min(effort, _MOST_PATIENCE), options["time_limit"], progress)
+    search = Search(problem, problem.ideal, progress)
     best = search.run(effort, options["time_limit"])
     status = OPTIMAL if search.is_optimal(best) else search.interruption or DONE
     deletions = search.deletions(best)

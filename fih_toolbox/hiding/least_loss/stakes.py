@@ -58,7 +58,7 @@ def find_stakes(problem: Problem, ideal: Itemsets) -> Stakes:
     keeps = SetIndex(problem.keep).find(sets) >= 0
     index = RowIndex(problem.distinct_rows, sets.items)
     entries = index.supports(sets) + sets.lengths
-    picked, scale = _sample(entries, keeps, _MOST_ENTRIES, problem.rng())
+    picked, scale = sample_within(entries, keeps, _MOST_ENTRIES, problem.rng())
     candidates, sets = candidates[picked], sets.take(picked)
     groups, items = index.holders(sets), sets.keep(demand[sets.items] > 0)
 
@@ -90,7 +90,7 @@ def find_stakes(problem: Problem, ideal: Itemsets) -> Stakes:
     )
 
 
-def _sample(entries: Array, wanted: Array, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
+def sample_within(entries: Array, wanted: Array, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """One in every so many, and how many each stands for. The `wanted` have half the room to themselves."""
     steps = np.ones(len(entries), np.int64)
     if entries.sum() > most:

@@ -37,7 +37,9 @@ def cbma_costs(problem: Problem, rows: Array, progress: Progress) -> Cleaning:
     victims, frequent = _algorithm_1(problem, rows), problem.frequent
     # With the secrets' supports set to 0, they are the itemsets that are weak under a bar of 1.
     marked = replace(
-        frequent, counts=frequent.counts * (SetIndex(problem.secret_sets).find(frequent.sets) < 0)
+        frequent,
+        counts=frequent.counts
+        * (SetIndex(Sets.join(problem.secret_sets, problem.targets)).find(frequent.sets) < 0),
     )
     trie = Trie(marked, problem.data.item_counts)
     found = trie.tally(problem.rows.take(rows), victims, np.ones(len(victims.items)), progress)

@@ -1,0 +1,65 @@
+"""Work out what cover will cost before a run, and what it did cost after one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fih_toolbox.evaluation.outcome import Outcome
+from fih_toolbox.evaluation.summary import Price, SecretPrice
+from fih_toolbox.hiding.problem import Problem, build_problem
+from fih_toolbox.mining.counting import RowIndex, holders, supports
+from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sets import Array, ascending
+
+_DEAR_SHARE = 0.05
+
+
+def price_of(problem: Problem, progress: Progress = SILENT) -> Price:
+    data, cover, settings = problem.data, problem.cover, problem.settings
+    decoys = cover.decoys.sets
+    doomed = problem.ideal.sets.take(superset_mask(problem.ideal.sets, decoys))
+    index = RowIndex(doomed, decoys.items)
+    secrets = []
+    for k, target in enumerate(problem.targets):
+        own = decoys.take(cover.companions[k])
+        patterns = len(ascending(index.holders(own).items))
+        names, labels = tuple(map(data.named, own)), tuple(map(data.describe, own))
+        ceiling = int(problem.ceilings[k])
+        secrets.append(
+            SecretPrice(data.named(target), data.describe(target), ceiling, names, labels, patterns)
+        )
+    price = Price(tuple(secrets), len(decoys), len(doomed), len(problem.ideal))
+    if len(doomed) <= _DEAR_SHARE * len(problem.ideal) or settings.crowd <= 2:
+        return price
+    smaller = replace(settings, crowd=max(2, (settings.crowd + 1) // 2))
+    other = build_problem(data, problem.frequent, problem.secret_sets, problem.threshold, smaller, progress)
+    patterns = int(np.count_nonzero(superset_mask(problem.ideal.sets, other.cover.decoys.sets)))
+    return replace(price, cheaper=(smaller.crowd, patterns)) if patterns < len(doomed) else price
+
+
+def cover_cost(outcome: Outcome) -> int:
+    """The side effects that bought cover: those that the edits which merely hide the secrets do not cause."""
+    problem, change = outcome.problem, outcome.change
+    if not len(problem.cover.decoys) and (problem.ceilings == problem.hide_below - 1).all():
+        return 0
+    lost = problem.ideal.take(outcome.is_lost)
+    rows = _rows_that_hide(outcome)
+    before, after = change.before.take(rows), change.after.take(rows)
+    remaining = lost.counts - supports(before, lost.sets) + supports(after, lost.sets)
+    min_count = (
+        problem.threshold.count(len(problem.data) - len(rows)) if change.left_out else problem.min_count
+    )
+    return int(np.count_nonzero(remaining >= min_count))
+
+
+def _rows_that_hide(outcome: Outcome) -> Array:
+    """Places among the changed rows: for each secret, just enough of those in which it was broken."""
+    problem, change = outcome.problem, outcome.change
+    before, after = holders(change.before, problem.targets), holders(change.after, problem.targets)
+    needs = problem.supports - (outcome.hidden_below - 1)
+    chosen = np.zeros(len(change.rows), np.bool_)
+    for k, need in enumerate(needs.tolist()):
+        broken = np.setdiff1d(before[k], after[k], assume_unique=True)
+        chosen[broken[np.argsort(~chosen[broken], kind="stable")[:need]]] = True
+    return np.flatnonzero(chosen)
