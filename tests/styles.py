@@ -1,5 +1,6 @@
 """Ways in which people write transactions. Each writes its data afresh, and knows nothing of edits."""
 
+import json
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -167,5 +168,39 @@ STYLES = {
     "Python's lists": joined(
         lambda k, b: f'{k},"{b}"' if len(b) > 1 else f"{k},{b}", "id,items", ",", key="id"
     ),
+    "JSON": Style(lambda data: json.dumps([b for _, b in data]), {}, suffix=".json"),
+    "JSON of numbers, indented": Style(
+        lambda data: json.dumps([list(map(int, b)) for _, b in data], indent=2), {}, CODES, ".json"
+    ),
+    "JSON Lines with a count": Style(
+        lines(lambda k, b: json.dumps({"id": k, "items": b, "n": len(b)}, separators=(",", ":"))),
+        {},
+        suffix=".jsonl",
+        columns="all",
+    ),
+    "JSON of orders and their lines": Style(
+        lambda data: json.dumps(
+            [
+                {
+                    "order": 7000 + 3 * k * k,
+                    "total": cents(b),
+                    "lines": [{"line": n, "item": i, "amount": cents([i])} for n, i in enumerate(b, 1)],
+                }
+                for k, b in data
+            ]
+        ),
+        {},
+        suffix=".json",
+        columns="all",
+    ),
+    "sparse ARFF": Style(
+        lines(
+            lambda _, b: "{" + ", ".join(f"{k} t" for k, name in enumerate(WORDS) if name in b) + "}",
+            ARFF.replace("{t}", "{f,t}"),
+        ),
+        {},
+        suffix=".arff",
+    ),
+    "quantities in the names": baskets(lambda _, b: ",".join(f"{i}={units(i)}" for i in b), quantity="="),
     "braces": Style(lines(lambda _, b: "{" + ",".join(b) + "}"), {}),
 }

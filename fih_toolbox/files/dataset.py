@@ -50,11 +50,7 @@ class Dataset:
     @property
     def default_edit(self) -> str:
         """`rows` for a table, where a blank would show the edit, unless it only says present or absent."""
-        from fih_toolbox.files.layouts.wide import WideRuns
-
-        runs = self.reading.runs
-        is_table = self.layout == "table" and isinstance(runs, WideRuns) and not runs.only_says_present()
-        return "rows" if is_table else "delete"
+        return "delete" if self.layout != "table" or self.reading.runs.only_says_present() else "rows"
 
     def locate(self, rows: Sequence[int] | Array) -> list[str]:
         """Where each of these transactions is in the source: its line, or its key."""

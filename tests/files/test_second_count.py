@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import fih_toolbox as fih
+from fih_toolbox import files
 from fih_toolbox.files.export import planning
 from fih_toolbox.files.export.uncounted import Withheld
+from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import HidingError
 
 #: Options that make the reader take each cell for an item, as it is.
@@ -143,3 +145,14 @@ def test_a_header_that_is_a_basket_stays_behind(desk):
 def test_items_that_differ_in_a_hyphen_stay_apart_and_the_user_is_told(desk):
     done = export(desk, desk.load("red wine,tea\n" * 6 + "red-wine,tea\n" * 2, **NAIVE), {"red wine", "tea"})
     assert "'red-wine' was counted as another item than 'red wine'" in done.notes[-1]
+
+
+def test_a_comment_with_a_row_or_a_count_that_has_changed_stays_behind(desk):
+    head, rows = "@relation r\n@attribute a {p,q}\n@attribute b {x,y}\n@data\n", "p,x\nq,y\n" * 20
+    dataset = desk.load(f"% By us, 1987\n% Instances: 40\n{head}% 'p',y\n% fine, so far\n{rows}", "a.arff")
+    out = desk.folder / "out.arff"
+    files.write_export(dataset, Edits(left_out=np.array([0])), out, lambda _: None)
+    assert out.read_text() == f"% By us, 1987\n{head}% fine, so far\n{rows[4:]}"
+    dataset = desk.load("Lines: 1,000\norder,item\n" + "".join(f"{k},tea\n" for k in range(1000)), header=2)
+    assert desk.exported(dataset).startswith("Lines")
+    assert desk.exported(dataset, (0, "tea")).startswith("order")

@@ -19,7 +19,7 @@ def on_other_sheets(original: Dataset, other: Dataset, own: Found, watched: Arra
     parts, rows = [own.rows], own.transactions
     for sheet in other.source.sheets:
         is_own = sheet == other.options.sheet
-        if (is_own and other.options.with_hidden) or (
+        if (is_own and not other.source.hides_cells) or (
             reading := read_sheet(original, other.path or other.source.name, sheet)
         ) is None:
             continue

@@ -183,6 +183,8 @@ def _ways(original: Dataset, source: Source, base: ReadOptions) -> Iterator[Read
     header = old.header or 0
     tops = [list(map(sorted, each.grid.rows(0, header))) for each in (source, runs.source)]
     titled = source.columns is None and tops[0] == tops[1]  # The columns may be in another order.
+    if source.columns is None and set(source.grid.rows(0, 1)[0]) <= set(runs.source.columns or ()):
+        yield replace(same, header=1)  # Names that stood outside the grid are now its first row.
     if titled and (runs.source.columns is None or old.layout == "baskets"):
         yield replace(same, header=header)
     yield same

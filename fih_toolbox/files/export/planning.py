@@ -10,11 +10,12 @@ from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.export.lines import Lines
 from fih_toolbox.files.export.running_numbers import renumbered
 from fih_toolbox.files.export.totals import Total, find_totals, handed_on, recomputed
-from fih_toolbox.files.export.uncounted import withheld_records
+from fih_toolbox.files.export.uncounted import Prose, withheld_records
 from fih_toolbox.files.layouts.baskets import BasketRuns
 from fih_toolbox.files.layouts.layout import Removal
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.numbering import record_numbers
+from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.phrases import counted, listed
@@ -99,7 +100,12 @@ class ExportPlan:
                 f"The key became the transaction's number, in the column {cells.numbers_heading!r}."
             )
         mended = [one for one in self._mended(removal, cells, len(edits.left_out) > 0) if len(one.records)]
-        withheld = withheld_records(dataset, cells)
+        prose = Prose(dataset, edits)
+        if isinstance(source := dataset.source, TextSource):
+            cells = replace(cells, head=prose.cleaned(source.text.head))
+            if cells.head != source.text.head:
+                self.notes.append("Comments that give a row, an item or a count of the data stayed behind.")
+        withheld = withheld_records(dataset, cells, prose)
         self._note(mended, withheld.filled)
         dropped = (
             ascending(np.append(cells.dropped, withheld.records)) if len(withheld.records) else cells.dropped

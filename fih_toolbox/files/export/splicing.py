@@ -34,9 +34,9 @@ def spliced(source: TextSource, edits: GridEdits, report: OnFraction) -> Iterato
 def _head(source: TextSource, edits: GridEdits) -> bytes:
     """An ARFF header declares only the columns that leave."""
     if edits.columns is None:
-        return source.text.head
+        return edits.head
     stays = (column in edits.columns for column in range(len(source.columns or ())))
-    return _ATTRIBUTE.sub(lambda line: line[0] if next(stays) else b"", source.text.head)
+    return _ATTRIBUTE.sub(lambda line: line[0] if next(stays) else b"", edits.head)
 
 
 def _with_line_ends(source: TextSource, edits: GridEdits, blocks: Iterator[bytes]) -> Iterator[bytes]:

@@ -1,18 +1,26 @@
 """The rows of a source that are in no transaction. They leave only if they can give nothing away."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.detect.headings import is_numbered
+from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import GridEdits
-from fih_toolbox.model.sets import Array, ascending
+from fih_toolbox.model.edits import Edits
+from fih_toolbox.model.sets import Array, Sets, ascending
 
 _WORD = re.compile(r"[^\s,;:|{}\[\]()\"'#%]+")
 _LONGEST_NAME_WORDS = 8
+_COUNT = re.compile(r"(?<![\d.])\d+(?:[,.']\d{3})*(?!\.?\d)")
+#: A smaller number in a title is more likely a day or a till.
+_TELLING_COUNT = 32
+_COMMENT_LINE = re.compile(rb"(?m)^[ \t]*%[^\r\n]*\r?\n?")
+_QUOTES = " \r\n'\""
 
 
 class Withheld(NamedTuple):
@@ -33,8 +41,39 @@ def names_an_item(dataset: Dataset, text: str, numbers_too: bool = True) -> bool
     return any(matches(phrase) for phrase in {text, *phrases} if numbers_too or not phrase.isdigit())
 
 
-def withheld_records(dataset: Dataset, edits: GridEdits) -> Withheld:
-    """All but the data, the header, declarations, blank lines, and titles and comments that name no item."""
+class Prose:
+    """Judges titles and comments, which nobody has counted."""
+
+    def __init__(self, dataset: Dataset, edits: Edits) -> None:
+        self._dataset, counts = dataset, []
+        if len(edits.changed_rows):
+            counts += [
+                dataset.transactions.occurrences,
+                int(np.count_nonzero(dataset.reading.runs.entries.items)),
+            ]
+        if len(edits.left_out):
+            counts.append(len(dataset))
+        self._stale = {str(count) for count in counts if count >= _TELLING_COUNT}
+
+    def tells(self, text: str) -> bool:
+        """Whether it names an item, is a row that was put aside, or gives a count that the edits change."""
+        numbers = {re.sub(r"\D", "", number) for number in _COUNT.findall(text)}
+        return bool(numbers & self._stale) or names_an_item(self._dataset, text) or self._is_a_row(text)
+
+    def _is_a_row(self, text: str) -> bool:
+        columns, values = self._dataset.columns, text.lstrip("%# \t").split(",")
+        if self._dataset.source.is_sparse or len(values) != len(columns):
+            return values[0].startswith("{")
+        items = (f"{column}={value.strip(_QUOTES)}" for column, value in zip(columns, values, strict=True))
+        return 2 * sum(bool(self._dataset.reading.vocabulary.matches(item)) for item in items) > len(columns)
+
+    def cleaned(self, head: bytes) -> bytes:
+        """An ARFF header without the comments that tell."""
+        return _COMMENT_LINE.sub(lambda line: b"" if self.tells(line[0].decode()) else line[0], head)
+
+
+def withheld_records(dataset: Dataset, edits: GridEdits, prose: Prose) -> Withheld:
+    """All but the data, the header, declarations, blank lines, and titles and comments that tell nothing."""
     runs, grid, header = dataset.reading.runs, dataset.source.grid, edits.header
     is_other = np.ones(len(grid), bool)
     is_other[runs.counted_records()] = False
@@ -50,7 +89,11 @@ def withheld_records(dataset: Dataset, edits: GridEdits) -> Withheld:
     is_prose = ((others < header - 1) | np.isin(others, runs.remarks)) & ~stays
     for at in np.flatnonzero(is_prose).tolist():
         texts = grid.spell(cells[at])
-        stays[at] = not any(names_an_item(dataset, text) for text in (*texts, " ".join(texts)))
+        stays[at] = not any(map(prose.tells, (*texts, " ".join(texts), ",".join(texts))))
+    if isinstance(source := dataset.source, TextSource) and source.missing:  # ARFF's comments read as blanks.
+        tells = np.array([prose.tells(line) for line in _lines(source, others[is_blank])], bool)
+        stays[is_blank] &= ~tells
+        is_blank[is_blank] = ~tells
     if (
         dataset.layout == "baskets"
         and is_header.any()
@@ -59,6 +102,15 @@ def withheld_records(dataset: Dataset, edits: GridEdits) -> Withheld:
         stays &= ~is_header
     filled = others[~stays & ~is_blank]
     return Withheld(np.append(others[~stays], _doubled_blanks(others[is_blank], edits.dropped)), filled)
+
+
+def _lines(source: TextSource, records: Array) -> Iterator[str]:
+    firsts = source.parts.block_records
+    for block, some in enumerate(np.split(records, np.searchsorted(records, firsts[1:-1]))):
+        if len(some):
+            text, starts, _, bounds = source.cells(block)
+            lines = Sets(starts[bounds], text)
+            yield from (lines[record - firsts[block]].tobytes().decode() for record in some.tolist())
 
 
 def _is_a_basket(dataset: Dataset, heading: list[str]) -> bool:

@@ -56,6 +56,10 @@ class Runs:
         """The quantities of some entries, if the source has quantities."""
         return None
 
+    def only_says_present(self) -> bool:
+        """Whether an item that is deleted leaves no blank that would stand out."""
+        return True
+
     def cells_in(self, records: Array, column: int) -> Array:
         """Each record's cell in a column, or -1 if the record is too short."""
         offsets = self.source.grid.offsets
@@ -76,7 +80,7 @@ class Runs:
     def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
         """The columns that an export sends, given those that the user asks for."""
         if columns is not None and list(columns) != ["all"]:
-            raise InputError("Baskets have no columns to choose from: every item leaves.")
+            raise InputError("This file's rows have no columns to choose from: every item leaves.")
         return tuple(range(len(self.columns)))
 
     def heading(self, column: int) -> str:

@@ -38,6 +38,10 @@ class SparseRuns(Runs):
     #: The columns whose value is an item even where it is left out.
     implied: list[int]
 
+    def only_says_present(self) -> bool:
+        """A value that goes is then left out like most others, and no `?` is written."""
+        return not self.implied
+
     def edits(self, removal: Removal) -> GridEdits:
         offsets, records = self.entries.offsets, self.counted_records()
         runs = ascending(np.searchsorted(offsets, removal.entries, "right") - 1)

@@ -57,6 +57,8 @@ class GridEdits:
     numbers_heading: str = ""
     #: How many records stand above the data. New cells do not take their look from these.
     header: int = 0
+    #: What a text file has before its records: ARFF's declarations.
+    head: bytes = b""
 
     def touch(self, grid: Grid, start: int, stop: int) -> bool:
         first, last = grid.offsets[start], grid.offsets[stop]

@@ -25,6 +25,8 @@ class Source:
     #: What to tell the user about any export of it.
     export_notes: list[str] = field(default_factory=list)
     sheets: tuple[str, ...] = ()
+    #: Whether a sheet has hidden cells that are not in the grid.
+    hides_cells: bool = False
     #: Whether only the first rows were read.
     partial: bool = False
     #: How a missing value is spelled.

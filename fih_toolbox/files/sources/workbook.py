@@ -69,6 +69,7 @@ def open_workbook(
         grid=Grid.of_values(table, cells, report),
         settled={"sheet": sheet.name},
         notes=notes,
+        hides_cells=bool(hidden) and not options.with_hidden,
         export_notes=[_ONLY_VALUES, *stay_behind],
         sheets=tuple(book.sheet_names),
         partial=is_partial,
