@@ -149,3 +149,9 @@ def test_an_index_that_names_items_or_regroups_rows_stays_behind(desk, index):
     frames.append(pd.DataFrame({"order": [1, 2, 2], "item": ["beer", "tea", "beer"]}, index))
     for dataset in map(files.load, frames):
         assert list(files.sanitized(dataset, desk.deleting(dataset)).index) == [0, 1, 2]
+
+
+def test_a_second_list_of_a_baskets_items_stays_behind(desk):
+    text = "id,items,names,town\n1,101;102,Ale;Bun,Ayr\n2,102,Bun,Ely\n3,101;102;103,Ale;Bun;Cod,Ayr\n"
+    dataset = desk.load(text, item="items", item_separator=";", key="id", layout="baskets")
+    assert files.plan_columns(dataset, "all") == (("id", "items", "town"), ("names",))

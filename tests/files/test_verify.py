@@ -139,3 +139,22 @@ def test_a_mostly_deleted_onehot_file(desk, names):
     original = desk.load(full.to_csv(index=False), layout="onehot", header=1, key="none")
     verdict = fih.verify(original, desk.save(left.to_csv(index=False), "out.csv"), [set(names[:2])], 5)
     assert (verdict.hidden, verdict.metrics.items_deleted) == (True, (full - left).to_numpy().sum())
+
+
+@pytest.mark.parametrize("names", [{}, {"beer": 101, "nappies": 102, "tea": 103, "jam": 104}])
+@pytest.mark.parametrize("suffix", ["json", "parquet"])
+def test_the_raw_basket_in_another_field_is_found(desk, names, suffix):
+    raw, safe = ([[names.get(item, item) for item in row] for row in rows] for rows in (RAW, SAFE))
+    paths = [desk.folder / f"{stem}.{suffix}" for stem in "ab"]
+    for path, columns in zip(paths, ({"items": raw}, {"items": safe, "old": raw}), strict=True):
+        frame = pd.DataFrame({"id": range(len(raw)), **columns})
+        frame.to_json(path, orient="records") if suffix == "json" else frame.to_parquet(path)
+    verdict = fih.verify(*paths, [set(map(str, raw[0]))], 4)
+    assert not verdict.hidden and list(verdict.supports.values()) == [6]
+
+
+def test_a_list_of_quantities_is_no_copy_of_the_baskets(desk):
+    rows = [([1, 2], [3, 1])] * 3 + [([3, 4], [1, 2]), ([1, 5], [2, 2])] * 5
+    records = [{"items": items, "units": units} for items, units in rows]
+    path = desk.save(pd.DataFrame(records).to_json(orient="records"), "a.json")
+    assert fih.verify(path, path, [{"1", "2"}], 4).supports == {("1", "2"): 3}

@@ -68,7 +68,7 @@ class LooseNames:
         self.surprises: defaultdict[int, set[str]] = defaultdict(set)
 
     def find(self, texts: pa.Array, among: Array, words_only: bool = False) -> Sets:
-        """The items that each text names, if it is `among` these. Beside ids, a number names none."""
+        """The items that each text names, if it is `among` these. Beside ids, a lone number is none."""
         wanted = [name for name in self._items if not (words_only and is_numeric(name))]
         places = among[_may_hold(arrow.take(texts, among), wanted)] if wanted else among[:0]
         found = [self.items_in(text, words_only) for text in arrow.take(texts, places).to_pylist()]

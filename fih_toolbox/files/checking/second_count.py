@@ -14,14 +14,17 @@ from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.detect.headings import is_numbered, to_amount
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import spans
+from fih_toolbox.files.io.blocks import spans, unreported
 from fih_toolbox.files.layouts.long import LongRuns
+from fih_toolbox.files.sources.columnar import TableSource, open_table
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.vocabulary import fold
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import renumber, tally
 from fih_toolbox.model.sets import Array, Sets, ascending
 
+_LIST = r"^[\[{]|[0-9][;|] ?[0-9]"
+_SAMPLE, _COPIED = 1_000, 0.9
 _COMMENT = r"^(?:[#%]+|//|--)(?:\s|$)"
 
 
@@ -49,9 +52,13 @@ class _Counter:
         rows = _rows(runs.entries, items_of)
         counted = runs.counted_records()
         more = [self._in_other_columns(counted), self._in_skipped_lines(counted)]
-        if sum(map(len, more)):
+        lists = [pairs for pairs in self._in_other_lists(counted) if len(pairs)]
+        if lists or sum(map(len, more)):
             records = np.arange(len(rows)) if runs.records is None else runs.records
-            rows = of_pairs(np.concatenate([as_pairs(records[rows.owners], rows.items), *more]))
+            own = as_pairs(records[rows.owners], rows.items)
+            # A list of quantities may have the items' numbers too, but not in the same rows.
+            copies = [pairs for pairs in lists if np.count_nonzero(np.isin(own, pairs)) >= _COPIED * len(own)]
+            rows = of_pairs(np.concatenate([own, *more, *copies]))
         return self._found(rows, "counting every line and spelling", self._transactions(used))
 
     def by_key(self, runs: LongRuns) -> Iterator[Found]:
@@ -93,6 +100,20 @@ class _Counter:
             if self._other.layout != "baskets":
                 found.append(self._under_heading(records, column, heading))
         return np.concatenate(found)
+
+    def _in_other_lists(self, records: Array) -> Iterator[Array]:
+        """Each other column that holds lists, and so could be a copy of the baskets as they were."""
+        source, texts = self._other.source, self._grid.texts
+        for column in self._runs.other_columns:
+            codes = self._runs.codes_in(records, column)
+            if pc.match_substring_regex(arrow.take(texts, codes[:_SAMPLE]), _LIST).true_count:
+                yield _hits(records, codes, self._names.find(texts, ascending(codes)))
+        if isinstance(source, TableSource) and source.list_column is not None:
+            for name in source.batches.schema.names:
+                if name != source.list_column and "list<" in str(source.batches.schema.field(name).type):
+                    grid = open_table(source.batches, source.name, name, unreported).grid
+                    items_of = self._names.find(grid.texts, np.arange(len(grid.texts)))
+                    yield _hits(grid.records.owners, grid.codes, items_of)
 
     def _under_heading(self, records: Array, column: int, heading: str) -> Array:
         grid, names = self._grid, self._original.transactions.names

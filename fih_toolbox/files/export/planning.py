@@ -142,10 +142,10 @@ class ExportPlan:
             notes.append(f"These columns stayed behind: {listed(self.left_behind, 20)}.")
         if self._withheld:
             notes.append(
-                f"A total that cannot be worked out again would show the edits: {named(self._withheld)}."
+                f"These follow from the items, and could not be made true again: {named(self._withheld)}."
             )
         if stale := [k for k, total in self._totals.items() if total is None and k not in self._withheld]:
-            notes.append(f"These totals could not be worked out again, and show the edits: {named(stale)}.")
+            notes.append(f"These columns could not be made true again, and show the edits: {named(stale)}.")
         if mended:
             notes.append(f"These columns were made true again: {named([one.column for one in mended])}.")
         if len(uncounted):

@@ -6,13 +6,16 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.detect.headings import has_role, to_number
 from fih_toolbox.files.export.lines import NEARLY_ALL, Lines
 from fih_toolbox.files.export.running_numbers import running_order
 from fih_toolbox.files.io import arrow
+from fih_toolbox.files.layouts.joined import JoinedRuns
 from fih_toolbox.files.layouts.long import LongRuns
+from fih_toolbox.files.sources.cell_lists import pieces
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import Rewrite
 from fih_toolbox.model.sets import Array, Sets, ascending, ranks_within
@@ -45,6 +48,9 @@ def find_totals(dataset: Dataset, lines: Lines, columns: list[int]) -> dict[int,
     telling = sample.runs.lengths > 1 if is_long else np.ones(len(sample.ids), bool)
     for column in columns:
         codes, heading = sample.first_codes(column), sample.heading(column)
+        if _lists_the_items_again(sample, codes):
+            found[column] = None
+            continue
         if running_order(arrow.take(lines.grid.texts, codes)) is not None:
             continue
         # A heading may lie: one well-known file has its count under `Transaction`.
@@ -104,6 +110,15 @@ def handed_on(sample: Lines, lines: Lines, column: int, stays: Array) -> Iterato
     yield from lines.rewrites(
         column, places, arrow.take(lines.grid.texts, lines.first_codes(column)[lines.runs.owners[places]])
     )
+
+
+def _lists_the_items_again(sample: Lines, codes: Array) -> bool:
+    """Beside a basket in one cell, another cell may list the items' descriptions or quantities."""
+    if not isinstance(layout := sample.layout, JoinedRuns):
+        return False
+    lengths = layout.entries.offsets[sample.ids + 1] - layout.entries.offsets[sample.ids]
+    own = arrow.to_numpy(pc.list_value_length(pieces(arrow.take(sample.grid.texts, codes), layout.separator)))
+    return bool((lengths > 1).any() and np.mean((own == lengths)[lengths > 1]) > 0.5)
 
 
 def _is_running_total(dataset: Dataset, sample: Lines, column: int) -> bool:
