@@ -20,10 +20,12 @@ from fih_toolbox.gui.state.failures import Failure, failure_of
 from fih_toolbox.gui.state.values import Catalog, Choice, DataFacts, Leaving, Need, Needs, Patterns, Seen
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.hiding.builtin import BUILTIN
+from fih_toolbox.hiding.least_loss.search import Search
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
 from fih_toolbox.mining.counting import RowIndex
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.findings import Finding, Severity
+from fih_toolbox.model.progress import SILENT
 from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
 from fih_toolbox.releases.catalog import RULES
 
@@ -56,10 +58,13 @@ def warm_up(context: Context) -> None:
     job = prepare(sample.data, sample.secrets, sample.min_support)
     problem = job.problem
     lattice_scene(problem.data, problem.frequent, problem)
-    job.run("wba")  # On dense data, the default tries it too.
     done = job.run()
     done.summary()
     lattice_scene(problem.data, problem.frequent, problem, "original", done)
+    # On harder data, the default also merges two searches and tries `wba`.
+    search = Search(problem, problem.ideal, SILENT)
+    search.adopt(search.run(effort=0.01).deleted)
+    job.run("wba")
 
 
 @answers(ask.PreviewFile)
