@@ -2,6 +2,7 @@
 
 python run.py               open the window on a sample
 python run.py test [ARGS]   run the tests, passing ARGS to pytest
+python run.py build         build the self-contained application for this system, in `dist`
 python run.py COMMAND ...   run `fih COMMAND ...`
 """
 
@@ -13,18 +14,20 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
+PYTHON = VENV / INTERPRETER
 
 
 def missing_packages(command: str) -> dict[str, str]:
     """What this Linux system lacks for the command, with the package for each."""
     missing = {}
-    if command in ("gui", "test"):
+    if command in ("gui", "test", "build"):
         libraries = runpy.run_path(str(ROOT / "fih_toolbox/model/system/qt_libraries.py"))
         missing = libraries["missing_packages"](window=command != "test")
         if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
@@ -75,12 +78,27 @@ def forget_stale_kernels() -> None:
             index.unlink()
 
 
+def build_application() -> int:
+    """In an environment of its own, or the tools for testing would be packed too."""
+    shutil.rmtree(ROOT / "build" / "lib", ignore_errors=True)  # setuptools keeps deleted modules there.
+    with tempfile.TemporaryDirectory() as folder:
+        python = Path(folder, "venv", INTERPRETER)
+        venv.create(Path(folder, "venv"), with_pip=True, symlinks=os.name != "nt")
+        if subprocess.call([python, "-m", "pip", "install", "--quiet", "--no-compile", ".[app]"], cwd=ROOT):
+            sys.exit("The installation failed; pip's message is above.")
+        path = os.pathsep.join([str(python.parent), *os.get_exec_path()])  # cx_Freeze's patchelf is there.
+        script = ROOT / "packaging" / "freeze.py"
+        return subprocess.call([python, "-I", script], cwd=folder, env={**os.environ, "PATH": path})
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before pip can check it.
         sys.exit("The FIH Toolbox needs Python 3.11 or later.")
     command, *rest = arguments or ["gui", "--sample", "shop"]
     if sys.platform == "linux" and (missing := missing_packages(command)):
         install_system_packages(missing)
+    if command == "build":
+        return build_application()
     install_toolbox("[dev]" if command == "test" else "")
     forget_stale_kernels()
     if command == "test":

@@ -15,7 +15,7 @@ _TO_DRAW = {
     "libfontconfig.so.1": "libfontconfig1",
     "libxkbcommon.so.0": "libxkbcommon0",
 }
-FOR_X11 = {
+_FOR_X11 = {
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
     "libX11-xcb.so.1": "libx11-xcb1",
     "libxcb-cursor.so.0": "libxcb-cursor0",
@@ -37,7 +37,7 @@ def missing_packages(window: bool) -> dict[str, str]:
         return {}
     usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     on_x11 = window and (os.environ.get("QT_QPA_PLATFORM") or usual) == "xcb"
-    needed = _TO_DRAW | FOR_X11 if on_x11 else _TO_DRAW
+    needed = _TO_DRAW | _FOR_X11 if on_x11 else _TO_DRAW
     return {library: package for library, package in needed.items() if not _loads(library)}
 
 

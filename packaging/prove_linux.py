@@ -1,0 +1,159 @@
+"""Install the Linux build in an empty home, with no Python on the path, and do the main job in its window.
+
+    python run.py build && python packaging/prove_linux.py
+
+It needs Debian's xvfb, xdotool, libglib2.0-bin, desktop-file-utils and shared-mime-info.
+"""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+TOOLS = "sh cat cp dirname ln mkdir readlink rm gio update-desktop-database update-mime-database"
+PATIENCE_SECONDS = 300
+
+
+def wait(what: str, is_done: Callable[[], object], pause: float = 0.2) -> None:
+    began = time.monotonic()
+    while not is_done():
+        if time.monotonic() > began + PATIENCE_SECONDS:
+            sys.exit(f"FAILED: {what}")
+        time.sleep(pause)
+    print(f"{time.monotonic() - began:5.1f} s  {what}", flush=True)
+
+
+class Desktop:
+    """A user's home and screen. The window is driven by its keyboard shortcuts."""
+
+    def __init__(self, home: Path, display: str) -> None:
+        self.home, self.app = home, home / ".local/share/fih-toolbox"
+        (home / "bin").mkdir()
+        for tool in TOOLS.split():
+            (home / "bin" / tool).symlink_to(shutil.which(tool) or sys.exit(f"{tool} is missing."))
+        path = f"{home}/bin:{home}/.local/bin"
+        self._environment = {"HOME": str(home), "PATH": path, "DISPLAY": display, "LANG": "C.UTF-8"}
+
+    def run(self, *command: str | Path) -> str:
+        return subprocess.check_output(command, cwd=self.home, env=self._environment, text=True)
+
+    def start(self, *command: str | Path) -> None:
+        subprocess.check_call(command, cwd=self.home, env=self._environment)
+
+    def _xdotool(self, *arguments: str) -> str:
+        environment = os.environ | {"DISPLAY": self._environment["DISPLAY"]}
+        return subprocess.run(["xdotool", *arguments], env=environment, capture_output=True, text=True).stdout
+
+    def window(self, title: str) -> str:
+        return self._xdotool("search", "--onlyvisible", "--name", title).strip()
+
+    def press(self, title: str, keys: str, text: str = "") -> None:
+        if window := self.window(title):
+            self._xdotool("windowfocus", "--sync", window, "sleep", "0.2", "key", *keys.split())
+            self._xdotool("type", text)
+
+    def save(self, keys: str, dialog: str, name: str) -> Path:
+        """A command that needs a result does nothing until there is one, so its keys are pressed again."""
+        path = self.home / name
+        wait(f"{dialog}: the dialog", lambda: self.window(dialog) or self.press("Toolbox", keys), 1)
+        self.press(dialog, "ctrl+a", str(path))
+        wait(f"{dialog}: ready", self.is_idle)
+        self.press(dialog, "Return")
+        wait(f"{dialog}: {name}", lambda: path.exists() and not self.window(dialog))
+        return path
+
+    def processes(self) -> Iterator[Path]:
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if (process / "exe").readlink().parent == self.app:
+                    yield process
+
+    def is_idle(self) -> bool:
+        def ticks() -> list[list[str]]:
+            return [(process / "stat").read_text().split()[13:15] for process in self.processes()]
+
+        before = ticks()
+        time.sleep(2)
+        return before == ticks()
+
+    def kernels(self) -> dict[str, float]:
+        return {path.name: path.stat().st_mtime for path in self.home.glob(".cache/fih-toolbox/*/*.nbc")}
+
+    def quit(self) -> None:
+        for process in self.processes():
+            loaded = (process / "maps").read_text()
+            assert not re.search(r"site-packages|lib-dynload|libpython", loaded), "it borrows a Python"
+        self.press("Toolbox", "ctrl+q")
+        wait("the window and its children have ended", lambda: not list(self.processes()))
+
+
+def deliver(desktop: Desktop, name: str) -> tuple[Path, dict]:
+    """Run, export, and save a report and the project. Gives the project, and its content."""
+    desktop.press("Toolbox", "ctrl+r")
+    export = desktop.save("ctrl+e", "Export", f"{name}.csv")
+    report = desktop.save("ctrl+shift+e", "Save the report", f"{name}.pdf")
+    project = desktop.save("ctrl+shift+s", "Save the project", f"{name}.fih")
+    assert report.read_bytes().startswith(b"%PDF")
+    samples = desktop.app / "lib/fih_toolbox/resources/samples"
+    job = ["--sensitive", samples / "shop-secrets.txt", "--min-support", "1%", "--json"]
+    found = json.loads(desktop.run("fih", "verify", samples / "shop.csv", export, *job))
+    assert found["hiding_failures"] == 0 and found["items_deleted"] > 0, found
+    return project, json.loads(project.read_text())
+
+
+def prove(desktop: Desktop) -> None:
+    archive = max((ROOT / "dist").glob("*-linux-*.tar.gz"), key=os.path.getmtime)
+    subprocess.check_call(["tar", "xf", archive], cwd=desktop.home)
+    desktop.run(desktop.home / "fih-toolbox/install.sh")
+    shutil.rmtree(desktop.home / "fih-toolbox")
+    entry = desktop.home / ".local/share/applications/fih-toolbox.desktop"
+    subprocess.check_call(["desktop-file-validate", entry])
+
+    desktop.start("gio", "launch", entry)
+    wait("the menu entry opens the window", lambda: desktop.window("Toolbox"))
+    wait("the kernels compile on the start page", desktop.is_idle)
+    warmed = desktop.kernels()
+    desktop.press("Toolbox", "alt+f m Return")
+    wait("the sample opens", lambda: desktop.window("shop.csv") and desktop.is_idle())
+    opened = desktop.kernels()
+    desktop.press("Toolbox", "ctrl+r")
+    wait("the default runs", desktop.is_idle)
+    assert warmed and desktop.kernels() == opened, f"Run compiled {desktop.kernels().keys() - opened.keys()}"
+    project, content = deliver(desktop, "default")
+    desktop.quit()
+
+    project.write_text(json.dumps(content | {"algorithms": ["ilp"], "results": []}))
+    desktop.start("gio", "open", project)
+    wait("a .fih file opens in it", lambda: desktop.window(project.name) and desktop.is_idle())
+    _, content = deliver(desktop, "solver")
+    assert [(run["algorithm"], run["status"]) for run in content["results"]] == [("ilp", "optimal")], content
+    assert any(b"solver" in (process / "cmdline").read_bytes() for process in desktop.processes())
+    assert warmed.items() <= desktop.kernels().items(), "the second start compiled again"
+    desktop.quit()
+
+    for log in desktop.home.rglob("failures.log"):
+        sys.exit(log.read_text())
+    desktop.run(desktop.app / "install.sh", "--remove")
+    assert not entry.exists() and not desktop.app.exists()
+    print(f"{archive.name} installs, hides, exports and reports with no Python.")
+
+
+if __name__ == "__main__":
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp"]
+    with tempfile.TemporaryDirectory() as folder, subprocess.Popen(command, stdout=subprocess.PIPE) as screen:
+        desktop = Desktop(Path(folder).resolve(), f":{int(screen.stdout.readline())}")
+        try:
+            prove(desktop)
+        finally:
+            for process in desktop.processes():
+                os.kill(int(process.name), signal.SIGKILL)
+            screen.terminate()
