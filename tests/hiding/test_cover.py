@@ -14,7 +14,7 @@ from fih_toolbox.hiding.cover.prediction import Predictor
 from fih_toolbox.model.sets import Sets
 
 MIN_COUNT, QUICK = 40, {"effort": 0.01}
-POPULAR, ORDINARY = ("p00", "p01"), ("p01", "p14")
+POPULAR, ORDINARY = ("p00", "p01"), ("p04", "p05")
 
 
 @functools.cache

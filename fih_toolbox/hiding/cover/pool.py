@@ -121,7 +121,7 @@ class Pool:
         else:
             needed = companions_needed(crowd, int(self._secrets_alike[rank]))
             lowest = highest_first[: needed + _CROWDS_DRAWN_FROM * crowd][-1]
-            highest = highest_first[:needed][-1]
+            highest = highest_first[: needed + 1][-1]  # One to spare, since the edits lower look-alikes too.
         if lowest < self._deepest:
             return self._deepest, int(max(highest, (self._deepest + top + 1) // 2))
         return int(lowest), int(highest)
