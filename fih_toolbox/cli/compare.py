@@ -51,14 +51,14 @@ def run(arguments: Namespace) -> None:
 
     read_thresholds(arguments.min_support)
     inputs = paths_among(arguments.data, arguments.sensitive, arguments.scenarios)
-    if arguments.output:
-        check_table_output(arguments.output, force=arguments.force, inputs=inputs)
     if arguments.chart:
         from fih_toolbox.figures.saving import check_figure_output
 
         check_figure_output(arguments.chart, arguments.force, inputs)
         if arguments.output and Path(arguments.output).resolve() == Path(arguments.chart).resolve():
             raise OutputError(f"The chart and the CSV file cannot both be {arguments.chart}.")
+    if arguments.output:
+        check_table_output(arguments.output, force=arguments.force, inputs=inputs)
     for sentence in broken_plugins():
         complain(sentence)
     dataset = load_data(arguments.data, arguments)

@@ -41,9 +41,9 @@ def test_a_format_that_cannot_be_written_is_refused(tmp_path, name):
 @pytest.mark.parametrize(
     ("records", "expected"),
     [
-        ([0, 1], '\ufeffWhere,Items\n"a","tea"\n"é","tea"\n'),
-        ([2], '\ufeffWhere,Items\n"b","tea, thé"\n'),
-        ([0], 'Where,Items\n"a","tea"\n'),
+        ([0, 1], '\ufeffWhere,Items\na,"tea"\né,"tea"\n'),
+        ([2], '\ufeffWhere,Items\nb,"tea, thé"\n'),
+        ([0], 'Where,Items\na,"tea"\n'),
         ([], "Where,Items\n"),
     ],
 )
@@ -51,7 +51,7 @@ def test_a_table_is_marked_only_for_an_accent_that_it_shows(tmp_path, records, e
     items = NamedSets(Sets.of([[0], [0], [0, 1]]), arrow.strings(["tea", "thé"]))
     table = Table(["Where", "Items"], [lambda some: ["aéb"[k] for k in some], items], np.array(records, int))
     save_table(tmp_path / "rows.csv", table)
-    assert (tmp_path / "rows.csv").read_bytes().decode() == expected
+    assert (tmp_path / "rows.csv").read_bytes().decode() == expected.replace("\n", "\r\n")
 
 
 def test_a_workbook_holds_each_value_exactly(tmp_path):

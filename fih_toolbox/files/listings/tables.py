@@ -52,8 +52,7 @@ class Table:
     records: Array  #: The rows, from the top.
 
     def blocks(self) -> list[Array]:
-        """There is at least one, so that an empty table still has its header."""
-        return [self.records[start : start + _BLOCK] for start in range(0, len(self.records) or 1, _BLOCK)]
+        return [self.records[start : start + _BLOCK] for start in range(0, len(self.records), _BLOCK)]
 
 
 def refuse_non_text(path: PathLike, choices: str, also: Sequence[str] = ()) -> None:
@@ -117,26 +116,33 @@ def save_table(
 
 def delimited_chunks(table: Table, separator: str, report: OnFraction) -> Iterator[bytes]:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    import pyarrow.csv
+    quote, nothing = arrow.scalar('"'), arrow.scalar("")
 
-    def lines(columns: list[pa.Array]) -> bytes:
-        out = pa.BufferOutputStream()
-        batch = pa.RecordBatch.from_arrays(columns, list(table.header))
-        pyarrow.csv.write_csv(batch, out, pyarrow.csv.WriteOptions(include_header=False, delimiter=separator))
-        return out.getvalue().to_pybytes()
+    def as_text(cells: pa.Array | Array | Sequence[object]) -> pa.Array:
+        if isinstance(cells, np.ndarray):
+            return _as_arrow(cells).cast(arrow.TEXT)
+        are_lists = not isinstance(cells, Sequence)
+        if are_lists:
+            texts = guarded_column(cells)
+        else:
+            texts = arrow.strings("" if cell is None else str(guarded(cell)) for cell in cells)
+        quoted = pc.binary_join_element_wise(quote, pc.replace_substring(texts, '"', '""'), quote, nothing)
+        return (
+            quoted
+            if are_lists
+            else pc.if_else(pc.match_substring_regex(texts, f'["\r\n{separator}]'), quoted, texts)
+        )
 
-    def block(records: Array) -> bytes:
-        columns = [_as_arrow(column(records)) for column in table.columns]
-        return lines([guarded_column(cells) if cells.type == arrow.TEXT else cells for cells in columns])
+    def lines(columns: Iterable[pa.Array | Array | Sequence[object]]) -> bytes:
+        rows = pc.binary_join_element_wise(*map(as_text, columns), arrow.scalar(separator))
+        return arrow.joined_bytes(
+            pc.binary_join_element_wise(rows, nothing, arrow.scalar("\r\n"))
+        ).to_pybytes()
 
     if not _is_ascii(table):  # Without a byte-order mark, Excel garbles accents.
         yield codecs.BOM_UTF8
-    titles = map(guarded, table.header)
-    quoted = [
-        '"' + title.replace('"', '""') + '"' if set(title) & set(',\t"\r\n') else title for title in titles
-    ]
-    yield separator.join(quoted).encode() + b"\n"
-    yield from streamed(block, table.blocks(), report)
+    yield lines([title] for title in table.header)
+    yield from streamed(lambda some: lines(column(some) for column in table.columns), table.blocks(), report)
 
 
 def _python_rows(table: Table, report: OnFraction) -> Iterator[Sequence[object]]:
