@@ -9,6 +9,7 @@ and its time includes reading the file back and checking it. Pairing is what `ve
 """
 
 import argparse
+import json
 import multiprocessing
 import sys
 import tempfile
@@ -34,6 +35,8 @@ CASES = [
     ("baskets.dat", 1_000_000),
     ("baskets.csv", 1_000_000),
     ("baskets.dat.gz", 1_000_000),
+    ("baskets-in-a-cell.csv", 1_000_000),
+    ("baskets.jsonl", 200_000),
     ("long.csv", 1_000_000),
     ("long-quoted.csv", 1_000_000),
     ("onehot.csv", 1_000_000),
@@ -79,7 +82,14 @@ def make(path, rows):
         offsets = offsets_of(1 + rng.poisson(3.05, rows))
         names = tuple(sorted(f"product {k}" if path.suffix == ".csv" else str(k) for k in range(ITEMS)))
         sets = renumber(offsets, draw_items(rng, offsets[-1]), np.arange(ITEMS))
-        files.write_baskets(path, Transactions(sets, names), force=True)
+        if path.suffix == ".jsonl":
+            records = ({"order": k, "items": [names[item] for item in row]} for k, row in enumerate(sets))
+            path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        elif "in-a-cell" in path.name:
+            lines = (f"{k},{';'.join(names[item] for item in row)}\n" for k, row in enumerate(sets))
+            path.write_text("order,items\n" + "".join(lines))
+        else:
+            files.write_baskets(path, Transactions(sets, names), force=True)
         return
     table = make_table(layout, path.name, rows, rng)
     if path.suffix == ".parquet":

@@ -67,6 +67,7 @@ SHOP = "Name,Email,Status,Lineitem quantity,Lineitem name,Lineitem sku,Id,Receip
 READ = {
     "receipt numbers": lines(lambda k, b: ", ".join([str(k), *b]), items=CODES),
     "ids in no order": lines(lambda k, b: " ".join([scrambled(k), *b]), items=CODES),
+    "ids with gaps": lines(lambda k, b: ",".join([str(100 + 3 * k + k % 2), *b]), items=CODES),
     "lettered ids": lines(lambda k, b: ",".join([f"R-{scrambled(k)}", *b])),
     "lengths": lines(lambda k, b: " ".join([str(len(b)), *b]), items=CODES),
     "two ids and a length": lines(lambda k, b: " ".join([str(k // 3), str(k), str(len(b)), *b]), items=CODES),
@@ -81,6 +82,11 @@ READ = {
         lambda k, b: f"{k},{day(k)},{padded(b)},{len(b) * 1.25}", f"Receipt,Day,{NUMBERED},Paid\n", CODES
     ),
     "codes from pandas": lines(lambda k, b: f"{k - 1},{padded(b)}", ",0,1,2,3,4\n", CODES),
+    "floats from pandas": lines(
+        lambda k, b: padded([b[0], *(f"{i}.0" for i in b[1:])]), "0,1,2,3,4\n", CODES
+    ),
+    "padded by R": lines(lambda k, b: f'"{k}",{padded(b, "NA")}', '"","V1","V2","V3","V4","V5"\n'),
+    "padded with zeros": lines(lambda k, b: padded(b, "0"), items=CODES),
     "comments anywhere": lines(
         lambda k, b: " ".join(b) + ("\n# week 2, 101\n%so it goes\n@note here" if k == 9 else ""),
         "#top\n",
@@ -96,6 +102,8 @@ READ = {
     "spaces in a cell": lines(lambda k, b: f"{k}\t{' '.join(b)}", "tid\titems\n"),
     "spaces after a tab": lines(lambda k, b: f"T{k}\t{' '.join(b)}", items=CODES),
     "a label and a colon": lines(lambda k, b: f"T{k}: {', '.join(b)}"),
+    "a number and a colon": lines(lambda k, b: f"{k}:{' '.join(b)}", items=CODES),
+    "a large catalogue": lines(lambda k, b: f"{k},{'|'.join(b)}", items=[f"p{k}" for k in range(5_000)]),
     "quoted lines": lines(lambda k, b: f'"{",".join(b)}"'),
     "Python lists": lines(lambda k, b: f'{k - 1},"{b}"', ",bought\n"),
     "Python lists alone": lines(lambda k, b: str(b)),
@@ -108,6 +116,8 @@ READ = {
     "long with quantities first": bought(
         lambda k, at, item: f"{k},{1 + (k + at // 2) % 2},{item}", items=CODES
     ),
+    "long under numbers": bought(lambda k, at, item: f"{k},{item}", "0,1\n"),
+    "long under R's names": bought(lambda k, at, item: f"{k},{item}", "V1,V2\n"),
     "long and aligned": bought(lambda k, at, item: f"{k:>9}{k:>9}{item:>9}", items=CODES),
     "long from R": bought(lambda k, at, item: f'"{k}.{at}" {k} "{item}"', '"order" "item"\n'),
     "long with totals": with_tail(
@@ -116,6 +126,8 @@ READ = {
     "long with tags": bought(lambda k, at, item: f'{k},{item},"[{WORDS[at]}, hot]"', "order,item,extras\n"),
     "flags with no header": by_column(lines(lambda k, b: flags(b)), 1),
     "flags after an id": by_column(lines(lambda k, b: f"{k} {flags(b, between=' ')}"), 2),
+    "flags after a date": by_column(lines(lambda k, b: f"{k},{day(k)},{flags(b)}"), 3),
+    "flags under totals": lines(lambda k, b: f"{k},{flags(b)}", f"id,{NAMES}\nTotal,{SUMS}\n"),
     "flags from R": lines(lambda k, b: f'"{k}",{flags(b)}', NAMES + "\n"),
     "flags with a count": lines(lambda k, b: f"{flags(b)},{len(b)}", NAMES + ",n\n"),
     "flags with totals": with_tail(lines(lambda k, b: f"{k},{flags(b)}", f"id,{NAMES}\n"), f"Sum,{SUMS}\n"),
@@ -149,9 +161,13 @@ REFUSED = {
     "probabilities": lines(lambda k, b: " ".join(f"{item}(0.{k % 9})" for item in b), items=CODES),
     "timestamps": lines(lambda k, b: f"{' '.join(b)}|{k}", items=CODES),
     "frequent itemsets": lines(lambda k, b: f"{' '.join(b)} #SUP: {k}", items=CODES),
+    "LIBSVM": lines(lambda k, b: " ".join([str(k % 2), *(f"{item}:1" for item in b)]), items=CODES),
+    "followed by a quantity": lines(lambda k, b: ",".join(f"{item},{1 + k % 3}" for item in b)),
+    "no separator": lines(lambda k, b: flags(b, between="")),
+    "the item has no": bought(lambda k, at, item: f"{k if at == 1 else ''},{item}"),
     "brackets": lines(lambda k, b: f"{k},{{{','.join(b)}}}"),
     "end each row with an id": lines(lambda k, b: " ".join([*b, str(1_700_000_000 + 97 * k)]), items=CODES),
-    "several cells": lines(lambda k, b: ",".join([f"{k * 37}:{b[0]}", *b[1:]])),
+    "several cells": lines(lambda k, b: ",".join([f"{k * 37}={b[0]}", *b[1:]])),
     "only once": lines(lambda k, b: "_".join([*b, str(k)])),
     "several in one": lines(lambda k, b: f"{k},{'~'.join(b)}", "order,item\n"),
 }
@@ -254,6 +270,11 @@ def test_a_list_in_a_cell_is_written_as_its_writer_would(desk, before, gone, aft
     dataset = desk.load(f'order,who,items\n7,ann,{before}\n9,bo,"tea, jam"\n8,bo,rye\n')
     assert desk.exported(dataset, (0, gone)) == f'order,items\n7,{after}\n9,"tea, jam"\n8,rye\n'
     assert desk.exported(dataset, (0, gone), columns="all").splitlines()[1] == f"7,ann,{after}"
+
+
+def test_a_given_layout_and_key_do_not_hide_the_lists(desk):
+    text, baskets = READ["commas in a cell"]
+    assert desk.read(text, layout="baskets", key="order") == list(map(sorted, baskets))
 
 
 def test_a_very_long_cell_is_no_unclosed_quote(desk, monkeypatch):

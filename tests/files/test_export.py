@@ -257,6 +257,7 @@ def test_reading_and_editing_agree_with_the_csv_module(desk, baskets, separator,
         case="keep",
         key="none",
         comment="",
+        item_separator="",
         quantity="",
     )
     assert desk.baskets(dataset) == [sorted(set(basket)) for basket in baskets]

@@ -19,11 +19,10 @@ from fih_toolbox.files.detect.first_rows import (
 from fih_toolbox.files.detect.header import item_columns
 from fih_toolbox.files.detect.headings import are_moments, are_prices, has_role
 from fih_toolbox.files.detect.look import Look
-from fih_toolbox.files.options import NO_KEY
-from fih_toolbox.model.errors import AmbiguityError, Remedy
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import quoted
 
-_MOST_LEADING, _FEWEST_ROWS, _ROWS_LOOKED_AT = 4, 5, 300
+_MOST_LEADING, _FEWEST_ROWS, _ROWS_LOOKED_AT = 4, 5, 200
 #: So many rows do not all start with their length by chance.
 _SURE_LENGTHS = 8
 #: A column with no repeats is no column of items, where items would have repeated this often.
@@ -43,6 +42,8 @@ class Sign(IntEnum):
 def beside_baskets(look: Look) -> list[Remedy]:
     sample = look.settled.sample
     rows, width = sample.rows[:_ROWS_LOOKED_AT], extent(sample.names)
+    if not look.is_plain:  # pandas writes a code as 101.0 in the columns that have gaps.
+        rows = [[cell.removesuffix(".0") for cell in row] for row in rows]
     signs = dict.fromkeys(look.source.index_columns, Sign.SURE)
     if stretch := item_columns(sample.names):
         others = [k for k in range(width) if k not in stretch]
@@ -173,6 +174,8 @@ def _all_distinct(column: _Column) -> Sign:
     total = others.total()
     chance = sum(uses * (uses - 1) for uses in others.values()) / max(1, total * (total - 1))
     expected = chance * count * (count - 1) / 2 / (1 + column.repeats)
+    if all(_magnitude(one) < _magnitude(two) for one, two in pairwise(column.cells)) and expected >= 1:
+        return Sign.SURE if expected >= _MANY_REPEATS and count >= MANY_ROWS else Sign.LIKELY
     if expected >= _MANY_REPEATS and count >= MANY_ROWS and not column.shared and not is_among_codes:
         return Sign.SURE
     return Sign.LIKELY if expected >= _SOME_REPEATS else Sign.NONE
@@ -227,11 +230,9 @@ def _refuse_last_cells(look: Look, rows: list[Row], first: int) -> None:
     filled = [cells for row in rows if (cells := list(filter(None, row[first:])))]
     lasts = [cells[-1] for cells in filled]
     if _sign_of_cells(lasts, [cells[:-1] for cells in filled]) == Sign.SURE:
-        key = look.settled.sample.as_key(range(first)) if first else NO_KEY
-        raise AmbiguityError(
+        raise InputError(
             f"{look.source.name} seems to end each row with an id, a count or a timestamp, such as "
-            f"{quoted(lasts[0])}. Move it to the start of the row, or delete it.",
-            Remedy("If it is an item", {"layout": "baskets", "key": key}),
+            f"{quoted(lasts[0])}. Move it to the start of the row, or delete it."
         )
 
 

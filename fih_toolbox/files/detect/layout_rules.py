@@ -1,8 +1,8 @@
 """The rules that tell the layout, and with it the header. `rules.RULES` gives their order."""
 
-from fih_toolbox.files.detect.first_rows import MANY_ROWS, MANY_RUNS, NEARLY_ALL, FirstRows, counts_up
+from fih_toolbox.files.detect.first_rows import MANY_ROWS, MANY_RUNS, NEARLY_ALL, FirstRows, counts_up, extent
 from fih_toolbox.files.detect.header import is_header, item_columns, named_by
-from fih_toolbox.files.detect.headings import to_amount, with_role
+from fih_toolbox.files.detect.headings import are_moments, to_amount, with_role
 from fih_toolbox.files.detect.look import WIDEST_LONG, Look
 from fih_toolbox.model.errors import Remedy
 
@@ -14,7 +14,8 @@ _READINGS = {
 }
 #: A column with more values than this is more like keys or items than like an attribute.
 _MANY_VALUES = 20
-_FEWEST_ROWS = 5
+_FEWEST_ROWS, _MOST_IDS = 5, 3
+_PADDING = ("NA", "nan", "NaN", "None", "NULL", "null", "0", "-1")
 #: The least share of a long file's lines that are distinct. The rest are items that were scanned twice.
 _FEW_REPEATS = 0.6
 
@@ -27,7 +28,7 @@ def _headed(look: Look, *layouts: str) -> list[Remedy]:
 
 
 def _headless(look: Look, *layouts: str) -> list[Remedy]:
-    return [_reading(layout, 0 if layout != "baskets" else look.plain.header) for layout in layouts]
+    return [_reading(layout, look.plain.header) for layout in layouts]
 
 
 def _reading(layout: str, header: int) -> Remedy:
@@ -88,7 +89,33 @@ def numbered_heading(look: Look) -> list[Remedy]:
     are_flags = all(to_amount(cell) in (0, 1) for cell in cells.counts)
     if len(stretch) > 1 and (are_flags or cells.repeats_within_rows):
         return []
+    is_full = sample.is_rectangular and all(map(sample.is_filled, stretch))
+    if (
+        len(stretch) > 1
+        and is_full
+        and not cells.shares_values
+        and not look.is_header_known
+        and sample.has_key_runs
+    ):
+        return []
     return _headed(look, "baskets")
+
+
+def padded_with_a_word(look: Look) -> list[Remedy]:
+    """R and others fill short baskets up with `NA` or 0, which is then no item."""
+    word = next((word for word in _PADDING if look.counts[word] >= len(look.numbered) / 2), None)
+    sample = look.plain.sample
+    if word is None or len(sample.rows) < _FEWEST_ROWS or len({extent(row) for row in sample.rows}) > 1:
+        return []
+    baskets = [row[: row.index(word)] if word in row else row for row in sample.rows]
+    if any(set(row[len(basket) :]) - {word, ""} for row, basket in zip(sample.rows, baskets, strict=True)):
+        return []
+    bare = FirstRows(sample.names, baskets)
+    if len(set(map(len, baskets))) < 3 or bare.repeats_within_rows or not bare.shares_values:
+        return []
+    if look.has_header and not look.plain.header:
+        return []
+    return [Remedy("", {**_headless(look, "baskets")[0].options, "exclude": (word,)})]
 
 
 def flags_under_names(look: Look) -> list[Remedy]:
@@ -160,9 +187,11 @@ def flags_without_header(look: Look) -> list[Remedy]:
     """Rows of 0 and 1, perhaps after an id. As baskets they would all hold the same two items."""
     if not (sample := _grid(look)):
         return []
-    if len(set(sample.rows[0])) > 4:
+    if len(set(sample.rows[0])) > _MOST_IDS + 3:
         return []
     start = 1 if sample.is_unique(0) else 0
+    while start < min(_MOST_IDS, len(sample.names)) and are_moments(sample.columns[start]):
+        start += 1
     cells = FirstRows(sample.names[start:], [row[start:] for row in sample.rows])
     if len(cells.names) < 2 or not all(to_amount(cell) in (0, 1) for cell in cells.counts):
         return []
@@ -176,11 +205,13 @@ def key_without_header(look: Look) -> list[Remedy]:
     sample = _grid(look)
     if not sample or (look.is_spaced and len(sample.names) > WIDEST_LONG):
         return []
-    if (
-        len(set(map(tuple, sample.rows))) < _FEW_REPEATS * len(sample.rows)
-        or min(map(sample.variety, sample.used[:2])) < 2
-    ):
+    if sum(sample.variety(k) > 1 for k in sample.used) < 2:
         return []
+    if len(set(map(tuple, sample.rows))) < _FEW_REPEATS * len(sample.rows) and sample.is_filled(0):
+        return []
+    if not sample.is_filled(0) and counts_up(sample.columns[0]) and sample.is_filled(1):
+        # The key is only on each transaction's first line, and the layout says so.
+        return [Remedy("", {**_headless(look, "long")[0].options, "key": (sample.option(0),)})]
     for column in sample.used:
         if not sample.is_grouped(column) or sample.variety(column) > NEARLY_ALL * len(sample.rows):
             continue

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from fih_toolbox.files.detect.first_rows import NEARLY_ALL, FirstRows, Row, counts_up
+from fih_toolbox.files.detect.first_rows import MANY_ROWS, NEARLY_ALL, FirstRows, Row, counts_up
 from fih_toolbox.files.detect.header import named_by
 from fih_toolbox.files.detect.headings import are_moments, has_role, to_number, with_role
 from fih_toolbox.files.detect.look import Headed, Look
@@ -15,6 +15,7 @@ from fih_toolbox.model.errors import Remedy
 from fih_toolbox.model.phrases import quoted
 
 _MARKS, _MARKS_IN_NAMES = ",;|", "/+& "
+_MARK = re.compile(r"[,;|\[{(]")
 _CELLS_LOOKED_AT = 200
 #: The least share of cells that hold several items, and of items that turn up in several places of a list.
 _SOME_CELLS, _SOME_ITEMS = 0.2, 0.3
@@ -51,6 +52,8 @@ def basket_in_a_cell(look: Look) -> list[Remedy]:
             return [_reading(look, top, ListColumn(k, ",")) for k in typed]
     sample = top.sample if top.sample.rows else look.under(0).sample
     if not given.item_separator and not sample.is_rectangular:
+        return []
+    if _repeats_a_key(sample) and not _MARK.search("".join(look.counts)) and not given.item_separator:
         return []
     columns = look.find(sample, [given.item]) if given.item and any(sample.names) else sample.used
     found = [one for k in columns if (one := _list_column(look, sample, k))]
@@ -95,6 +98,8 @@ def _list_column(look: Look, sample: FirstRows, column: int) -> ListColumn | Non
         is_evident = several >= _SOME_CELLS * len(cells) and _recombine(lists, mark)
         if is_evident or (several and (is_bracketed or (is_named and mark in _MARKS))):
             candidates.append((is_evident, several, mark))
+        elif mark in _MARKS and _are_many_lengths(lists) and not _repeats_a_key(sample):
+            return ListColumn(column, mark, is_doubtful=mark == ",")
     if candidates:
         mark = max(candidates)[2]
         is_code = joined.replace(mark, "").isdigit()
@@ -105,6 +110,12 @@ def _list_column(look: Look, sample: FirstRows, column: int) -> ListColumn | Non
 def _is_one_number(cell: str) -> bool:
     """Whether its one mark is a decimal comma, or groups thousands."""
     return to_number(cell) is not None and not re.search(r"[, ]\d+[, ]", cell)
+
+
+def _are_many_lengths(lists: list[Row]) -> bool:
+    """From a large catalogue few items recur in a sample, but the lists still differ in length."""
+    lengths = list(map(len, lists))
+    return len(lists) >= MANY_ROWS and len(set(lengths)) > 3 and lengths.count(1) < len(lists) / 2
 
 
 def _recombine(lists: list[Row], mark: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 import pyarrow.compute as pc
 
-from fih_toolbox.files.detect.first_rows import MANY_ROWS, NEARLY_ALL, Row
+from fih_toolbox.files.detect.first_rows import MANY_ROWS, NEARLY_ALL, Row, extent
 from fih_toolbox.files.detect.headings import are_moments
 from fih_toolbox.files.detect.lists import split_cells
 from fih_toolbox.files.detect.look import Look
@@ -34,27 +34,35 @@ _OTHER_JOBS = {
     "frequent itemsets with their supports": re.compile(
         r".*#(?:SUP|UTIL): ?\d.*|\d+(?: \d+)* \(\d+(\.\d+)?\)"
     ),
+    "labelled features, as LIBSVM has them": re.compile(r"[-+]?[\d.,]+(?: \d+:[-+\d.eE]+)+"),
+    "items that are each followed by a quantity": re.compile(
+        r"(?:[^\W\d][^,;\t]*[,;\t] ?[\d.]++[,;\t ]*+)++"
+    ),
+    "flags with no separator between them": re.compile(r"[01]{6,}"),
     "rules": re.compile(r".+ (?:==>|=>|<-) .+"),
 }
-_LINES_LOOKED_AT, _ROWS_LOOKED_AT = 30, 300
+#: In rows of one length, these are only columns.
+_LIKE_TABLES = ("transactions with timestamps", "items that are each followed by a quantity")
+_LINES_LOOKED_AT, _ROWS_LOOKED_AT, _LONGEST_LINE = 30, 300, 5_000
 #: The share of occurrences from which a notation is the file's, and not a few names'.
 _MANY_NAMES = 0.1
 _BRACKETS = (("[", "]"), ("{", "}"), ("(", ")"))
-_EDGE = re.compile(r"""^(?:[\[{(]|c\()|[\]})]$|^'.*'$""")
+_MARK = re.compile(r"[^\w\s]|\d ?x | x ?\d")
+_EDGE = re.compile(r"""^(?:[\[{(]|c\()|[\]})]$|^'.*'$|^['"].*['"]:""")
 
 
 def other_job(look: Look) -> list[Remedy]:
     """Refuse SPMF's other formats, and lists of results, by name."""
     separator = look.source.settled.get("separator")
-    if look.is_plain and separator == " ":
+    rows = [row for _, row in look.numbered[:_LINES_LOOKED_AT]]
+    if not separator or not rows or (look.is_plain and separator == " " and len(rows[0]) > 1):
         return []
-    lines = [separator.join(row).strip() for _, row in look.numbered[:_LINES_LOOKED_AT]] if separator else []
-    for job, pattern in _OTHER_JOBS.items() if lines else ():
-        matching = [line for line in lines if len(line) < 5_000 and pattern.fullmatch(line)]
-        if job == "transactions with timestamps" and not any(
-            " " in line.split("|")[0].strip() for line in matching
-        ):
-            continue  # Two columns of numbers.
+    lines = [separator.join(row).strip() for row in rows]
+    is_ragged = len({len(re.findall(r"[^\s,;|]+", line)) for line in lines}) > 1
+    for job, pattern in _OTHER_JOBS.items():
+        if job in _LIKE_TABLES and not (is_ragged and (separator == "|" or len(set(map(extent, rows))) > 1)):
+            continue
+        matching = [line for line in lines if len(line) < _LONGEST_LINE and pattern.fullmatch(line)]
         if len(matching) >= NEARLY_ALL * len(lines):
             raise InputError(
                 f"{look.source.name} holds {job}, as in {quoted(matching[0])}. That is a format for another "
@@ -77,7 +85,8 @@ def baskets_of(look: Look) -> list[Row]:
 
 def _marked_names(look: Look) -> Counter[str]:
     """How often each name occurs in the first baskets, or nothing if none has a mark."""
-    return Counter() if look.is_plain else Counter(chain.from_iterable(baskets_of(look)))
+    has_marks = not look.is_plain and _MARK.search("\n".join(look.counts))
+    return Counter(chain.from_iterable(baskets_of(look))) if has_marks else Counter()
 
 
 def quantities_in_names(look: Look) -> list[Remedy]:
@@ -115,7 +124,7 @@ def brackets_in_names(look: Look) -> list[Remedy]:
         for name in counts
         if not name.isalnum()
         and _EDGE.search(name)
-        and (name[0] in "'{" or any(name.count(left) != name.count(right) for left, right in _BRACKETS))
+        and (name[0] in "'\"{" or any(name.count(left) != name.count(right) for left, right in _BRACKETS))
     ]
     if len(cut) > 1 and sum(counts[name] for name in cut) > _MANY_NAMES * counts.total():
         raise InputError(
@@ -154,7 +163,7 @@ def once_only_names(look: Look) -> list[Remedy]:
     """Where most names occur once, they are sentences, records or baskets that were not split."""
     # Short codes and words from a large catalogue are often rare, so those must be nearly all single.
     share, fewest = (NEARLY_ALL, _ROWS_LOOKED_AT) if look.is_plain else (0.5, MANY_ROWS)
-    if look.options.item_separator or (look.is_plain and len(look.counts) <= share * look.counts.total()):
+    if look.options.item_separator or len(look.counts) <= share * look.counts.total() / 2:
         return []
     baskets, grid = baskets_of(look), look.source.grid
     counts = Counter(chain.from_iterable(baskets))

@@ -15,7 +15,7 @@ from fih_toolbox.model.sets import Array
 
 #: SPMF's three. Other files use the first two.
 COMMENT_MARKS = "#%@"
-_MOST_LOOKED_AT, _LAST_ROWS = 200, 5
+_MOST_LOOKED_AT, _END_ROWS = 200, 4
 _TOTAL = (
     r"(?i)^((grand|sub|overall|column)[ -]?)?"
     r"(totals?|totale|totaal|sum|summe|somme|suma|gesamt(summe|ergebnis)?|all|合計|合计|итого):?$"
@@ -66,19 +66,20 @@ def _starts_comments(source: Source, mark: str, separator: str) -> bool:
 
 
 def totals_records(source: Source) -> Array:
-    """The rows that say `Total` and otherwise hold only numbers. They are sought if the data ends in one."""
+    """The rows that say `Total` and otherwise hold only numbers. They are sought if one is at either end."""
     grid = source.grid
     if source.partial or len(grid) < 3:
         return no_indices()
-    last = [row for row in grid.rows(max(0, len(grid) - _LAST_ROWS), len(grid)) if any(row)]
-    if not any(map(_is_total, last)):
+    ends = grid.rows(0, _END_ROWS) + grid.rows(max(0, len(grid) - _END_ROWS), len(grid))
+    if not any(map(_is_total, ends)):
         return no_indices()
     is_label = arrow.to_numpy(pc.match_substring_regex(grid.texts, _TOTAL), bool)
     labelled = np.unique(grid.record_of(np.flatnonzero(is_label[grid.codes])))
     if len(labelled) > min(_MOST_LOOKED_AT, max(2, len(grid) // 4)):
         return no_indices()  # So common a word is an item, or a value.
     rows = dict(zip(labelled.tolist(), _rows(grid, labelled), strict=True))
-    totals = [record for record, row in rows.items() if _is_total(row)]
+    # A header of numeric codes may have such a name too.
+    totals = [record for record, row in rows.items() if _is_total(row) and (record or source.columns)]
     # A header may name a column so, but no row of data may hold the word.
     if any(to_number(cell) is not None for row in rows.values() if not _is_total(row) for cell in row):
         return no_indices()

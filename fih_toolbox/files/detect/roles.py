@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from fih_toolbox.files.detect.first_rows import MANY_ROWS, FirstRows, counts_up
+from fih_toolbox.files.detect.first_rows import MANY_ROWS, NEARLY_ALL, FirstRows, counts_up
 from fih_toolbox.files.detect.headings import are_moments, are_prices, has_role, to_number, with_role
 from fih_toolbox.files.detect.look import Look
 from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
@@ -58,6 +58,9 @@ def long_key(look: Look) -> list[Remedy]:
     # Runs that are coarser than a named column's are those of a store or a status.
     finest = max(map(sample.variety, people or ids), default=0)
     runs = [k for k in possible if sample.is_grouped(k) and sample.variety(k) >= finest and k not in days]
+    if runs and not people and not any(re.search(r"\d", sample.columns[k][0]) for k in runs):
+        # Runs of words may be those of a file that is sorted by its items.
+        runs += [k for k in possible if k not in days and re.search(r"\d", sample.columns[k][0])]
     likely = sorted({*(people or ids), *runs}, key=lambda k: (-sample.variety(k), k))
     likely = likely or _free(look, "key") or sorted(possible or free, key=lambda k: -sample.variety(k))
     likely = [k for k in likely if all(sample.columns[k] != sample.columns[j] for j in likely if j < k)]
@@ -114,6 +117,7 @@ def _like_items(look: Look) -> list[int]:
 
     found = [k for k in found if not is_other(k)] or found
     if len(rows) >= MANY_ROWS:
+        found = [k for k in found if sample.variety(k) < NEARLY_ALL * len(rows)] or found
         least = min(map(repeats, found), default=0)
         found = [k for k in found if repeats(k) <= max(_MOST_REPEATS, 2 * least)]
     return sorted(found, key=lambda k: -sample.variety(k))
@@ -159,7 +163,8 @@ def onehot_ids(look: Look) -> list[Remedy]:
     sample = look.settled.sample
     ids = sample.onehot_ids
     if not any(sample.names):
-        ids = [k for k in ids if k == 0 and sample.columns[k] and not sample.holds_flags(k)]
+        unlike = [k for k in sample.used if sample.columns[k] and not sample.holds_flags(k)]
+        ids = [k for k in unlike if (k == 0 and k in ids) or are_moments(sample.columns[k])]
     others = [k for k in sample.used if k not in ids and sample.columns[k] and not sample.holds_flags(k)]
     odd = [
         k

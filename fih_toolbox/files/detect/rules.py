@@ -37,6 +37,7 @@ RULES = (
     Rule(layouts.given_item, "layout"),
     Rule(layouts.named_key_and_item, "layout"),
     Rule(layouts.header_alone, "layout"),
+    Rule(layouts.padded_with_a_word, "layout"),
     Rule(layouts.numbered_heading, "layout"),
     Rule(layouts.flags_under_names, "layout"),
     Rule(layouts.cells_repeat_names, "layout"),
@@ -83,8 +84,6 @@ def apply_rules(look: Look) -> None:
         look.settle({"layout": source.layout, "header": 0})
     if given.item_separator:
         look.settle({"layout": "baskets"})
-    if given.layout and given.key and not given.item:
-        look.settle({"item_separator": ""})
     if source.is_spmf:
         look.settle({"key": NO_KEY, "quantity": ""})
     if source.is_sparse or source.is_lists or not len(source.grid):

@@ -14,7 +14,7 @@ _LIST = re.compile(
     r"(?m)(?:^|(?<=[\t;|]))(?:\{[^{}\n]*\}|\[[^\n]*\]|c?\([^()\n]*,[^()\n]*\))(?= *(?:\r?$|[\t;|]))"
 )
 _COMMENT = re.compile(r"[#%]+ ")
-_LABELLED = re.compile(r"([^:,;|\t]+): [^:]*")
+_LABELLED = re.compile(r"([^:,;|\t]+)(?:: |(?<=\d):)[^:]*")
 _NUMBERS = re.compile(r"[\d\s]*")
 
 
@@ -71,7 +71,9 @@ def _sample(text: bytes, start: int) -> list[str]:
 
 def _are_labelled(lines: list[str]) -> bool:
     """Whether each line is a basket after a label of its own, as in `T1: tea, jam`."""
-    if len(lines) < 3 or not _LABELLED.fullmatch(lines[-1]) or not any("," in line for line in lines):
+    if len(lines) < 3 or not _LABELLED.fullmatch(lines[-1]):
+        return False
+    if not any(re.search(r"\S[, ]", line.partition(":")[2]) for line in lines):
         return False
     return len({match[1] for line in lines if (match := _LABELLED.fullmatch(line))}) >= 0.9 * len(lines)
 

@@ -96,8 +96,9 @@ def _note_lists(runs: BasketRuns, shape: Shape) -> None:
     """A cell such as `tea;jam` is one item, and a secret would survive in it."""
     if not shape.sample.rows or runs.source.settled.get("separator") == " ":
         return
-    counts, texts = shape.sample.counts, runs.source.grid.texts
+    texts = runs.source.grid.texts
     suspects = texts.filter(pc.match_substring_regex(texts, _OTHER_SEPARATOR.pattern)).to_pylist()
+    counts = shape.sample.counts if suspects else {}
     if mixed := [cell for cell in suspects if all(part in counts for part in _OTHER_SEPARATOR.split(cell))]:
         runs.notes.append(f"Each of these is read as one item, though its parts are items: {listed(mixed)}.")
 

@@ -14,7 +14,7 @@ from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array
 
-_MOST_NAMED = 10
+_MOST_NAMED, _FEW_KEYS = 10, 1_000
 #: A text with none of these bytes, and no zero in front, is already plain.
 _IS_TELLING = np.zeros(256, bool)
 _IS_TELLING[[*b".,+=", *range(0x80, 0x100)]] = True
@@ -114,7 +114,8 @@ def key_twins(texts: pa.Array, codes: Array) -> dict[int, int]:
     if not (is_odd := _may_differ(texts)).any():
         return {}
     uses = tally(codes, len(texts))
-    if not (is_odd & (uses > 0)).any():
+    odd = np.flatnonzero(is_odd & (uses > 0))
+    if len(odd) <= _FEW_KEYS and all(plainly(key) == key for key in arrow.take(texts, odd).to_pylist()):
         return {}
     used = np.flatnonzero(uses)
     keys = arrow.take(texts, used)
