@@ -99,7 +99,7 @@ class Result(Shareable):
             self.edits,
             path,
             check,
-            watched=job.problem.secret_sets.items,
+            watched=job.problem.watched,
             columns=columns,
             force=force,
             inputs=job.inputs,

@@ -1,7 +1,6 @@
 """Score a sanitized file from any tool."""
 
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from typing import Any, Unpack
 
 from fih_toolbox import files
@@ -11,7 +10,6 @@ from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.problem import build_problem
 from fih_toolbox.hiding.secrets import Secret, judge
 from fih_toolbox.mining.change import Change
-from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError
@@ -108,7 +106,7 @@ class _Judged:
         self.leaks: dict[Secret, Finding] = {}
 
     def add(self, found: files.Found) -> None:
-        for standing in judge(self._secrets, partial(supports, found.rows), found.transactions):
+        for standing in judge(self._secrets, found.rows, found.transactions):
             items = standing.secret.items
             names, shown = self._data.named(items), self._data.describe(items)
             if not found.doubt:

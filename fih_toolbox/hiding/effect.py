@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.hiding.secrets import Standing, judge
+from fih_toolbox.hiding.secrets import Standing, count_for, judge_counts
 from fih_toolbox.mining.change import Change
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
@@ -45,7 +45,11 @@ class Effect:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        return judge(self.problem.secrets, self.supports, self.problem.data.filled - self.change.emptied)
+        problem, change = self.problem, self.change
+        lost = count_for(problem.secrets, change.before) - count_for(problem.secrets, change.after)
+        return judge_counts(
+            problem.secrets, problem.counted_supports - lost, problem.data.filled - change.emptied
+        )
 
     @cached_property
     def secret_supports(self) -> Array:

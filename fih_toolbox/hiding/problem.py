@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fih_toolbox.hiding.cover.plan import Cover, plan_cover
-from fih_toolbox.hiding.secrets import Secret
+from fih_toolbox.hiding.secrets import Secret, count_for
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.families import maximal_mask, minimal_mask, superset_mask
 from fih_toolbox.model.defaults import EDITS
@@ -35,8 +35,8 @@ class Problem:
     frequent: Itemsets
     threshold: Threshold
     settings: Settings
-    secrets: tuple[Secret, ...]  #: All of them, as given.
-    secret_sets: Sets  #: Their items.
+    secrets: tuple[Secret, ...]  #: All of them: the plain itemsets as given, then `stated_secrets`.
+    secret_sets: Sets  #: The plain itemsets.
     secret_supports: Array
     hide_below: int  #: Every secret must end under this count.
     targets: Sets  #: The minimal secrets that are not yet under `hide_below`.
@@ -48,6 +48,23 @@ class Problem:
     @property
     def min_count(self) -> int:
         return self.frequent.min_count
+
+    @property
+    def stated_secrets(self) -> tuple[Secret, ...]:
+        """The rules, the links and the itemsets with a family."""
+        return self.secrets[len(self.secret_sets) :]
+
+    @cached_property
+    def counted_supports(self) -> Array:
+        """Of all that the secrets count, in order."""
+        if not self.stated_secrets:
+            return self.secret_supports
+        return np.append(self.secret_supports, count_for(self.stated_secrets, self.data.rows))
+
+    @property
+    def watched(self) -> Array:
+        """The items that have a say in whether the secrets are hidden."""
+        return np.array([item for secret in self.secrets for item in secret.items], np.int32)
 
     @property
     def ceilings(self) -> Array:

@@ -68,8 +68,8 @@ def check_guarantee(problem: Problem, name: str, change: Change) -> None:
     data = problem.data
     for standing in Effect(problem, change).standings:
         if not standing.is_hidden:
-            secret = data.describe(standing.secret.items)
-            raise HidingError(f"{name} did not hide {secret}: it is in {standing.support:,} transactions.")
+            secret = standing.secret.statement.describe(data)
+            raise HidingError(f"{name} did not hide {secret}: it is {standing.fact()}.")
     protected = Sets.singletons(problem.protected)
     lost = problem.protected[change.supports_after(protected, np.zeros(len(protected), np.int64)) < 0]
     if len(lost):
