@@ -20,19 +20,18 @@ from fih_toolbox.hiding.algorithm import Option, time_limit_option
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.model.errors import InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.phrases import counted, listed
+from fih_toolbox.model.phrases import braced, counted, listed
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.system.memory import available_memory
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.releases.catalog import SYNTHESIS_ITEMSETS, SYNTHESIS_SECONDS
 from fih_toolbox.releases.synthesis.consistency import check_release
+from fih_toolbox.releases.synthesis.draft import spell_out
+from fih_toolbox.releases.synthesis.fitting import Pace
 from fih_toolbox.releases.synthesis.ghosts import check_synthetic
 from fih_toolbox.releases.synthesis.inverse import invert
 from fih_toolbox.releases.synthesis.ledger import Ledger, by_rarity, check_size
-from fih_toolbox.releases.synthesis.pacing import Pace
-from fih_toolbox.releases.synthesis.spelling import spell_out
-from fih_toolbox.releases.wording import braced
 
 _BYTES_A_CELL = 50  # To hold a row or an item, write it and read it back.
 _BYTES_A_PAIR = 9  # Its count, and a flag while the counts are checked.

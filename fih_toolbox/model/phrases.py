@@ -10,6 +10,11 @@ def listed(names: Iterable[str], most: int = 6, quote: bool = True) -> str:
     return ", ".join(quoted(name) if quote else name for name in names[:most]) + more
 
 
+def braced(names: Iterable[str]) -> str:
+    """An itemset for a message."""
+    return "{" + ", ".join(names) + "}"
+
+
 def quoted(text: str) -> str:
     return repr(text if len(text) <= 80 else text[:77] + "...")
 

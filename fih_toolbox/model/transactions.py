@@ -11,6 +11,7 @@ import numpy as np
 
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError, InputError
+from fih_toolbox.model.phrases import braced
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 
@@ -74,7 +75,7 @@ class Transactions:
 
     def describe(self, items: Iterable[int]) -> str:
         """An itemset as messages show it."""
-        return "{" + ", ".join(self.labels[item] for item in items) + "}"
+        return braced(self.labels[item] for item in items)
 
     def positions(self, deletions: Deletions) -> Array:
         """Where each deleted item stands in `rows.items`."""

@@ -13,7 +13,8 @@ from fih_toolbox.model.errors import HidingError, OutputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.releases.wording import DIFFERS
+
+DIFFERS = "Nothing was written: the file did not read back as it was meant to."
 
 
 def check_listing(problem: Problem, released: Itemsets, progress: Progress, path: Path) -> None:

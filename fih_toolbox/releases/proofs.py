@@ -13,12 +13,12 @@ import numpy as np
 from fih_toolbox.mining.counting import RowIndex
 from fih_toolbox.model.itemsets import Itemset
 from fih_toolbox.model.kernel import i64, kernel
+from fih_toolbox.model.phrases import braced
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.releases.tree import Tree
-from fih_toolbox.releases.wording import braced
 
 # A key packs a context's number above a bit for each item. Covering a longer itemset would take an A or a B
 # of 25 items, whose subsets alone are more than can be mined.

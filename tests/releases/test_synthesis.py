@@ -102,6 +102,19 @@ def test_nothing_unreleased_is_frequent_and_errors_are_as_reported(in_this_proce
     assert (synthesis.status == "optimal") == (max(errors) == 0)
 
 
+def test_gradient_descent_fits_a_dense_release_better_than_local_search_alone(monkeypatch):
+    rng = np.random.default_rng(0)
+    odds = rng.choice([0.1, 0.9], (4, 14))[rng.integers(4, size=200)]  # Four kinds of customer.
+    release = fih.mine([np.flatnonzero(row).tolist() for row in rng.random(odds.shape) < odds], 10)
+    assert len(release) > fitting.MOST_CONSTRAINTS
+    monkeypatch.setattr(fitting, "_PATIENCE", 1)
+    fitted = fih.synthesize(release, time_limit=600)
+    assert (fitted.status, fitted.ghosts) == ("done", 0)
+    assert fitted.baskets() == fih.synthesize(release, time_limit=600).baskets()
+    monkeypatch.setattr(fitting, "_WORTH_RELAXING", np.inf)
+    assert fitted.mean_error < 0.7 * fih.synthesize(release, time_limit=600).mean_error
+
+
 def test_supports_that_cannot_be_met_are_reported(tmp_path, capsys):
     (tmp_path / "r.json").write_text(json.dumps(IMPOSSIBLE))
     assert main(["synthesize", str(tmp_path / "r.json"), "-o", str(tmp_path / "out.txt"), "--json"]) == 0

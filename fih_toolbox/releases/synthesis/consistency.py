@@ -4,9 +4,9 @@ import numpy as np
 
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.phrases import braced
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array
-from fih_toolbox.releases.wording import braced
 
 
 def check_release(release: Itemsets, source: str) -> None:
@@ -22,20 +22,20 @@ def check_release(release: Itemsets, source: str) -> None:
     if not len(release):
         raise InputError(f"{source} lists no itemsets, so there is nothing to build rows from.")
     index = SetIndex(sets)
-    for node in np.flatnonzero(index.first != np.arange(len(sets)))[:1]:
+    if (node := _first(index.first != np.arange(len(sets)))) is not None:
         raise fault(node, "is listed twice.")
-    for node in np.flatnonzero(counts > release.transactions)[:1]:
+    if (node := _first(counts > release.transactions)) is not None:
         raise fault(
             node, f"has a count of {counts[node]:,}, but there are {release.transactions:,} transactions."
         )
-    for node in np.flatnonzero(counts < release.min_count)[:1]:
+    if (node := _first(counts < release.min_count)) is not None:
         raise fault(node, f"has a count of {counts[node]:,}, under the min_count of {release.min_count:,}.")
     owners, subsets = sets.owners, index.find_subsets(sets)
-    for entry in np.flatnonzero((subsets >= 0) & (counts[subsets] < counts[owners]))[:1]:
+    if (entry := _first((subsets >= 0) & (counts[subsets] < counts[owners]))) is not None:
         node, subset = owners[entry], subsets[entry]
         above = f"above the {counts[subset]:,} of its subset {name(sets[subset])}"
         raise fault(node, f"has a count of {counts[node]:,}, {above}. No data has such counts.")
-    for entry in np.flatnonzero((subsets < 0) & (sets.lengths > 1)[owners])[:1]:
+    if (entry := _first((subsets < 0) & (sets.lengths > 1)[owners])) is not None:
         items = sets[owners[entry]]
         raise fault(
             owners[entry],
@@ -43,3 +43,7 @@ def check_release(release: Itemsets, source: str) -> None:
             "A release must list every subset, so closed or maximal itemsets will not do: "
             "mine all the frequent ones.",
         )
+
+
+def _first(mask: Array) -> int | None:
+    return int(mask.argmax()) if mask.any() else None

@@ -11,18 +11,19 @@ import numpy as np
 
 from fih_toolbox.mining.counting import holders
 from fih_toolbox.model.child import Channel
+from fih_toolbox.model.kernel import kernel
 from fih_toolbox.model.set_index import SetIndex, distinct
 from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets, offsets_of
-from fih_toolbox.releases.synthesis.draft import Mixture
-from fih_toolbox.releases.synthesis.ledger import Ledger
-from fih_toolbox.releases.synthesis.pricing import climb
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.releases.synthesis.draft import Mixture, sets_of
+from fih_toolbox.releases.synthesis.ledger import Ledger, moved
 
 _CLIMBS, _NEW_COLUMNS = 400, 100
 # Without a toll on border itemsets that are not yet constraints, pricing would fill rows with them.
 _TOLL = 1e-3
 _EMPTY_ROW = 1e-3
 _ZERO = 1e-6
+_TINY = 1e-9
 # The search ends when this many rounds of pricing together gain under this share.
 _PATIENCE, _GAIN = 8, 0.005
 # A slight mean error is chased only while that is cheap. Work is not time, so that a run repeats.
@@ -39,7 +40,8 @@ def serve(channel: Channel) -> None:
 
 def generate(ledger: Ledger, start: Sets, seed: int) -> Iterator[Mixture]:
     """Ever better mixtures that keep the border infrequent, starting from the columns `start`."""
-    master, rng = _Master(ledger), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
+    master = _Master(ledger)
     master.add_columns(distinct(Sets.join(Sets.of([[]]), start)))
     errors: list[float] = []
     while True:
@@ -70,9 +72,9 @@ def _price(ledger: Ledger, duals: Array, basis: Sets, rng: np.random.Generator) 
     starts = basis.take(rng.integers(len(basis), size=_CLIMBS))
     masks, gains = np.zeros((_CLIMBS, ledger.items), np.bool_), np.zeros(_CLIMBS)
     masks[starts.owners, starts.items] = True
-    climb(ledger.links, duals, masks, rng.integers(ledger.items, size=_CLIMBS), ledger.scratch(), gains)
+    _climb(ledger.links, duals, masks, rng.integers(ledger.items, size=_CLIMBS), ledger.scratch(), gains)
     masks = masks[np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > _ZERO)]]
-    return distinct(Sets(offsets_of(masks.sum(axis=1)), np.nonzero(masks)[1].astype(np.int32)))
+    return distinct(sets_of(masks))
 
 
 class _Master:
@@ -82,7 +84,9 @@ class _Master:
         size = len(ledger.wanted)
         self.rows = Sets.of([])
         self.work = 0  #: Simplex iterations times the matrix's entries.
-        self._ledger, self._nodes, self._slacks = ledger, np.arange(size), 2 * size
+        self._ledger = ledger
+        self._nodes = np.arange(size)
+        self._slacks = 2 * size
         self._sets = ledger.sets.between(0, size)
         self._tolls = np.where(np.isinf(ledger.counts(self.rows, np.zeros(0))), 0, -_TOLL)
         self._highs = highspy.Highs()
@@ -132,3 +136,30 @@ def _matrix(lines: Sets, signs: Array | int = 1) -> tuple[int, Array, Array, Arr
         lines.items,
         signs * np.ones(len(lines.items)),
     )
+
+
+@kernel
+def _climb(links: Array, duals: Array, masks: Array, turns: Array, nodes: Array, gains: Array) -> None:
+    """Flip items of each row of `masks` while that raises the duals of the nodes in it, and sum the gains.
+
+    Rows start their passes over the items at their own `turns`, so that they reach different peaks.
+    """
+    items = masks.shape[1]
+    row = np.empty(items, np.int32)
+    for start in range(len(masks)):
+        held, item, idle, length = masks[start], turns[start], 0, -1
+        while idle < items:
+            if length < 0:
+                length = 0
+                for other in range(items):
+                    if held[other]:
+                        row[length] = other
+                        length += 1
+            gain = 0.0
+            for k in range(moved(links, item, row, length, held, nodes)):
+                gain += -duals[nodes[k]] if held[item] else duals[nodes[k]]
+            idle += 1
+            if gain > _TINY:
+                held[item], idle, length = not held[item], 0, -1
+                gains[start] += gain
+            item = (item + 1) % items

@@ -16,7 +16,7 @@ from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.transactions import Transactions
-from fih_toolbox.releases.wording import DIFFERS
+from fih_toolbox.releases.checking import DIFFERS
 
 _NO_LIMIT_MB = 1 << 40
 
@@ -28,7 +28,8 @@ def check_synthetic(
 
     Returns a note if the file needs `options` to read so, as when its rows happen to look like a table.
     """
-    found, notes = _read_as(built, path), tuple[str, ...]()
+    notes: tuple[str, ...] = ()
+    found = _read_as(built, path)
     if found is None:
         found = _read_as(built, path, **{**asdict(options), "key": "none"})
         flags = f"--separator {separator_name(options.separator or ' ')} --header 0 --key none --case keep"
@@ -40,10 +41,9 @@ def check_synthetic(
         raise HidingError("Nothing was written: the file would have more frequent itemsets than the release.")
     frequent, _ = traces.decode()
     ghosts = SetIndex(release.sets).find(_in_ids_of(release.names, frequent, found.names)) < 0
-    for ghost in frequent.take(ghosts):
-        raise HidingError(
-            f"Nothing was written: {found.describe(ghost)} would be frequent, and is not released."
-        )
+    if ghosts.any():
+        ghost = found.describe(frequent[ghosts.argmax()])
+        raise HidingError(f"Nothing was written: {ghost} would be frequent, and is not released.")
     return notes
 
 

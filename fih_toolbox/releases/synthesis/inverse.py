@@ -6,12 +6,9 @@ from fih_toolbox.hiding.solution import DONE, OPTIMAL, SOLVER_FAILED
 from fih_toolbox.model.child import Child, ChildDied
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.releases.synthesis.draft import Mixture
-from fih_toolbox.releases.synthesis.fitting import Fitter
+from fih_toolbox.releases.synthesis.fitting import MOST_CONSTRAINTS, Fitter, Pace
 from fih_toolbox.releases.synthesis.ledger import Ledger
-from fih_toolbox.releases.synthesis.pacing import Pace
 
-#: Past this many released itemsets, one solve of the linear program takes longer than the whole search.
-MOST_CONSTRAINTS = 2_000
 _MOST_FIRST_COLUMNS = 10_000
 _WORTH_SOLVING = 1e-5  # The least mean error.
 _SOLVER_SHARE = 0.85  # Of the time. The rest is for rounding and repair.
@@ -39,7 +36,8 @@ def _solve(ledger: Ledger, start: Sets, seed: int, pace: Pace) -> Mixture | None
     """The solver's last answer. It runs in a child, since only a process can be held to a time limit."""
     if pace.status != DONE:
         return None
-    child, latest = Child(_SOLVER), None
+    child = Child(_SOLVER)
+    latest = None
     try:
         child.send((ledger, start, seed))
         while pace.allows("Solving the linear program", _SOLVER_SHARE):

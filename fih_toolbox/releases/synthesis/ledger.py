@@ -38,10 +38,11 @@ class Ledger:
     @staticmethod
     def of(release: Itemsets, limit: int) -> "Ledger":
         """`release` is downward closed, and as `by_rarity` gives it."""
-        index, parts, count = SetIndex(release.sets), [release.sets], len(release)
+        index = SetIndex(release.sets)
+        parts = [release.sets]
         for block in border_above_pairs(release.sets, index):
             parts.append(block)
-            check_size(count := count + len(block), limit)
+            check_size(sum(map(len, parts)), limit)
         sets, items = Sets.join(*parts), len(release.names)
         links = _links(sets, index, items)
         return Ledger(sets, release.counts, release.min_count - 1, release.transactions, items, links)

@@ -8,7 +8,7 @@ from fih_toolbox.model.kernel import i64, lean_kernel, trailing_zeros, u64
 from fih_toolbox.model.sets import Array
 from fih_toolbox.releases.synthesis.ledger import moved
 
-_TRIES = 4
+_TRIES, _TRIES_TO_CUT = 4, 64
 _FORBIDDEN = 1e30
 _TINY = 1e-13
 # A plain True or False as an argument would have each kernel compiled once more for it.
@@ -87,10 +87,10 @@ def _find_row(board: Board, items: Array, lacking: int) -> int:
 
 
 @lean_kernel
-def _cheapest(board: Board, items: Array, pivot: int, add: bool) -> tuple[int, int, float]:
+def _cheapest(board: Board, items: Array, pivot: int, add: bool, tries: int) -> tuple[int, int, float]:
     """Of a few ways to put an itemset in one more row, or one fewer: the best one's row, item and cost."""
     best_row, best_item, best = -1, -1, _FORBIDDEN
-    for _ in range(_TRIES):
+    for _ in range(tries):
         item = pivot if pivot >= 0 else items[int(np.random.random() * len(items))]
         row = _find_row(board, items, item if add else -1)
         cost = _flip(board, row, item, _NO) if row >= 0 else _FORBIDDEN
@@ -104,7 +104,7 @@ def _settle(board: Board, row: int, item: int, add: bool, cost: float, allowed: 
     """Make a flip that costs no more than `allowed`, if need be with the opposite one in another row."""
     _flip(board, row, item, _YES)
     if cost > allowed:
-        other, _, more = _cheapest(board, board.items[item : item + 1], item, not add)
+        other, _, more = _cheapest(board, board.items[item : item + 1], item, not add, i64(_TRIES))
         cost += more
         _flip(board, other if cost <= allowed else row, item, _YES)
     return cost
@@ -123,7 +123,7 @@ def sweep(board: Board, nodes: Array, pivots: Array, heat: float, seed: int) -> 
         items = board.items[board.offsets[node] : board.offsets[node + 1]]
         while cost < -_TINY and counts[node] != wanted[node]:
             add = counts[node] < wanted[node]
-            row, item, cost = _cheapest(board, items, pivots[k], add)
+            row, item, cost = _cheapest(board, items, pivots[k], add, i64(_TRIES))
             if row >= 0:
                 cost = _settle(board, row, item, add, cost, -heat * np.log(1 - np.random.random()))
 
@@ -134,7 +134,9 @@ def cut(board: Board, nodes: Array, offsets: Array, items: Array, seed: int) -> 
     np.random.seed(seed)
     for k in range(len(nodes)):
         while board.counts[nodes[k]] > board.cap:
-            row, item, _ = _cheapest(board, items[offsets[k] : offsets[k + 1]], i64(-1), _NO)
+            row, item, _ = _cheapest(
+                board, items[offsets[k] : offsets[k + 1]], i64(-1), _NO, i64(_TRIES_TO_CUT)
+            )
             _flip(board, row, item, _YES)
 
 
