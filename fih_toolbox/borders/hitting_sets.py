@@ -2,17 +2,14 @@
 
 Murakami and Uno's MMCS, from "Efficient Algorithms for Dualizing Large-Scale Hypergraphs". It branches on the
 vertices of an edge that is not yet hit, and backs up as soon as a chosen vertex is no longer the only one to
-hit some edge, its *critical* edge.
+hit some edge, its *critical* edge. An edge that is hit twice matters no more, so each depth lists the others.
 """
 
 import numpy as np
 
-from fih_toolbox.model.kernel import inline_kernel, kernel
-from fih_toolbox.model.set_ops import transpose
+from fih_toolbox.mining.trace_rows import with_room
+from fih_toolbox.model.kernel import i64, kernel, lean_kernel, popcount, trailing_zeros, u32, u64
 from fih_toolbox.model.sets import Array, Sets
-
-_OPEN, _CHOSEN = 0, -1  # Any other state is the depth, from 1, at which a vertex waits to be tried.
-_FIRST_ROOM = 4096
 
 
 def transversal_complements(edges: Sets, vertices: int, most: int) -> Sets:
@@ -20,89 +17,103 @@ def transversal_complements(edges: Sets, vertices: int, most: int) -> Sets:
 
     On sparse data a hitting set has nearly every vertex, and its complement a handful.
     """
-    incident, room = transpose(edges, vertices), _FIRST_ROOM
-    while True:
-        offsets, items = np.zeros(min(room, most + 2), np.int64), np.empty(room + vertices, np.int32)
-        found = _mmcs(edges.offsets, edges.items, incident.offsets, incident.items, offsets, items)
-        if abs(found) > most or found >= 0:
-            return Sets(offsets[: abs(found) + 1].copy(), items[: offsets[abs(found)]].copy())
-        room *= 4
+    return Sets(*_mmcs(edges.offsets, edges.items, vertices, most))
 
 
-@inline_kernel
-def _narrowest(offsets: Array, items: Array, hits: Array, state: Array, waiting: Array, count: int) -> tuple:
-    """The edge not yet hit with the fewest open vertices, or -1, and how many of `waiting` still matter."""
-    best, fewest, k = -1, 1 << 62, 0
-    while k < count and fewest > 1:
-        edge = waiting[k]
-        if hits[edge]:
-            count -= 1
-            waiting[k], waiting[count] = waiting[count], edge
-            continue
-        choices = 0
-        for j in range(offsets[edge], offsets[edge + 1]):
-            choices += state[items[j]] == _OPEN
-        if choices < fewest:
-            best, fewest = edge, choices
-        k += 1
-    return best, count
+@lean_kernel
+def _narrowest(masks: Array, listed: Array, start: int, end: int, allowed: Array) -> int:
+    """The listed edge not yet hit that has the fewest allowed vertices, or -1."""
+    best, fewest = -1, 1 << 62
+    for k in range(u64(start), u64(end)):
+        if listed[k] >> 32 == 0:
+            choices = 0
+            for word in range(len(allowed)):
+                choices += popcount(masks[word, u32(listed[k])] & allowed[word])
+            if choices < fewest:
+                best, fewest = listed[k], choices
+                if choices <= 1:
+                    break
+    return best
+
+
+@lean_kernel
+def _choose(
+    masks: Array, listed: Array, start: int, end: int, vertex: int, depth: int, critical: Array
+) -> int:
+    """Continue the list with the edges that still matter once `vertex` is chosen at `depth`.
+
+    Gives the new end, or -1 if an earlier vertex would lose its last critical edge.
+    """
+    for earlier in range(depth + 1):
+        critical[earlier] = False
+    size, words, bit = end, masks[vertex >> 6], u64(vertex & 63)
+    for k in range(u64(start), u64(end)):
+        hitter, is_hit = listed[k] >> 32, i64(words[u32(listed[k])] >> bit & u64(1))
+        listed[u64(size)] = listed[k] + (is_hit * depth << 32)
+        size += 1 - (is_hit & (hitter > 0))
+        critical[u64(hitter * (1 - is_hit))] = True
+    for earlier in range(1, depth):
+        if not critical[earlier]:
+            return -1
+    return size
 
 
 @kernel
-def _mmcs(
-    offsets: Array, items: Array, vertex_offsets: Array, incident: Array, out_offsets: Array, out: Array
-) -> int:
-    """The number of complements written, negated if they filled the room before the search ended."""
-    edges, vertices = len(offsets) - 1, len(vertex_offsets) - 1
-    waiting, hits, hitter = np.arange(edges), np.zeros(edges, np.int64), np.zeros(edges, np.int64)
-    state, critical = np.zeros(vertices, np.int64), np.zeros(vertices, np.int64)
-    # For each depth: the place reached in its edge, that edge's end, and how many edges wait.
-    stack = np.zeros((vertices + 2, 3), np.int64)
-    stack[0, 2] = edges
-    depth, found, minimal, fresh = 0, 0, True, False
-    while True:
-        if minimal:
-            edge, count = _narrowest(offsets, items, hits, state, waiting, stack[depth, 2])
+def _mmcs(offsets: Array, items: Array, vertices: int, most: int) -> tuple[Array, Array]:
+    """A listed edge is its number, under the depth of the one vertex that hits it, or 0."""
+    edges, words = len(offsets) - 1, (vertices + 63) // 64
+    masks = np.zeros((words, edges), np.uint64)
+    for edge in range(edges):
+        for vertex in items[offsets[edge] : offsets[edge + 1]]:
+            masks[vertex >> 6, edge] |= u64(1) << u64(vertex & 63)
+    listed, critical = np.arange(edges), np.zeros(vertices + 2, np.bool_)
+    allowed, is_outside = np.full(words, ~u64(0)), np.ones(vertices, np.bool_)
+    # For each depth: the vertices yet to try, the one being tried, and where its list of edges ends.
+    untried = np.zeros((vertices + 2, words), np.uint64)
+    chosen, ends = np.full(vertices + 2, -1), np.zeros(vertices + 3, np.int64)
+    ends[1] = edges
+    out_offsets, out = np.zeros(1, np.int64), np.empty(0, np.int32)
+    depth, found, is_minimal = i64(0), 0, True
+    while found <= most:
+        if is_minimal:
+            edge = _narrowest(masks, listed, ends[depth], ends[depth + 1], allowed)
             if edge >= 0:
+                listed = with_room(listed, 2 * ends[depth + 1] - ends[depth])
                 depth += 1
-                stack[depth, 0], stack[depth, 1], stack[depth, 2] = offsets[edge], offsets[edge + 1], count
-                for k in range(offsets[edge], offsets[edge + 1]):
-                    if state[items[k]] == _OPEN:
-                        state[items[k]] = depth
+                chosen[depth] = -1
+                for word in range(words):
+                    untried[depth, word] = masks[word, edge] & allowed[word]
+                    allowed[word] &= ~masks[word, edge]
             else:
                 size = out_offsets[found]
-                if found + 1 == len(out_offsets) or size + vertices > len(out):
-                    return -found
+                found += 1
+                out_offsets, out = with_room(out_offsets, found + 1), with_room(out, size + vertices)
                 for vertex in range(vertices):
                     out[size] = vertex
-                    size += state[vertex] != _CHOSEN
-                found += 1
+                    size += is_outside[vertex]
                 out_offsets[found] = size
-            fresh = edge >= 0
-        while depth:
-            at = stack[depth, 0]
-            if not fresh:  # Take back this depth's vertex, which its later siblings may choose again.
-                vertex = items[at]
-                state[vertex], critical[vertex] = _OPEN, 0
-                for k in range(vertex_offsets[vertex], vertex_offsets[vertex + 1]):
-                    hits[incident[k]] -= 1
-                    critical[hitter[incident[k]]] += hits[incident[k]] == 1
-            while at < stack[depth, 1] and state[items[at]] != depth:
-                at += 1
-            stack[depth, 0], fresh = at, False
-            if at < stack[depth, 1]:
-                break
-            depth -= 1
+        depth = _next_vertex(depth, untried, chosen, allowed, is_outside)
         if not depth:
-            return found
-        vertex, minimal = items[stack[depth, 0]], True
-        state[vertex] = _CHOSEN
-        for k in range(vertex_offsets[vertex], vertex_offsets[vertex + 1]):
-            hit = incident[k]
-            hits[hit] += 1
-            if hits[hit] == 1:
-                hitter[hit] = vertex
-                critical[vertex] += 1
-            elif hits[hit] == 2:
-                critical[hitter[hit]] -= 1
-                minimal &= critical[hitter[hit]] > 0
+            break
+        ends[depth + 1] = _choose(masks, listed, ends[depth - 1], ends[depth], chosen[depth], depth, critical)
+        is_minimal = ends[depth + 1] >= 0
+    return out_offsets[: found + 1], out[: out_offsets[found]]
+
+
+@lean_kernel
+def _next_vertex(depth: int, untried: Array, chosen: Array, allowed: Array, is_outside: Array) -> int:
+    """Choose the next vertex at this depth or, failing that, above it. Gives its depth, or 0 at the end."""
+    while depth:
+        vertex = chosen[depth]
+        if vertex >= 0:  # Its later siblings may choose it again.
+            is_outside[vertex] = True
+            allowed[vertex >> 6] |= u64(1) << u64(vertex & 63)
+        for word in range(len(allowed)):
+            bits = untried[depth, word]
+            if bits:
+                untried[depth, word] = bits & bits - u64(1)
+                chosen[depth] = 64 * word + i64(trailing_zeros(bits))
+                is_outside[chosen[depth]] = False
+                return depth
+        depth -= 1
+    return 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fih_toolbox.borders.hitting_sets import transversal_complements
-from fih_toolbox.borders.levels import as_sets, border_above_pairs, sorted_pairs
+from fih_toolbox.borders.levels import border_above_pairs, sorted_pairs
 from fih_toolbox.borders.task import Task
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.families import superset_mask
@@ -75,17 +75,16 @@ def _split(edges: Sets, vertices: int) -> tuple[Array, Sets]:
 
 def _hypergraph(task: Task, items: Array) -> tuple[Array, Sets]:
     """The pairs that are not edges, and the edges of three items or more, as places in `items`."""
-    frequent, terms = task.by_rank(task.mine().sets, items), task.by_rank(task.terms(), items)
-    index = SetIndex(frequent)
-    terms = terms.take(index.find(terms) >= 0)  # Any other holds a member of the negative border.
-    edges, count = [terms.take(terms.lengths > 2)], 0
-    for border in border_above_pairs(frequent, index):
+    frequent = task.mine().sets
+    # The minimal members of the negative border and the secrets are the minimal itemsets outside these.
+    ideal = task.by_rank(frequent.take(~superset_mask(frequent, task.terms())), items)
+    del frequent
+    edges = [Sets.of([])]
+    for block in border_above_pairs(ideal, SetIndex(ideal)):
         task.progress.report("Listing the negative border")
-        edges.append(border.take(~superset_mask(border, terms)))
-        count += len(edges[-1])
-        task.check_size(count)
-    pairs = sorted_pairs(frequent)
-    return pairs[SetIndex(terms).find(as_sets(pairs)) < 0], Sets.join(*edges)
+        edges.append(block)
+        task.check_size(sum(map(len, edges)))
+    return sorted_pairs(ideal), Sets.join(*edges)
 
 
 @kernel

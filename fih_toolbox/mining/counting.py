@@ -42,8 +42,9 @@ def _match(
     items: Array,
     counts: Array,
     out: Array,
+    union: Array,
 ) -> None:
-    """Count each itemset's rows and, if `out` has room, list them there."""
+    """Count each itemset's rows. If `out` has room, list them there, and if `union` has, set their bits."""
     words, listing, at = bitmaps.shape[1], len(out) > 0, 0
     cover = np.empty(words, np.uint64)
     for index in range(len(offsets) - 1):
@@ -62,6 +63,8 @@ def _match(
                     cover[word] &= bitmaps[slot, word]
             for word in range(words):
                 count += popcount(cover[word])
+            for word in range(len(union)):
+                union[word] |= cover[word]
             for word in range(words if listing else 0):
                 bits = cover[word]
                 while bits:
@@ -84,6 +87,8 @@ def _match(
                     if not held:
                         break
                 count += held
+                if held and len(union):
+                    union[row >> 6] |= u64(1) << u64(row & 63)
                 if held and listing:
                     out[at] = row
                     at += 1
@@ -123,15 +128,25 @@ class RowIndex:
         offsets = offsets_of(counts)
         return Sets(offsets, self._match(sets, counts, offsets))
 
+    def union(self, sets: Sets) -> Array:
+        """A bitmap of the rows that hold at least one of these non-empty itemsets."""
+        union = np.zeros(self._bitmaps.shape[1], np.uint64)
+        counts = np.empty(len(sets), np.int64)
+        _match(*self._arrays, sets.offsets, self._items(sets), counts, np.empty(0, np.int32), union)
+        return union
+
+    def _items(self, sets: Sets) -> Array:
+        return sets.items if self._ids is None else np.searchsorted(self._ids, sets.items).astype(np.int32)
+
     def _match(self, sets: Sets, counts: Array, out_offsets: Array) -> Array:
         out = np.empty(out_offsets[-1], np.int32)
-        items = sets.items if self._ids is None else np.searchsorted(self._ids, sets.items).astype(np.int32)
+        items, no_union = self._items(sets), np.empty(0, np.uint64)
         block = 1 + _BLOCK_WORK // (self._bitmaps.shape[1] + 16)
 
         def match(start: int) -> None:
             end = min(start + block, len(sets))
             place = out[out_offsets[start] : out_offsets[end]]
-            _match(*self._arrays, sets.offsets[start : end + 1], items, counts[start:end], place)
+            _match(*self._arrays, sets.offsets[start : end + 1], items, counts[start:end], place, no_union)
 
         list(in_parallel(match, range(0, len(sets), block)))
         return out

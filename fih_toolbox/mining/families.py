@@ -11,7 +11,6 @@ from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 
 _BLOCK = 1 << 17
-_SECRETS_AT_ONCE = 16
 
 
 def _subsets_in(family: Sets, queries: Sets) -> Iterator[tuple[int, Sets, Array]]:
@@ -59,11 +58,8 @@ def lowest_mask(family: Sets) -> Array:
 
 def superset_mask(family: Sets, secrets: Sets) -> Array:
     """The members that hold at least one of the secrets."""
-    holds = np.zeros(len(family), np.bool_)
-    index = RowIndex(family, secrets.items)
-    for start in range(0, len(secrets), _SECRETS_AT_ONCE):  # All their supersets at once could fill memory.
-        holds[index.holders(secrets.between(start, start + _SECRETS_AT_ONCE)).items] = True
-    return holds
+    union = RowIndex(family, secrets.items).union(secrets)
+    return np.unpackbits(union.view(np.uint8), count=len(family), bitorder="little").view(np.bool_)
 
 
 def minimal_mask(sets: Sets) -> Array:

@@ -105,7 +105,7 @@ def test_nothing_unreleased_is_frequent_and_errors_are_as_reported(in_this_proce
 def test_gradient_descent_fits_a_dense_release_better_than_local_search_alone(monkeypatch):
     rng = np.random.default_rng(0)
     odds = rng.choice([0.1, 0.9], (4, 14))[rng.integers(4, size=200)]  # Four kinds of customer.
-    release = fih.mine([np.flatnonzero(row).tolist() for row in rng.random(odds.shape) < odds], 10)
+    release = fih.mine([np.flatnonzero(row).tolist() for row in rng.random(odds.shape) < odds], 7)
     assert len(release) > fitting.MOST_CONSTRAINTS
     monkeypatch.setattr(fitting, "_PATIENCE", 1)
     fitted = fih.synthesize(release, time_limit=600)

@@ -96,12 +96,15 @@ def _descend(
     mean, square = np.zeros_like(chances), np.zeros_like(chances)
 
     def slopes_of(span: tuple[int, int]) -> Array:
-        part = [column[slice(*span)] for column in (lasts, depths, aims, scales, is_border, supports)]
+        part = slice(*span)
         products, pulls = np.zeros((2, depths.max() + 1, len(weights)), np.float32)
         products[0] = weights
         slopes = np.zeros_like(chances)
         path = np.zeros(len(products), np.int64)
-        _add_slopes(*part, _LAST_VARIANCE_PRICE * done**3, chances, products, pulls, path, slopes)
+        _add_slopes(
+            lasts[part], depths[part], aims[part], scales[part], is_border[part], supports[part],
+            _LAST_VARIANCE_PRICE * done**3, chances, products, pulls, path, slopes,
+        )  # fmt: skip
         return slopes
 
     while done < 1:
