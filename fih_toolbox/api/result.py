@@ -32,7 +32,7 @@ class Result(Shareable):
     algorithm: str
     options: Options
     hiding: Hiding
-    _exposure: Memo[Exposure] = field(default_factory=lambda: Memo(1), init=False)
+    _exposure: Memo[Exposure] = field(default_factory=lambda: Memo(8), init=False)
 
     def __repr__(self) -> str:
         metrics = self.metrics
@@ -57,9 +57,13 @@ class Result(Shareable):
         return cover_cost(self.outcome)
 
     def exposure_with(self, columns: Columns, progress: Progress = SILENT) -> Exposure:
-        problem = self.job.problem
-        giveaways = files.traces(self.job.dataset, self.edits, problem.secret_sets, columns)
-        return with_giveaways(self.exposure_of_rows(progress), giveaways, problem)
+        problem, of_rows = self.job.problem, self.exposure_of_rows(progress)
+
+        def add_layout() -> Exposure:
+            giveaways = files.traces(self.job.dataset, self.edits, problem.secret_sets, columns)
+            return with_giveaways(of_rows, giveaways, problem)
+
+        return self._exposure.get(repr(columns), add_layout)
 
     def exposure_of_rows(self, progress: Progress = SILENT, rows_leave: bool = True) -> Exposure:
         """Whatever file they are written to. Unless `rows_leave`, only their counts can be seen."""

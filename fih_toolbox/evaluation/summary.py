@@ -48,13 +48,19 @@ class Price:
     #: Where cover is dear: a smaller crowd, and the patterns that would go with its decoys.
     cheaper: tuple[int, int] | None = None
 
+    def headline(self) -> str:
+        """Empty if no decoy is needed."""
+        if not self.decoys:
+            return ""
+        return (
+            f"Cover hides {counted(self.decoys, 'decoy')} with the secrets. That costs {self.patterns:,} of "
+            f"{counted(self.ideal, 'other pattern')}."
+        )
+
     def sentences(self) -> list[str]:
         if not self.decoys:
             return []
-        lines = [
-            f"Cover hides {counted(self.decoys, 'decoy')} with the secrets. That costs {self.patterns:,} of "
-            f"{counted(self.ideal, 'other pattern')}."
-        ]
+        lines = [self.headline()]
         for one in self.secrets:
             if one.decoys:
                 decoys = listed(one.decoy_labels, quote=False)

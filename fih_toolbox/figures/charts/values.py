@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fih_toolbox.evaluation.verdicts import Exposure, SecretExposure, Suspect
 from fih_toolbox.figures.lattice.scene import Items
 
 #: What a row stands for: an algorithm's name, or an itemset.
@@ -76,4 +77,21 @@ class Lines:
     plots: tuple[Plot, ...]
 
 
-Chart = Bars | Ranges | Lines
+@dataclass(frozen=True)
+class Scatter:
+    """A secret among its look-alikes, by support and by the support that their items predict."""
+
+    title: str
+    note: str
+    dots: tuple[Suspect, ...]
+    min_count: int
+
+    @staticmethod
+    def of(exposure: Exposure, secret: SecretExposure) -> "Scatter | None":
+        """None if a recipient sees nothing that stands for the secret."""
+        if not secret.suspects:
+            return None
+        return Scatter(secret.label, f"{secret.verdict.capitalize()}.", secret.suspects, exposure.min_count)
+
+
+Chart = Bars | Ranges | Lines | Scatter

@@ -3,13 +3,14 @@
 import math
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip, QWidget
 
 from fih_toolbox.figures.canvas import Canvas, tooltip
 from fih_toolbox.figures.charts.drawing import RowsDrawing
-from fih_toolbox.figures.charts.values import Chart, Lines, RowKey
+from fih_toolbox.figures.charts.scatter import ScatterDrawing
+from fih_toolbox.figures.charts.values import Chart, Lines, RowKey, Scatter
 from fih_toolbox.figures.palette import theme_of
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class ChartView(QAbstractScrollArea):
         self.chart: Chart | None = None
         self.selection: RowKey | None = None
         self.rows: RowsDrawing | None = None
+        self.scatter: ScatterDrawing | None = None
         self.plots: PlotGrid | None = None
         self._placeholder = ""
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -69,13 +71,17 @@ class ChartView(QAbstractScrollArea):
         return self.rows.row_at(y + self.verticalScrollBar().value()) if self.rows else None
 
     def _lay_out(self) -> None:
-        chart, size, self.rows = self.chart, self.viewport().size(), None
+        chart, size = self.chart, self.viewport().size()
+        self.rows = self.scatter = None
         if isinstance(chart, Lines):
             height = self._place_plots(chart, size)
         else:
             if self.plots is not None:
                 self.plots.hide()
-            self.rows = RowsDrawing(chart, size.width(), size.height()) if chart else None
+            if isinstance(chart, Scatter):
+                self.scatter = ScatterDrawing(chart, size.width(), size.height())
+            elif chart:
+                self.rows = RowsDrawing(chart, size.width(), size.height())
             height = round(self.rows.height) if self.rows else 0
         self.verticalScrollBar().setPageStep(size.height())
         self.verticalScrollBar().setRange(0, max(0, height - size.height()))
@@ -113,6 +119,8 @@ class ChartView(QAbstractScrollArea):
             painter.translate(0, -scrolled)
             if self.rows:
                 self.rows.draw(canvas, self.selection, QRectF(event.rect().translated(0, scrolled)))
+            elif self.scatter:
+                self.scatter.draw(canvas)
             elif isinstance(self.chart, Lines):
                 from fih_toolbox.figures.charts.line_plots import draw_header
 
@@ -122,7 +130,10 @@ class ChartView(QAbstractScrollArea):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            QToolTip.showText(event.globalPos(), self.tooltip_at(event.pos().y()), self)
+            dots = self.scatter.describe(QPointF(event.pos())) if self.scatter else []
+            QToolTip.showText(
+                event.globalPos(), tooltip(dots) if dots else self.tooltip_at(event.pos().y()), self
+            )
             return True
         return super().viewportEvent(event)
 

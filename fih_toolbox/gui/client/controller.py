@@ -8,11 +8,13 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
+from fih_toolbox.evaluation.verdicts import STANDS_OUT
 from fih_toolbox.gui.client.link import Call, Link
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import CANCELLED, DIED, Failure, Trouble, failure_of
 from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.gui.state.values import Catalog, Choice, DataFacts, Needs, Patterns
+from fih_toolbox.gui.state.wording import summary_text
 from fih_toolbox.gui.state.workspace import Marking, Workspace
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
@@ -29,6 +31,7 @@ class Notice:
     is_problem: bool = False
     action: str = ""
     act: Callable[[], Any] | None = None
+    is_verdict: bool = False  #: It tells of the current result, whichever that is.
 
 
 class Controller(QObject):
@@ -39,6 +42,8 @@ class Controller(QObject):
     listed = Signal()
     #: The first result of a batch has arrived.
     answered = Signal()
+    #: The user wants to see the secrets' cover.
+    asked_why = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -58,6 +63,16 @@ class Controller(QObject):
         self, text: str = "", is_problem: bool = False, action: str = "", act: Callable[[], Any] | None = None
     ) -> None:
         self.noticed.emit(Notice(text, is_problem, action, act))
+
+    def tell_verdict(self) -> None:
+        if summary := self.workspace.summary:
+            text, stands_out = (
+                f"{summary.verdict_text} {summary_text(summary)}",
+                summary.verdict == STANDS_OUT,
+            )
+            self.noticed.emit(Notice(text, stands_out, "See why", self.asked_why.emit, is_verdict=True))
+        else:
+            self.tell()
 
     def complain(self, failure: Failure) -> None:
         if failure.trouble is Trouble.DATA_CHANGED:
@@ -220,6 +235,7 @@ class Controller(QObject):
         self.workspace.add_run(run, leads)
         if leader is None:
             self.answered.emit()
+            self.tell_verdict()
         self._run_next()
 
     def _count(self) -> None:
@@ -261,8 +277,8 @@ class Controller(QObject):
 
 
 def _rank(run: Run) -> tuple[float, ...]:
-    """Hidings come before releases, and failures last."""
+    """Hidings come before releases, the covered before the rest, and failures last."""
     if run.summary is None:
         return (math.inf,)
     metrics = run.summary.metrics
-    return run.is_release, metrics.side_effects, metrics.items_deleted or 0
+    return run.is_release, run.summary.verdict == STANDS_OUT, metrics.side_effects, metrics.items_deleted or 0

@@ -72,7 +72,8 @@ class ExportDialog(QDialog):
         self.columns.itemChanged.connect(self._choose)
         self.chosen_columns: ask.ColumnChoice = ()
         self._usual: tuple[str, ...] = ()
-        self.leaving, self.remarks = paragraph(role="note"), paragraph("Measuring…")
+        self.leaving, self.remarks = paragraph(role="note"), paragraph(role="note")
+        self.verdict = paragraph("Measuring…")
         self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
         self.path = field("File to write")
         self.path.setText(str(suggested_export(run)))
@@ -89,8 +90,9 @@ class ExportDialog(QDialog):
                 self.leaving,
                 6,
                 label("What the recipient can still see", "heading"),
-                self.remarks,
+                self.verdict,
                 self.warnings,
+                self.remarks,
                 6,
                 label("Where to", "heading"),
                 row(self.path, self.browse),
@@ -102,7 +104,7 @@ class ExportDialog(QDialog):
             )
         )
         self.setMinimumWidth(620)
-        for one in (self.columns, self.leaving, self.warnings, self.problem):
+        for one in (self.columns, self.leaving, self.remarks, self.warnings, self.problem):
             one.hide()
         self.path.setFocus()
         self._writing = False
@@ -120,15 +122,18 @@ class ExportDialog(QDialog):
         self._feed.want(ask.SeeWhatLeaves(self.run.id, self.chosen_columns))
 
     def _show(self, answer: Leaving) -> None:
-        sent, findings = answer.sent, answer.findings
+        sent, seen = answer.sent, answer.seen
         if answer.offered and not self.columns.count():
             self._offer(answer)
         say(self.leaving, f"The file will have: {listed(sent, _COLUMNS_NAMED)}." if answer.offered else "")
-        if findings is not None and not self._writing:
-            self.go.setEnabled(True)
-        notes = [one.text for one in findings or () if one.severity is Severity.NOTE]
-        say(self.remarks, "Measuring…" if findings is None else _some(notes))
-        self._grow(self.warnings, _some([one.text for one in findings or () if one.severity > Severity.NOTE]))
+        if seen is None:
+            say(self.verdict, "Measuring…", "")
+            return
+        self.go.setEnabled(not self._writing)
+        say(self.verdict, seen.exposure.headline(), "heading")
+        say(self.remarks, _some([one.text for one in seen.findings if one.severity is Severity.NOTE]))
+        warnings = [one.text for one in seen.findings if one.severity > Severity.NOTE]
+        self._grow(self.warnings, _some(warnings + [one.sentence() for one in seen.exposure.standing_out]))
 
     def _offer(self, answer: Leaving) -> None:
         self._what.setText(_SOME_COLUMNS)
@@ -203,7 +208,7 @@ class ExportDialog(QDialog):
     def _set_writing(self, writing: bool) -> None:
         self._writing = writing
         self.go.setText("Writing and checking…" if writing else "Export and verify")
-        for one in (self.go, self.path, self.columns):
+        for one in (self.go, self.path, self.browse, self.columns):
             one.setEnabled(not writing)
 
     def _finish(self, written: "Export") -> None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
-from fih_toolbox.gui.panes.pane import MARGIN, Pane
+from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.widgets.controls import OneLine, button, paragraph, say
 from fih_toolbox.gui.widgets.layouts import bare_card, card, column, panel, row, split
@@ -25,7 +25,9 @@ class DataPane(Pane):
         self.onward = button("Choose the secrets", choose, "primary")
         tiles.addWidget(self.onward)
         self.notes = paragraph(role="note")
-        self.chart, self.table = self.itemset_chart(), TableView(controller, "Baskets", stretch=(2,))
+        self.chart, self.table = chart_view(), TableView(controller, "Baskets", stretch=(2,))
+        self.chart.selected.connect(self.workspace.select)
+        self.workspace.watch(lambda: self.chart.select(self.workspace.selected or None), "selected")
         self.only_selected = QCheckBox("Only with the selected itemset")
         self.only_selected.toggled.connect(lambda: self.refresh())
         views = split(

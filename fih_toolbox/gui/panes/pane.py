@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
+from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.figures.charts.view import ChartView
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.lattice.view import LatticeView
@@ -15,7 +16,8 @@ from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.gui.state.wording import run_name
 from fih_toolbox.gui.state.workspace import Topic
-from fih_toolbox.gui.widgets.controls import button, combo, refill
+from fih_toolbox.gui.widgets.controls import button, combo, label, paragraph, refill
+from fih_toolbox.gui.widgets.layouts import column, row
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Items, Run
 
@@ -56,13 +58,6 @@ class Pane(QWidget):
 
         return button("Save…", save, "link", "Save as PNG or PDF")
 
-    def itemset_chart(self) -> ChartView:
-        """A chart whose rows are itemsets, and so share the selection."""
-        view = chart_view()
-        view.selected.connect(self.workspace.select)
-        self.workspace.watch(lambda: view.select(self.workspace.selected or None), "selected")
-        return view
-
     def why_no_result(self) -> str:
         chosen = self.workspace.chosen
         if chosen is None and self.workspace.plan.secrets:
@@ -74,6 +69,31 @@ class Pane(QWidget):
                 "This result is out of date: the data, support, secrets or settings have changed. Press Run."
             )
         return chosen.error
+
+
+class ResultPane(Pane):
+    """Shows the chosen result on the second page of its `stack`, or says why there is none."""
+
+    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+        super().__init__(controller, delivery, "plan", "runs", "chosen")
+        self.chooser, self.summary = RunChooser(controller), paragraph()
+        self.absence = paragraph(role="muted")
+        self.absence.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.absence)
+        top = row(label("Result"), self.chooser.box, 6, self.summary, grow=self.summary)
+        self.setLayout(column(top, self.stack, margin=MARGIN, grow=self.stack))
+
+    def show_run(self, run: Run, summary: Summary) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        current = self.workspace.current
+        self.stack.setCurrentIndex(bool(current))
+        self.absence.setText(self.why_no_result())
+        self.summary.setText("")
+        if current and current.summary:
+            self.show_run(current, current.summary)
 
 
 def chart_view() -> ChartView:

@@ -10,11 +10,11 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QWidget
 
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.state.failures import FIELD_TITLES, Failure
+from fih_toolbox.gui.state.failures import FIELD_TITLES, VALUE_TITLES, Failure
 from fih_toolbox.gui.state.values import Needs, Patterns
 from fih_toolbox.gui.state.wording import counted, secrets_text, titled
 from fih_toolbox.gui.widgets.algorithm_picker import AlgorithmPicker
-from fih_toolbox.gui.widgets.controls import OneLine, button, field, label, paragraph, say, styled
+from fih_toolbox.gui.widgets.controls import OneLine, button, combo, field, label, paragraph, say, styled
 from fih_toolbox.gui.widgets.itemset_editor import ItemsetEditor
 from fih_toolbox.gui.widgets.layouts import Fold, column, order_tabs, panel, row, scrolling
 from fih_toolbox.model.threshold import Threshold
@@ -30,6 +30,13 @@ _SLIDER_STOPS = [
         1, 1.5, 2, 3, 5, 7.5, 10, 15, *range(20, 101, 10),
     )
 ]  # fmt: skip
+_SETTINGS = {
+    "crowd": "Each secret ends among this many look-alikes, itself included. More lose more patterns.",
+    "edit": "Automatic leaves rows out of a table, where a blank would show, and otherwise deletes items.",
+    "hide_below": "If the recipient might mine at a lower support than yours, the secrets go below that too.",
+    "margin": "A number, in place of auto, gives no crowd: the secrets end up to that far under the support.",
+    "seed": "Settles random ties. The same seed repeats a run.",
+}
 
 
 class StepsPane(QFrame):
@@ -68,16 +75,16 @@ class StepsPane(QFrame):
     def commit(self) -> None:
         """Take whatever has been typed, as leaving its field would."""
         typed = {name: entry for name, entry in self.fields.items() if entry.isModified()}
-        changes: dict[str, object] = {name: entry.text().strip() for name, entry in typed.items()}
-        for entry in typed.values():
+        changes: dict[str, object] = {}
+        for name, entry in typed.items():
             entry.setModified(False)
-        if "hide_below" in changes:
-            changes["hide_below"] = changes["hide_below"] or None
-        if "seed" in changes:
-            text = str(changes["seed"])
-            changes["seed"] = (
-                int(text) if text.isdecimal() and len(text) < 19 else self._workspace.plan.settings.seed
-            )
+            text = entry.text().strip()
+            if name in ("seed", "crowd"):
+                changes[name] = (
+                    int(text) if text.isdecimal() and len(text) < 19 else self._workspace.plan.get(name)
+                )
+            else:
+                changes[name] = text or {"hide_below": None, "margin": "auto"}.get(name, "")
         self._workspace.edit(**changes)
         self._refresh()
 
@@ -148,7 +155,9 @@ class StepsPane(QFrame):
         self.protect = ItemsetEditor(controller, "protect", "Protected items", "Type an item to protect")
         for editor in (self.secrets, self.keep, self.protect):
             editor.refused.connect(partial(self.reveal, editor))
-        self.secrets_text = paragraph()
+        self.secrets_text, self.price = paragraph(), paragraph(role="note")
+        self.decoys = button("See the decoys", controller.asked_why.emit, "link")
+        self.cheaper = button("", self._take_smaller_crowd, "link")
         self.save_secrets = button("Save…", lambda: command("save secrets"), "link")
         load_keep = button("Load…", lambda: command("load keep"), "link")
         keep_text = paragraph(
@@ -162,32 +171,31 @@ class StepsPane(QFrame):
         )
         self.wishes = Fold("", wishes)
         tools = [button("Load…", lambda: command("load secrets"), "link"), self.save_secrets]
-        return self._step(3, "Secrets", [*tools], self.secrets, self.secrets_text, self.wishes)
+        cover = column(self.price, row(self.decoys, self.cheaper, None, spacing=0), spacing=0)
+        return self._step(3, "Secrets", [*tools], self.secrets, self.secrets_text, cover, self.wishes)
+
+    def _take_smaller_crowd(self) -> None:
+        needs = self._workspace.needs
+        if isinstance(needs, Needs) and needs.price.cheaper:
+            self._workspace.edit(crowd=needs.price.cheaper[0])
 
     def _settings(self) -> Fold:
         self.papers = QCheckBox("Use the papers' settings")
         self.papers.clicked.connect(lambda on: self._workspace.edit(as_published=on))
+        kinds = [("Automatic", None), *((title, edit) for edit, title in VALUE_TITLES["edit"].items())]
+        self.edit = combo(FIELD_TITLES["edit"], kinds)
+        self.edit.activated.connect(lambda: self._workspace.edit(edit=self.edit.currentData()))
         parts = []
-        for name, title, hint, meaning in (
-            (
-                "margin",
-                "Margin",
-                "auto",
-                "Spreads the secrets over this many counts under the support, so that no one count "
-                "marks them.",
-            ),
-            (
-                "hide_below",
-                FIELD_TITLES["hide_below"],
-                "the same",
-                "If the recipient might mine at a lower support than yours, the secrets go below that too.",
-            ),
-            ("seed", "Seed", "0", "Settles random ties. The same seed repeats a run."),
-        ):
+        for name, meaning in _SETTINGS.items():
+            title = FIELD_TITLES[name]
+            editor = (
+                self.edit
+                if name == "edit"
+                else self._field(name, title, "the same" if name == "hide_below" else "")
+            )
             caption = OneLine(title)
-            line = row(caption, self._field(name, title, hint), grow=caption)
-            parts.append(column(line, paragraph(meaning, "note"), spacing=2))
-        meaning = "No margin, and true counts in a release. Fair for comparing, but it gives more away."
+            parts.append(column(row(caption, editor, grow=caption), paragraph(meaning, "note"), spacing=2))
+        meaning = "No cover, and true counts in a release. Fair for comparing, but it gives more away."
         self.settings = Fold("", column(*parts, column(self.papers, paragraph(meaning, "note"), spacing=2)))
         return self.settings
 
@@ -205,6 +213,8 @@ class StepsPane(QFrame):
             entry.setEnabled(not (plan.as_published and name in ("margin", "hide_below")))
             if not entry.isModified():
                 entry.setText("" if plan.get(name) is None else str(plan.get(name)))
+        self.fields["crowd"].setEnabled(plan.in_force.margin == "auto")
+        self.edit.setCurrentIndex(max(0, self.edit.findData(plan.settings.edit)))
         self.papers.setChecked(plan.as_published)
         self._refresh_support(facts.transactions)
         self._refresh_secrets()
@@ -242,8 +252,17 @@ class StepsPane(QFrame):
         self.save_secrets.setEnabled(bool(plan.secrets))
         wishes = len(plan.settings.keep) + len(plan.settings.protect)
         self.wishes.set_title(titled("Keep and protect", f"{wishes:,}" if wishes else ""))
-        margin = f"margin {needs.margin:,}, below {needs.hide_below:,}" if isinstance(needs, Needs) else ""
-        state = "as in the papers" if plan.as_published else margin
+        price = needs.price if isinstance(needs, Needs) else None
+        say(self.price, price.headline() if price else "")
+        self.decoys.setVisible(bool(price and price.decoys) and not self._workspace.current)
+        self.cheaper.setVisible(bool(price and price.cheaper))
+        if price and price.cheaper:
+            self.cheaper.setText("Use a crowd of {}: costs {:,}".format(*price.cheaper))
+        if plan.as_published:
+            state = "as in the papers"
+        else:
+            state = f"crowd of {plan.settings.crowd}" if plan.settings.margin == "auto" else "no crowd"
+            state += f", below {needs.hide_below:,}" if isinstance(needs, Needs) else ""
         self.settings.set_title(titled("Safety", state))
 
     def _refresh_buttons(self) -> None:

@@ -97,7 +97,7 @@ class SweepPane(Pane):
         if self.what.currentData():
             text += " Each border method is measured on time and memory."
         else:
-            text += f" It runs {', '.join(self.controller.ticked) or 'nothing'}, with your margin and seed."
+            text += f" It runs {', '.join(self.controller.ticked) or 'nothing'}, with your safety settings."
         if self.runs and self._order and self._order.plan != workspace.plan:
             say(self.note, f"The sweep below is from before your last change. {text}", "alert")
         else:

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.panes.changes import ChangesPane
 from fih_toolbox.gui.panes.data import DataPane
-from fih_toolbox.gui.panes.inspection import ChangesPane, ExposurePane
+from fih_toolbox.gui.panes.exposure import ExposurePane
 from fih_toolbox.gui.panes.patterns import PatternsPane
 from fih_toolbox.gui.panes.results import ResultsPane
 from fih_toolbox.gui.panes.steps import Command, StepsPane
@@ -40,6 +41,7 @@ class Workbench(QWidget):
         self.sweep = SweepPane(controller, delivery)
         yield self._add(self.sweep)
         controller.answered.connect(self._show_results)
+        controller.asked_why.connect(lambda: self.tabs.setCurrentWidget(self.exposure))
 
     def _add(self, pane: QWidget) -> int:
         return self.tabs.addTab(pane, TABS[self.tabs.count()])

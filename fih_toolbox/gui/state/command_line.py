@@ -30,7 +30,7 @@ def arguments_of(
         "sensitive": files["secrets"],
         "min_support": plan.support,
         "algorithm": run.algorithm,
-        **{name: getattr(plan.in_force, name) for name in ("margin", "hide_below", "seed")},
+        **{name: getattr(plan.in_force, name) for name in ("margin", "crowd", "edit", "hide_below", "seed")},
         "keep": files.get("keep"),
         "protect": plan.settings.protect,
         "time_limit": own.pop("time_limit", None),

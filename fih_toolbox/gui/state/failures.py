@@ -25,7 +25,11 @@ FIELD_TITLES = {
     "max_basket": "Largest basket",
     "positive_only": "Leave out lines with no positive quantity",
     "max_unpacked_mb": "Unpack at most",
+    "crowd": "Crowd",
+    "edit": "Hide by",
+    "margin": "Margin",
     "hide_below": "Recipient's lowest support",
+    "seed": "Seed",
 }
 _MARKS = {mark: name for name, mark in SEPARATORS.items()}
 #: What it calls the values of the options that have a fixed choice.
@@ -39,6 +43,7 @@ VALUE_TITLES = {
     "separator": _MARKS,
     "item_separator": _MARKS,
     "encoding": {one: one for one in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gbk")},
+    "edit": {"delete": "Deleting items", "rows": "Leaving rows out"},
     "case": {"merge": "Milk is milk", "keep": "Milk is not milk"},
 }
 

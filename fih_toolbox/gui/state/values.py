@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fih_toolbox.figures.charts.values import Bars, Chart
+from fih_toolbox.evaluation.summary import Price
+from fih_toolbox.evaluation.verdicts import Exposure
+from fih_toolbox.figures.charts.values import Bars
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.findings import Finding
@@ -63,14 +65,14 @@ class Needs:
     targets: int
     doomed: int  #: The patterns that must go with the secrets.
     hide_below: int
-    margin: int
+    price: Price
 
 
 class Seen(NamedTuple):
     """What a recipient can still see."""
 
-    chart: Chart | None
-    findings: list[Finding]
+    exposure: Exposure
+    findings: list[Finding]  #: Besides the verdicts.
 
 
 class Leaving(NamedTuple):
@@ -79,7 +81,7 @@ class Leaving(NamedTuple):
     sent: tuple[str, ...]  #: Of the file's columns.
     offered: tuple[str, ...]  #: The columns to choose from.
     required: tuple[str, ...]
-    findings: list[Finding] | None = None  #: None while they are being measured.
+    seen: Seen | None = None  #: None while it is being measured.
 
 
 class Column(NamedTuple):
@@ -105,6 +107,7 @@ class TableRow(NamedTuple):
     cells: tuple[Any, ...]
     items: Items = ()  #: The itemset that the row stands for, if any.
     run_id: str = ""
+    is_alarming: bool = False
 
 
 class Page(NamedTuple):

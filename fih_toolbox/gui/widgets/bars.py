@@ -25,6 +25,12 @@ class NoticeBar(QFrame):
         self.hide()
         controller.noticed.connect(self._show)
 
+        def follow() -> None:
+            if self.notice.is_verdict and not self.isHidden():
+                controller.tell_verdict()
+
+        controller.workspace.watch(follow, "plan", "chosen")
+
     def _show(self, notice: Notice) -> None:
         self.notice = notice
         self.text.setText(
@@ -77,7 +83,7 @@ class StatusBar(QStatusBar):
     def _standing(self) -> str:
         workspace = self._workspace
         if workspace.summary:
-            return summary_text(workspace.summary)
+            return f"{workspace.summary.verdict.capitalize()}. {summary_text(workspace.summary)}"
         if not workspace.facts:
             return ""
         if workspace.can_run:

@@ -1,12 +1,13 @@
 """The table of runs, and the columns of the metrics."""
 
 from dataclasses import fields
-from itertools import product
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, Metrics
+from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.evaluation.verdicts import STANDS_OUT
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.values import Column, TableRow
 from fih_toolbox.gui.state.wording import given_away_text, run_name, status_text
@@ -35,6 +36,22 @@ def metric_columns(keys: tuple[str, ...] = METRICS) -> list[Column]:
     ]
 
 
+_COLUMNS = (
+    Column("Algorithm"),
+    Column("Verdict", tip="Whether a recipient could pick out a secret"),
+    *metric_columns(METRICS[:1]),
+    Column("To hide", "{:,}", "The side effects of merely hiding the secrets"),
+    Column("For cover", "{:,}", "The side effects that bought cover"),
+    *metric_columns(METRICS[1:]),
+    Column("Status"),
+)
+
+
+def _figures(summary: Summary) -> list[float | None]:
+    lost, *rest = (getattr(summary.metrics, key) for key in METRICS)
+    return [lost, lost - summary.cover_cost, summary.cover_cost, *rest]
+
+
 class RunTable(TableView):
     """A row for each run, with the best of each metric in bold. Releases are ranked apart."""
 
@@ -48,23 +65,24 @@ class RunTable(TableView):
 
     def refresh(self) -> None:
         workspace, self._best = self._workspace, {}
-        for is_release, (place, key) in product((False, True), enumerate(METRICS, 1)):
+        for is_release in (False, True):
             alike = (run.summary for run in workspace.fresh_runs if run.is_release == is_release)
-            values = {getattr(summary.metrics, key) for summary in alike if summary}
-            if len(values) > 1:
-                self._best[is_release, place] = min(values)
+            for place, values in enumerate(zip(*map(_figures, filter(None, alike)), strict=True), 2):
+                if len(set(values)) > 1:
+                    self._best[is_release, place] = min(values)
         rows = [self._row(run) for run in workspace.runs]
         if rows != self._shown:
             self._shown = rows
-            self.show_rows([Column("Algorithm"), *metric_columns(), Column("Status")], rows)
+            self.show_rows(_COLUMNS, rows)
         height = min(len(rows), _RUNS_IN_SIGHT) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(round(height) + self.horizontalHeader().sizeHint().height() + 2)
         self._select_chosen()
 
     def _row(self, run: Run) -> TableRow:
-        values, status = [""] * len(METRICS), run.error
+        values: list[object] = [""] * (len(_COLUMNS) - 2)
+        status = run.error
         if run.summary:
-            values = [getattr(run.summary.metrics, key) for key in METRICS]
+            values = [run.summary.verdict.capitalize(), *_figures(run.summary)]
             status = given_away_text(run.summary) or status_text(run.summary.record())
         if self._workspace.is_stale(run):
             status = "Out of date"
@@ -80,6 +98,8 @@ class RunTable(TableView):
         if run is None or self._workspace.is_stale(run) or row.cells[column] is None:
             return Look("muted")
         if run.summary is None or (run.summary.given_away and column == len(row.cells) - 1):
+            return Look("alert")
+        if column == 1 and run.summary.verdict == STANDS_OUT:
             return Look("alert")
         is_best = self._best.get((run.is_release, column)) == row.cells[column]
         return Look("accent", bold=True) if is_best else Look()

@@ -105,6 +105,8 @@ class TableView(QTableView):
         self._fade.start()
 
     def look(self, row: TableRow, column: int) -> Look:
+        if row.is_alarming:
+            return Look("alert")
         return Look("muted" if row.cells[column] is None else "ink")
 
     def decorate(self, painter: QPainter, room: QRect, row: TableRow, column: int) -> QRect:

@@ -33,6 +33,7 @@ def run(context: Context, asked: Run) -> Run:
     context.store.runs[asked.id] = asked
     done = context.result(asked.id)
     context.report("Measuring the result")
+    context.make_room(asked.plan)
     context.store.runs[asked.id] = replace(asked, summary=done.summary(context), saved=pack(done))
     return context.store.runs[asked.id]
 
@@ -89,8 +90,7 @@ def report(
     saving.check_report_output(to.path, True, to.inputs)
     others = [context.store.runs[rival] for rival in rivals]
     records = [{**one.summary.record(), "algorithm": one.algorithm} for one in others if one.summary]
-    done: Any = context.result(run_id)
-    made = build_report(done, written, records, progress=context)
+    made = build_report(context.result(run_id), written, records, columns or None, progress=context)
     saving.write_report(made, to.path, True, to.inputs)
 
 

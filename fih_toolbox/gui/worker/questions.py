@@ -9,8 +9,10 @@ from fih_toolbox import files
 from fih_toolbox.api.data import info, suggest_support
 from fih_toolbox.api.hide import prepare
 from fih_toolbox.api.methods import Method
+from fih_toolbox.api.release import Release
+from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.borders.task import Task
-from fih_toolbox.figures.charts.data_charts import exposure_chart, item_bars
+from fih_toolbox.figures.charts.data_charts import item_bars
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.lattice.tree import tree_scene
@@ -120,7 +122,7 @@ def needs(context: Context, plan: Plan) -> Needs:
             - np.count_nonzero(problem.secret_supports >= problem.min_count)
         ),
         hide_below=problem.hide_below,
-        margin=problem.margin,
+        price=context.job(plan).price(context),
     )
 
 
@@ -179,11 +181,11 @@ def formula(context: Context, plan: Plan) -> str:
 
 @answers(ask.MeasureExposure)
 def exposure(context: Context, run_id: str) -> Seen:
-    done, found = context.result(run_id), context.exposure(run_id)
-    if found is None:
-        reasons = [Finding(Severity.NOTE, text) for text in context.release(run_id).victim_sentences()]
-        return Seen(None, done.findings() + reasons)
-    return Seen(exposure_chart(found, done.job.problem.hide_below), found.findings())
+    done = context.result(run_id)
+    seen = _seen(context, done, ())
+    if isinstance(done, Release):
+        seen.findings.extend(Finding(Severity.NOTE, text) for text in done.victim_sentences())
+    return seen
 
 
 @answers(ask.SeeWhatLeaves)
@@ -193,4 +195,10 @@ def leaving(context: Context, run_id: str, columns: ask.ColumnChoice) -> Leaving
     offered = dataset.columns if sent and dataset.layout != "baskets" else ()
     planned = Leaving(sent, offered, done.plan_columns()[0] if dataset.layout == "long" else ())
     context.send_ahead(planned)
-    return planned._replace(findings=(context.exposure(run_id, columns) or done).findings())
+    return planned._replace(seen=_seen(context, done, columns))
+
+
+def _seen(context: Context, done: Shareable, columns: ask.ColumnChoice) -> Seen:
+    exposure = done.exposure_with(columns or None, context)
+    verdicts = set(exposure.findings()) - set(exposure.edit_findings())
+    return Seen(exposure, [one for one in done.findings(columns or None, context) if one not in verdicts])

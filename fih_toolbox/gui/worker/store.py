@@ -11,11 +11,9 @@ from fih_toolbox.api.data import mine
 from fih_toolbox.api.hide import Job, prepare
 from fih_toolbox.api.methods import find_method, restore, run_method
 from fih_toolbox.api.release import Release
-from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
-from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.gui.state.failures import DataChanged
-from fih_toolbox.gui.state.requests import ColumnChoice, Request
+from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
@@ -42,7 +40,6 @@ def answers(
 class _Prepared:
     job: Job
     results: Memo[Shareable] = field(default_factory=lambda: Memo(32))
-    exposures: Memo[Exposure] = field(default_factory=lambda: Memo(32))
 
 
 @dataclass
@@ -120,18 +117,6 @@ class Context(Progress):
         done = self.result(run_id)
         assert isinstance(done, Release)
         return done
-
-    def exposure(self, run_id: str, columns: ColumnChoice = ()) -> Exposure | None:
-        """Of a hiding, if these other columns leave too."""
-        plan, done = self.store.runs[run_id].plan, self.result(run_id)
-        if not isinstance(done, Result):
-            return None
-
-        def measure() -> Exposure:
-            self.make_room(plan)
-            return done.exposure_with(columns or None, self)
-
-        return self._prepared(plan).exposures.get((run_id, columns), measure)
 
     def side(self, name: str) -> str | Shareable:
         """A side of a lattice, from "original", "ideal" or a run's id."""

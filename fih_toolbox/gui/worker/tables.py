@@ -24,6 +24,8 @@ COUNT, SHARE = "{:,}", "{:.2%}"
 _LIFT = Column(
     "Lift", "{:,.2f}", "How many times more often its items meet than by chance", widest="9,999.00"
 )
+_DECOY = Column("Decoy", COUNT, "1 for a pattern that was hidden as cover for a secret")
+_KEPT = Column("Asked to keep", COUNT, "1 for a pattern that you asked to keep")
 
 P = ParamSpec("P")
 Columns = dict[Column, Listed | CellMaker]
@@ -132,6 +134,10 @@ def _transactions(context: Context, plan: Plan, holding: Items) -> Records:
     return Records(data, columns, np.arange(len(data), dtype=np.int32))
 
 
+def _among(sets: Sets, index: SetIndex) -> CellMaker:
+    return lambda records: (index.find(sets.take(records)) >= 0).astype(np.int8)
+
+
 @builds(ask.LostRows)
 def _lost(context: Context, run_id: str) -> Records:
     done = context.result(run_id)
@@ -143,11 +149,9 @@ def _lost(context: Context, run_id: str) -> Records:
     }
     if done.metrics.rows_changed is not None:
         columns[Column("After", COUNT, "Its support in the result")] = outcome.ideal_supports.take
-    if len(outcome.lost_keeps):
-        wished = SetIndex(outcome.lost_keeps)
-        columns[Column("Asked to keep", COUNT, "1 for a pattern that you asked to keep")] = lambda records: (
-            wished.find(ideal.sets.take(records)) >= 0
-        ).astype(np.int8)
+    for flag, sets in ((_DECOY, done.decoys.sets), (_KEPT, outcome.lost_keeps)):
+        if len(sets):
+            columns[flag] = _among(ideal.sets, SetIndex(sets))
     return Records(problem.data, columns, ideal.commonest_first(np.flatnonzero(outcome.is_lost)))
 
 
@@ -157,14 +161,15 @@ def _changed_rows(context: Context, run_id: str) -> Records:
     dataset, change, deletions = done.job.dataset, done.outcome.change, done.hiding.edits.deletions
     deleted = Sets(np.append(np.searchsorted(deletions.rows, change.rows), len(deletions)), deletions.items)
     widest = dataset.locate([len(dataset) - 1])[0][:40]
-    columns: Columns = {
-        Column("Where", tip="In the original file", sortable=False, widest=widest): (
-            lambda records: dataset.locate(change.rows[records])
-        ),
-        Column("Deleted", sortable=False): Listed(deleted, are_baskets=True),
-        Column("Before", sortable=False): Listed(change.before, are_baskets=True, deleted=deleted),
-        Column("After", sortable=False): Listed(change.after, are_baskets=True),
-    }
+    where = Column("Where", tip="In the original file", sortable=False, widest=widest)
+    columns: Columns = {where: lambda records: dataset.locate(change.rows[records])}
+    if change.left_out == len(change.rows):
+        columns[Column("Items", COUNT)] = lengths_of(change.before)
+        columns[Column("Row left out", sortable=False)] = Listed(change.before, are_baskets=True)
+    else:
+        columns[Column("Deleted", sortable=False)] = Listed(deleted, are_baskets=True)
+        columns[Column("Before", sortable=False)] = Listed(change.before, are_baskets=True, deleted=deleted)
+        columns[Column("After", sortable=False)] = Listed(change.after, are_baskets=True)
     return Records(dataset.transactions, columns, np.arange(len(change.rows), dtype=np.int32))
 
 
@@ -172,8 +177,9 @@ def _changed_rows(context: Context, run_id: str) -> Records:
 def _products(context: Context, run_id: str) -> Records:
     done = context.result(run_id)
     data = done.job.problem.data
-    items, lost = np.unique(done.hiding.edits.deletions.items, return_counts=True)
-    before = data.item_counts[items]
+    losses = data.item_counts - done.outcome.change.item_counts_after(data.item_counts)
+    items = np.flatnonzero(losses)
+    lost, before = losses[items], data.item_counts[items]
     columns: Columns = {
         Column("Product"): Listed(Sets.singletons(items)),
         Column("Baskets lost", COUNT): lost.take,
