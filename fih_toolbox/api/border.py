@@ -60,11 +60,12 @@ class Outline:
             return self._frequent.take(np.flatnonzero(self.mask("maximal", progress)))
         if isinstance(part, Problem):
             return part.border
+        if part.outcome.may_have_ghosts:
+            return self._recounted(_afterwards(part).positive(None, progress))
         if not part.metrics.side_effects:
             return part.job.problem.border
         progress.report("Finding the achieved border")
-        # Mining the output finds just the survivors only if it has all its rows, and so the same threshold.
-        if self._prefers_rows and isinstance(part, Result) and not len(part.edits.left_out):
+        if self._prefers_rows and isinstance(part, Result):
             return self._frequent.take(self._mined_in(self._data.edited(part.edits), "maximal"))
         kept = part.job.problem.ideal.take(~part.outcome.is_lost)
         return kept.take(maximal_mask(kept.sets))
@@ -75,25 +76,32 @@ class Outline:
             return self._outer.get(
                 None, lambda: negative_border(self._data, self._frequent, 0, self._max_itemsets, progress)
             )
+        if isinstance(part, Shareable) and part.outcome.may_have_ghosts:
+            return self._recounted(_afterwards(part).negative(None, progress))
         problem = part if isinstance(part, Problem) else part.job.problem
         gone = self._frequent.take(lookup_of(self._frequent).places(problem.secret_sets))
         gone = gone.take(minimal_mask(gone.sets))
         if isinstance(part, Shareable):
-            gone = _joined(gone, problem.ideal.take(part.outcome.is_lost))
+            gone = Itemsets.join(gone, problem.ideal.take(part.outcome.is_lost))
         return self.negative_without(gone.take(lowest_mask(gone.sets)), progress)
 
     def negative_without(self, gone: Itemsets, progress: Progress = SILENT) -> Itemsets:
         """The negative border once these go, with their supersets. Each is frequent, and holds no other."""
         outer = self.negative(None, progress)
-        return _joined(gone, outer.take(~superset_mask(outer.sets, gone.sets)))
+        return Itemsets.join(gone, outer.take(~superset_mask(outer.sets, gone.sets)))
+
+    def _recounted(self, found: Itemsets) -> Itemsets:
+        return replace(self._frequent, sets=found.sets, counts=supports(self._data.rows, found.sets))
 
     def _mined_in(self, data: Transactions, kind: str) -> Array:
         return lookup_of(self._frequent).places(mine(data, self._frequent.min_count, kind).sets)
 
 
-def _joined(first: Itemsets, second: Itemsets) -> Itemsets:
-    counts = np.concatenate([first.counts, second.counts])
-    return replace(first, sets=Sets.join(first.sets, second.sets), counts=counts)
+def _afterwards(done: Shareable) -> Outline:
+    """Of what a recipient mines, where leaving rows out can have made other itemsets frequent."""
+    return Outline(
+        done.outcome.data_after, done.outcome.frequent_after, done.job.problem.settings.max_itemsets
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

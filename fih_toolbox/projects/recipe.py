@@ -44,7 +44,11 @@ class Plan:
     @property
     def in_force(self) -> Settings:
         """The settings, less those that the papers' settings override."""
-        return replace(self.settings, margin="0", hide_below=None) if self.as_published else self.settings
+        return (
+            replace(self.settings, margin="0", hide_below=None, edit=None)
+            if self.as_published
+            else self.settings
+        )
 
     def get(self, name: str) -> Any:
         """A field of the plan, or of its settings."""

@@ -3,9 +3,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QTextDocumentFragment
 
 import fih_toolbox as fih
-from fih_toolbox.figures.charts.data_charts import exposure_chart, item_bars, loss_bars
+from fih_toolbox.figures.charts.data_charts import item_bars, loss_bars
 from fih_toolbox.figures.charts.run_charts import comparison_chart, metric_bars
-from fih_toolbox.figures.charts.values import Bars, Lines
+from fih_toolbox.figures.charts.values import Bars, Lines, Scatter
 from fih_toolbox.figures.charts.view import ChartView
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.palette import palette_of
@@ -91,11 +91,17 @@ def test_losses_are_in_baskets_and_in_units(tmp_path):
     assert (row.label, [bar.text for bar in row.bars]) == ("tea", ["1", "25.0%", "3"])
 
 
-def test_exposure_runs_from_the_old_support_to_the_new(shop, shop_result):
-    chart = exposure_chart(shop_result.exposure, 40)
-    supports = zip(shop.problem.secret_supports, shop_result.outcome.secret_supports, strict=True)
-    assert {(row.before, row.after) for row in chart.rows} == set(supports)
-    assert exposure_chart(shop_result.exposure, 40, most=1).note == "The 1 nearest the threshold, of 2."
+def test_each_secret_is_plotted_at_its_new_support_among_its_crowd(view, shop_result):
+    exposure = shop_result.exposure
+    secret = exposure.secrets[0]
+    chart = Scatter.of(exposure, secret)
+    plotted = {dot.items: dot.support for dot in chart.dots if dot.kind == "secret"}
+    assert plotted == {one.items: one.reappears_at for one in exposure.secrets}
+    assert len(chart.stressed) > 1 and set(chart.stressed) <= set(chart.dots)
+    view.set_chart(chart)
+    place = view.scatter.place(chart.stressed[0].predicted, secret.reappears_at)
+    assert view.scatter.place(0, chart.min_count).y() < place.y() < view.height()
+    assert any(line.startswith(f"{secret.label}, secret") for line in view.scatter.describe(place))
 
 
 def test_rows_are_selected_by_mouse_key_and_from_outside(qtbot, view, shop):
@@ -142,7 +148,7 @@ def test_every_kind_of_figure_saves_as_png_and_pdf(qapp, tmp_path, shop, shop_re
         LIGHT.states[next(iter(LIGHT.states))].fill: lattice_scene(problem.data, problem.frequent),
         LIGHT.algorithm("rss"): comparison_chart(RUNS, "min_count"),
         LIGHT.algorithm("wba"): metric_bars(RUNS),
-        LIGHT.accent: exposure_chart(shop_result.exposure, 30),
+        LIGHT.alert: Scatter.of(shop_result.exposure),
     }
     for colour, figure in figures.items():
         for name in ("figure.png", "figure.PDF"):

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import fih_toolbox as fih
 from fih_toolbox.api.release import release
-from fih_toolbox.figures.charts.data_charts import exposure_chart, item_bars
+from fih_toolbox.figures.charts.data_charts import item_bars
+from fih_toolbox.figures.charts.values import Scatter
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.choosing import MOST_NODES
 from fih_toolbox.figures.lattice.ordering import dictionary_order, untangled_order
@@ -157,7 +158,7 @@ def test_figures_are_drawn_without_numba_or_pyarrow(shop, shop_result):
         scene_of(shop, right=shop_result),
         tree_scene(release(shop, as_published=True)),
         item_bars(shop.problem.data),
-        exposure_chart(shop_result.exposure, 40),
+        Scatter.of(shop_result.exposure),
         build_report(shop_result),
     ]
     script = """

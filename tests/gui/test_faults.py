@@ -48,7 +48,7 @@ def test_stop_keeps_the_best_result_and_browsing_goes_on_meanwhile(user):
     user.until(lambda: user.bench.patterns.table.rows.total == 6)
     assert user.link.job and not user.steps.run.isEnabled()
     user.click(user.window.status.stop)
-    assert user.cells(user.bench.results.table, 8) == ["Best when stopped"]
+    assert user.cells(user.bench.results.table, -1) == ["Best when stopped"]
     assert user.export("stopped.txt").exists()
 
 
@@ -73,7 +73,7 @@ def test_cancel_kills_the_worker_and_keeps_earlier_results(user):
 def test_a_worker_that_dies_or_runs_out_of_memory_costs_only_its_own_run(user):
     user.open_example()
     user.run("wba", "fatal", "hungry", "naive")
-    said = dict(zip(*(user.cells(user.bench.results.table, k) for k in (0, 8)), strict=True))
+    said = dict(zip(*(user.cells(user.bench.results.table, k) for k in (0, -1)), strict=True))
     assert "ended unexpectedly" in said["fatal"] and "not enough memory" in said["hungry"]
     assert [run.algorithm for run in user.workspace.fresh_runs] == ["wba", "naive"]
     assert user.workspace.current.algorithm == "wba" and user.bench.results.lattices.view.scene
@@ -109,7 +109,7 @@ def test_a_stale_result_cannot_be_exported(user):
     user.open_example()
     user.run("wba")
     user.type(user.steps.secrets.entry, "c, d")
-    assert user.cells(user.bench.results.table, 8) == ["Out of date"] and "out of date" in user.status
+    assert user.cells(user.bench.results.table, -1) == ["Out of date"] and "out of date" in user.status
     user.press("Ctrl+E")
     assert not user.dialog and not user.steps.export.isEnabled()
     user.menu("undo")
@@ -214,6 +214,20 @@ def test_an_ambiguous_key_is_settled_by_keyboard(user):
         user.qtbot.keyClick(user.dialog.focusWidget(), Qt.Key.Key_Return)
         user.settle()
     assert user.workspace.plan.source.options == ReadOptions(**first.options)
+
+
+def test_a_json_file_opens_as_what_it_holds(user):
+    user.open_example()
+    user.run("rss")
+    release = user.export("release.json")
+    user.menu("save", user.folder / "project.json")
+    user.menu("open", release)
+    assert "release" in user.dialog.problem.text().removeprefix("release.json")
+    user.dialog.reject()
+    user.open_text("data.json", '[["tea", "jam"], ["tea"]]', "1")
+    assert (user.workspace.facts.transactions, user.workspace.facts.items) == (2, 2)
+    user.menu("open", user.folder / "project.json")
+    assert user.workspace.current.algorithm == "rss"
 
 
 def test_a_project_brings_back_its_results_and_notices_changed_data(user):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import shlex
 
 import pytest
@@ -59,7 +60,7 @@ def test_from_an_empty_window_to_a_verified_export(user):
     user.press("Ctrl+R")
     assert user.bench.tabs.currentWidget() is user.bench.results
     expected = fih.hide(data, [{"beer", "nappies"}], "1%")
-    assert user.status == expected.headline()
+    assert user.notice == f"{expected.exposure.headline()} {expected.headline()}"
     shared = user.export("shared.csv")
     assert "verified" in user.notice
     verdict = fih.verify(data, shared, [{"beer", "nappies"}], "1%")
@@ -171,7 +172,7 @@ def test_results_side_by_side(user):
     assert sorted(user.cells(pane.table)) == sorted([DEFAULT_ALGORITHM, "wba", "ma"])
     assert user.workspace.current.algorithm == DEFAULT_ALGORITHM
     assert "0 of 8 other patterns" in user.status
-    assert user.cells(pane.table, 8)[user.cells(pane.table).index("ma")].startswith(
+    assert user.cells(pane.table, -1)[user.cells(pane.table).index("ma")].startswith(
         ("Solved its own", "Fewest")
     )
     borders = {title: sorted(user.cells(table)) for title, table in pane.borders.items()}
@@ -228,29 +229,69 @@ def test_changes_exposure_and_the_columns_of_a_long_file(user):
     assert tuple(before.labels[k] for k in before.deleted) == deleted.labels
     assert sum(map(float, user.cells(pane.products, 4))) == 6  # Two units a line.
     user.press("Ctrl+5")
-    said = user.bench.exposure.sentences
-    assert {said.item(k).text() for k in range(said.count())} == set(expected.exposure.sentences())
+    assert user.bench.exposure.advice.text() == expected.exposure.secrets[0].sentence()
 
     user.click(user.steps.export)
     dialog = user.dialog
     assert dialog.leaving.text() == "The file will have: 'order', 'item'."
     user.tick_column("member")
-    assert dialog.warnings.text().splitlines() == [
-        one.text for one in expected.exposure_with("member").edit_findings()
-    ]
+    with_member = expected.exposure_with("member")
+    assert dialog.verdict.text() == with_member.headline()
+    assert with_member.edit_findings()[0].text in dialog.warnings.text().splitlines()
     user.type(dialog.path, str(user.folder / "out.csv"))
     assert (user.folder / "out.csv").read_text().splitlines()[0] == "order,item,member"
 
 
-def test_a_column_of_a_table_is_left_behind(user):
+def test_cover_is_priced_before_the_run_and_judged_after_it(user):
+    rng = random.Random(1)
+    rows = (" ".join(f"i{k}" for k in range(9) if rng.random() < 0.6 - k / 25) for _ in range(600))
+    data = user.open_text("dear.dat", "\n".join(rows), "60")
+    user.type(user.steps.secrets.entry, "i0, i1")
+    price, pane = fih.prepare(data, [{"i0", "i1"}], 60).price(), user.bench.exposure
+    assert user.steps.price.text() == price.headline() != ""
+    user.click(user.steps.decoys)
+    assert pane.prices.isVisible() and user.cells(pane.prices, 3) == [" ".join(price.secrets[0].decoy_labels)]
+    user.click(user.steps.cheaper)
+    assert (user.workspace.plan.settings.crowd, user.workspace.price.patterns) == price.cheaper
+
+    user.press("Ctrl+3")
+    user.run("wba")
+    expected = fih.hide(data, [{"i0", "i1"}], 60, "wba", crowd=price.cheaper[0])
+    cells = user.bench.results.table.rows.row(0).cells
+    assert cells[1:4] == ("Covered", expected.metrics.side_effects, expected.cover_cost)
+    scene = user.bench.results.lattices.view.scene
+    badged = {node.items for node, mark in zip(scene.nodes, scene.sides[1].marks, strict=True) if mark.role}
+    assert badged == {decoy.items for decoy in expected.decoys}
+    user.click(user.window.notices.action)
+    assert pane.isVisible() and pane.chart.chart.stressed == expected.exposure.secrets[0].suspects
+    guesses = expected.exposure.guesses[1]
+    user.pick(pane.ranking, guesses.title)
+    assert user.cells(pane.guesses) == [one.label for one in guesses.suspects]
+
+    user.workspace.edit(as_published=True)
+    assert not user.notice
+    user.run("wba")
+    assert user.notice.startswith("Stands out") and user.cells(pane.verdicts, 1) == ["Stands out"]
+    assert "automatic margin" in pane.advice.text()
+
+
+def test_a_table_leaves_rows_out_and_can_leave_a_column_behind(user):
     rows = "".join(f"{'ab'[k % 2]},{'xyz'[k % 3]},{'pq'[k % 5 == 0]}\n" for k in range(60))
     user.open_text("table.csv", "kind,shop,paid\n" + rows, "8", layout="table")
     user.type(user.steps.secrets.entry, "kind=a, shop=x")
     user.run("wba")
+    user.press("Ctrl+4")
+    left_out = user.cells(user.bench.changes.changed, 2)
+    assert left_out and all("kind=a" in row and "shop=x" in row for row in left_out)
+    assert int(user.cells(user.bench.changes.products, 1)[0]) == len(left_out)
     user.click(user.steps.export)
     user.tick_column("paid")
     user.type(user.dialog.path, str(user.folder / "out.csv"))
-    assert (user.folder / "out.csv").read_text().splitlines()[0] == "kind,shop"
+    header, *lines = (user.folder / "out.csv").read_text().splitlines()
+    assert header == "kind,shop" and len(lines) == 60 - len(left_out)
+    user.pick(user.steps.edit, "Deleting items")
+    user.run("wba")
+    assert user.notice.startswith("Stands out")
 
 
 def test_keep_and_protect_reach_the_algorithm(user):
@@ -274,7 +315,7 @@ def test_a_release_is_compared_exported_and_synthesized(user):
     user.run("wba", "rss")
     pane = user.bench.results
     row = user.cells(pane.table).index("rss")
-    assert [pane.table.rows.data(pane.table.rows.index(row, k)) for k in (4, 5)] == ["n/a", "n/a"]
+    assert [pane.table.rows.data(pane.table.rows.index(row, k)) for k in (6, 7)] == ["n/a", "n/a"]
     assert [bar.text for bar in pane.chart.chart.rows[row].bars].count("n/a") == 1
     user.click_row(pane.table, row)
     assert pane.lattices.view.scene.is_tree
@@ -293,6 +334,7 @@ def test_the_copied_command_repeats_the_export(user, capsys):
     user.type(user.steps.protect.entry, "-egg $(x)")
     user.click(user.steps.settings.switch)
     user.type(user.steps.fields["seed"], "5")
+    user.type(user.steps.fields["crowd"], "2")
     user.type(user.steps.fields["hide_below"], "3")
     user.click(user.steps.settings.switch)
     user.run("ma")
@@ -301,7 +343,7 @@ def test_the_copied_command_repeats_the_export(user, capsys):
     from_window = shared.read_bytes()
     shared.unlink()
     program, *arguments = shlex.split(QApplication.clipboard().text())
-    assert program == "fih" and str(data) in arguments
+    assert program == "fih" and str(data) in arguments and "--crowd 2" in " ".join(arguments)
     assert main(arguments) == 0, capsys.readouterr().err
     assert shared.read_bytes() == from_window
 

@@ -147,11 +147,12 @@ def test_undo_and_redo_retrace_every_edit(edits):
 @pytest.mark.parametrize(
     "change",
     [{"support": "3"}, {"secrets": (("a",),)}, {"keep": (("b",),)}, {"protect": ("b",)}, {"margin": "2"},
+     {"crowd": 3}, {"edit": "rows"},
      {"hide_below": "1"}, {"seed": 1}, {"as_published": True}, {"source": DataFile("other.csv")}],
 )  # fmt: skip
 def test_any_change_to_the_plan_makes_a_result_stale(change):
     workspace = Workspace()
-    workspace.add_run(Run(workspace.plan, "ma", summary={"side_effects": 0}), choose=True)
+    workspace.add_run(Run(workspace.plan, "ma", summary=object()), choose=True)
     assert workspace.current
     workspace.edit(**change)
     assert workspace.current is None

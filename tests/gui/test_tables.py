@@ -68,6 +68,19 @@ def test_borders_and_kinds_are_right(tmp_path_factory, case, algorithm, copies):
         assert negative == set(brute.negative_border(family, items))
 
 
+def test_the_achieved_borders_are_those_of_the_rows_that_are_left(tmp_path):
+    rows = [["a", "b"]] * 6 + [["c", "d"]] * 3 + [["a", "e"]] * 3
+    context, plan = opened(tmp_path / "d.dat", "\n".join(map(" ".join, rows)), "1/3", secrets=(("a", "b"),))
+    run = jobs.run(context, Run(plan.changed(edit="rows"), "mm1"))
+    gone = context.result(run.id).edits.left_out
+    left = [row for k, row in enumerate(rows) if k not in gone]
+    family = set(brute.frequent(left, -(-len(left) // 3)))
+    assert frozenset("cd") in family  # A ghost.
+    assert as_family(listed(context, BorderRows(run.plan, run.id, True, ""))) == brute.maximal(family)
+    negative = as_family(listed(context, BorderRows(run.plan, run.id, False, "")))
+    assert negative == set(brute.negative_border(family, set("abcde")))
+
+
 def test_long_patterns_sort_by_all_their_names(tmp_path):
     others = " ".join(f"x{k}" for k in range(5000))  # With so many items, a key holds few of them.
     context, plan = opened(tmp_path / "data.dat", "a b c d e f g h i\n" * 2 + others + "\n", 2)

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fih_toolbox.evaluation.verdicts import Exposure, SecretExposure
-from fih_toolbox.figures.charts.values import Bar, BarRow, Bars, Range, Ranges
+from fih_toolbox.figures.charts.values import Bar, BarRow, Bars
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
@@ -43,24 +42,10 @@ def loss_bars(result: "Result", most: int = 30) -> Bars:
     )
 
 
-def most_exposed_first(exposure: Exposure) -> list[SecretExposure]:
-    """A recipient who lowers the threshold meets the secrets in this order."""
-    return sorted(exposure.secrets, key=lambda one: (-one.reappears_at, -one.support_before))
-
-
-def exposure_chart(exposure: Exposure, hide_below: int, most: int | None = None) -> Ranges:
-    secrets = most_exposed_first(exposure)[:most]
-    rows = tuple(
-        Range(one.items, one.label, one.support_before, one.reappears_at, one.sentence()) for one in secrets
-    )
-    note = _part(len(rows), len(exposure.secrets), "nearest the threshold")
-    return Ranges("Where each secret ended", note, rows, exposure.min_count, hide_below)
-
-
 def _largest(counts: Array, most: int) -> list[int]:
     order = np.argsort(-counts, kind="stable")[:most]
     return order[counts[order] > 0].tolist()
 
 
-def _part(shown: int, total: int, which: str = "highest") -> str:
-    return f"The {shown:,} {which}, of {total:,}." if shown < total else ""
+def _part(shown: int, total: int) -> str:
+    return f"The {shown:,} highest, of {total:,}." if shown < total else ""

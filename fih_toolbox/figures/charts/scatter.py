@@ -1,4 +1,4 @@
-"""Draw a secret among its look-alikes: each one's support against the support that its items predict."""
+"""Draw the secrets among their look-alikes: each one's support against the support that its items predict."""
 
 import math
 from functools import partial
@@ -13,6 +13,7 @@ from fih_toolbox.figures.charts.values import Scatter
 
 _REACH = 9  # How near a dot the pointer must be.
 _TICK_ROOM = 60
+_FADED = 0.3
 
 
 class ScatterDrawing:
@@ -21,12 +22,13 @@ class ScatterDrawing:
         kinds = [kind for kind in Suspicion if any(dot.kind is kind for dot in chart.dots)]
         self._keys = [Key(kind.capitalize(), partial(_draw_dot, kind=kind)) for kind in kinds]
         self._keys.append(Key(f"Frequent from {chart.min_count:,}", _draw_threshold))
+        self._keys.append(Key("As predicted", _draw_diagonal_key))
         self._legend_top = heading_height(chart, self._width)
         top = self._legend_top + legend_height(self._keys, self._width) + LINE + 4
         predictions, supports = [dot.predicted for dot in chart.dots], [dot.support for dot in chart.dots]
         # The ranges are kept wide, or a difference of one transaction would look like a gap.
         self._across = 0.75 * min(predictions), 1.25 * max(1, *predictions)
-        self._up = 0.9 * min(chart.min_count / 2, *supports), 1.1 * max(chart.min_count, *supports)
+        self._up = 0.9 * min(chart.min_count / 2, *supports), 1.12 * max(chart.min_count, *supports)
         left = MARGIN + width_of(f"{round(self._up[1]):,}", SMALL) + 8
         self._plot = QRectF(left, top, max(1, width - left - 2 * MARGIN), max(1, height - top - 2 * LINE - 4))
 
@@ -64,13 +66,27 @@ class ScatterDrawing:
             box = QRectF(x - _TICK_ROOM / 2, plot.bottom(), _TICK_ROOM, LINE)
             canvas.text(box, f"{count:,}", theme.muted, CENTRE, SMALL)
         _draw_threshold(canvas, QRectF(plot.left(), self.place(0, chart.min_count).y(), plot.width(), 0))
-        for dot in sorted(chart.dots, key=_is_secret):  # No other dot may cover a secret.
+        low, high = max(self._across[0], self._up[0]), min(self._across[1], self._up[1])
+        if low < high:
+            canvas.painter.setPen(pen(theme.muted))
+            canvas.painter.drawLine(self.place(low, low), self.place(high, high))
+        # No other dot may cover a secret, nor a faded dot a stressed one.
+        for dot in sorted(chart.dots, key=lambda dot: (dot in chart.stressed, dot.kind is Suspicion.SECRET)):
             centre = self.place(dot.predicted, dot.support)
+            canvas.painter.setOpacity(1 if dot in chart.stressed or not chart.stressed else _FADED)
             _draw_dot(canvas, QRectF(centre, centre), dot.kind)
+        canvas.painter.setOpacity(1)
+        if chart.stressed:
+            self._name(canvas, chart.stressed[0])
 
-
-def _is_secret(dot: Suspect) -> bool:
-    return dot.kind is Suspicion.SECRET
+    def _name(self, canvas: Canvas, dot: Suspect) -> None:
+        """Above the threshold, where no dot is."""
+        centre, plot = self.place(dot.predicted, dot.support), self._plot
+        width = min(plot.width(), width_of(dot.label, SMALL))
+        left = min(max(plot.left(), centre.x() - width / 2), plot.right() - width)
+        box = QRectF(left, self.place(0, self.chart.min_count).y() - LINE - 2, width, LINE)
+        canvas.line(centre.x(), centre.y() - 7, centre.x(), box.bottom(), pen(canvas.theme.alert, 0.8))
+        canvas.text(box, dot.label, canvas.theme.alert, size=SMALL)
 
 
 def _ticks(low: float, high: float, most: float) -> range:
@@ -103,3 +119,7 @@ def _draw_dot(canvas: Canvas, box: QRectF, kind: Suspicion) -> None:
 def _draw_threshold(canvas: Canvas, box: QRectF) -> None:
     y = box.center().y()
     canvas.line(box.left(), y, box.right(), y, pen(canvas.theme.ink, 1.2, dashed=True))
+
+
+def _draw_diagonal_key(canvas: Canvas, box: QRectF) -> None:
+    canvas.line(box.left() + 4, box.bottom(), box.right() - 4, box.top(), pen(canvas.theme.muted))

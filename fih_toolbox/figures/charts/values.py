@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fih_toolbox.evaluation.verdicts import Exposure, SecretExposure, Suspect
+from fih_toolbox.evaluation.verdicts import COVERED, Exposure, SecretExposure, Suspect
 from fih_toolbox.figures.lattice.scene import Items
 
 #: What a row stands for: an algorithm's name, or an itemset.
 RowKey = str | Items
+
+_MOST_SECRETS = 40  # In one plot.
 
 
 class Bar(NamedTuple):
@@ -31,25 +33,6 @@ class Bars:
     note: str
     columns: tuple[str, ...]
     rows: tuple[BarRow, ...]
-
-
-class Range(NamedTuple):
-    key: Items
-    label: str
-    before: int
-    after: int
-    sentence: str
-
-
-@dataclass(frozen=True)
-class Ranges:
-    """Where each secret began and ended, against the threshold and the count to hide below."""
-
-    title: str
-    note: str
-    rows: tuple[Range, ...]
-    min_count: int
-    hide_below: int
 
 
 class Point(NamedTuple):
@@ -79,19 +62,29 @@ class Lines:
 
 @dataclass(frozen=True)
 class Scatter:
-    """A secret among its look-alikes, by support and by the support that their items predict."""
+    """The secrets among their look-alikes, by support and by the support that their items predict."""
 
     title: str
     note: str
     dots: tuple[Suspect, ...]
     min_count: int
+    stressed: tuple[Suspect, ...] = ()  #: One secret and its crowd. The other dots then fade.
 
     @staticmethod
-    def of(exposure: Exposure, secret: SecretExposure) -> "Scatter | None":
-        """None if a recipient sees nothing that stands for the secret."""
-        if not secret.suspects:
+    def of(exposure: Exposure, stressed: SecretExposure | None = None) -> "Scatter | None":
+        """None if a recipient sees nothing that stands for any secret."""
+        visible = [one for one in exposure.secrets if one.suspects]
+        shown = sorted(visible, key=lambda one: (one != stressed, one.verdict == COVERED))[:_MOST_SECRETS]
+        if not shown:
             return None
-        return Scatter(secret.label, f"{secret.verdict.capitalize()}.", secret.suspects, exposure.min_count)
+        dots = tuple(dict.fromkeys(dot for secret in shown for dot in secret.suspects))
+        note = (
+            f"{len(shown):,} of {len(exposure.secrets):,} secrets."
+            if len(shown) < len(exposure.secrets)
+            else ""
+        )
+        crowd = stressed.suspects if stressed else ()
+        return Scatter("Secrets among their look-alikes", note, dots, exposure.min_count, crowd)
 
 
-Chart = Bars | Ranges | Lines | Scatter
+Chart = Bars | Lines | Scatter

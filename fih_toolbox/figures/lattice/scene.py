@@ -22,12 +22,13 @@ class Border(Enum):
 
 
 class Part(Enum):
-    """A node's part in a release of patterns."""
+    """A node's part in a release of patterns, or in a secret's cover."""
 
     R = "R-node"
     P = "P-node"
     S = "S-node"
     V = "Victim"
+    D = "Decoy"
 
 
 class Node(NamedTuple):

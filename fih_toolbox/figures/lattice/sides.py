@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fih_toolbox.api.shareable import Shareable
-from fih_toolbox.figures.lattice.scene import Border, Mark, Side, State
+from fih_toolbox.figures.lattice.scene import Border, Mark, Part, Side, State
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.mining.lookup import Lookup, at, lookup_of
@@ -17,6 +17,7 @@ from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 
 ORIGINAL, IDEAL = "original", "ideal"
+_DECOY = "A decoy: it is hidden so that a secret cannot be told from it."
 
 #: From itemsets and their original supports to their supports on one side; -1 where there is none.
 Supports = Callable[[Sets, Array], Array]
@@ -31,6 +32,7 @@ class Family:
     secrets: Sets
     present: Array  #: For each frequent itemset.
     supports: Supports = lambda _, before: before
+    decoys: Sets | None = None
 
     def has_all_subsets(self, lookup: Lookup, sets: Sets) -> Array:
         """Such an itemset is on the negative border, unless it is present itself."""
@@ -44,6 +46,7 @@ class Family:
         negative = ~present & self.has_all_subsets(lookup, nodes)
         is_secret = SetIndex(self.secrets).find(nodes) >= 0
         holds_secret = superset_mask(nodes, self.secrets)
+        is_decoy = SetIndex(self.decoys or Sets.of([])).find(nodes) >= 0
         marks = []
         for k, (place, support) in enumerate(zip(places, self.supports(nodes, before).tolist(), strict=True)):
             if is_secret[k]:
@@ -55,7 +58,8 @@ class Family:
             else:
                 state = State.KEPT if present[k] else State.LOST
             border = Border.POSITIVE if maximal[k] else Border.NEGATIVE if negative[k] else None
-            marks.append(Mark(state, None if support < 0 else support, bool(present[k]), border))
+            mark = Mark(state, None if support < 0 else support, bool(present[k]), border)
+            marks.append(mark._replace(role=Part.D, note=_DECOY) if is_decoy[k] else mark)
         return Side(self.title, self.summary, tuple(marks))
 
 
@@ -80,7 +84,7 @@ def family_of(source: str | Shareable, frequent: Itemsets, problem: Problem | No
     if own.frequent is not frequent:  # Another mining may have listed them in another order.
         present = present[lookup_of(own.frequent).index.find(frequent.sets)]
     summary = f"{kept:,} kept, {ideal - kept:,} lost"
-    return Family(source.algorithm, summary, own.secret_sets, present, source.supports)
+    return Family(source.algorithm, summary, own.secret_sets, present, source.supports, source.decoys.sets)
 
 
 @kept_with_its_argument

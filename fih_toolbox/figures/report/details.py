@@ -8,8 +8,9 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, show_metric
 from fih_toolbox.evaluation.verdicts import Exposure
-from fih_toolbox.figures.charts.data_charts import exposure_chart, loss_bars
+from fih_toolbox.figures.charts.data_charts import loss_bars
 from fih_toolbox.figures.charts.run_charts import RunRecord, metric_bars
+from fih_toolbox.figures.charts.values import Scatter
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.tree import tree_scene
 from fih_toolbox.figures.report.document import Block, Heading, Paragraph, TextTable
@@ -70,10 +71,11 @@ def metrics(run: Shareable, others: Sequence[RunRecord]) -> Iterator[Block]:
 def charts(run: Shareable, exposure: Exposure) -> Iterator[Block]:
     problem = run.job.problem
     yield Heading("Charts")
+    if crowds := Scatter.of(exposure):
+        yield crowds
     if isinstance(run, Release):
         yield tree_scene(run)
     elif isinstance(run, Result):
-        yield exposure_chart(exposure, problem.hide_below, _CHART_ROWS)
         yield loss_bars(run, _CHART_ROWS)
         yield lattice_scene(problem.data, problem.frequent, problem, right=run)
     if run.metrics.side_effects:

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from fih_toolbox.evaluation.verdicts import STANDS_OUT
-from fih_toolbox.gui.client.link import Call, Link
+from fih_toolbox.gui.client.link import A, Call, Link
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import CANCELLED, DIED, Failure, Trouble, failure_of
 from fih_toolbox.gui.state.requests import Request
@@ -57,7 +57,7 @@ class Controller(QObject):
         self._leader: Run | None = None  # The batch's best result so far.
         self.link.failed.connect(self.complain)
         self.link.ended.connect(self._recover)
-        workspace.watch(self._count, "plan", "facts", "patterns", "needs")
+        workspace.watch(self._count, "plan", "facts", "patterns", "needs", "price")
 
     def tell(
         self, text: str = "", is_problem: bool = False, action: str = "", act: Callable[[], Any] | None = None
@@ -193,6 +193,8 @@ class Controller(QObject):
             self.workspace.set(patterns=None)
         if isinstance(self.workspace.needs, Failure):
             self.workspace.set(needs=None)
+        if isinstance(self.workspace.price, Failure):
+            self.workspace.set(price=None)
         self._count()
         self.retrying.emit()
 
@@ -239,31 +241,27 @@ class Controller(QObject):
         self._run_next()
 
     def _count(self) -> None:
-        """Ask for whatever the plan does not yet have: its patterns first, and then its secrets' needs."""
+        """Ask for whatever the plan does not yet have: its patterns, its secrets' needs, then their price."""
         workspace, plan = self.workspace, self.workspace.plan
-        wanted: Call[Any] | None = None
         if workspace.facts and workspace.patterns is None:
-            wanted = Call(
-                ask.CountPatterns(plan.mining), self._keep_patterns, self._keep_patterns, text="Mining"
-            )
+            self._ask(ask.CountPatterns(plan.mining), lambda found: workspace.set(patterns=found), "Mining")
         elif isinstance(workspace.patterns, Patterns) and workspace.needs is None and plan.secrets:
-            wanted = Call(
-                ask.CountNeeds(plan), self._keep_needs, self._keep_needs, text="Counting the secrets"
-            )
-        request = wanted.request if wanted else None
+            self._ask(ask.CountNeeds(plan), lambda found: workspace.set(needs=found), "Counting the secrets")
+        elif isinstance(workspace.needs, Needs) and workspace.price is None:
+            self._ask(ask.PriceCover(plan), lambda found: workspace.set(price=found), "Pricing the cover")
+        else:
+            self._counting = None
+            self.link.abandon("count")
+
+    def _ask(self, request: Request[A], keep: Callable[[A | Failure], None], text: str) -> None:
+        def arrive(found: A | Failure) -> None:
+            self._counting = None
+            keep(found)
+
         if request != self._counting:
             self._counting = request
             self.link.abandon("count")  # A support that was far too low must not hold up the next.
-            if wanted:
-                self.link.ask("count", wanted)
-
-    def _keep_patterns(self, found: Patterns | Failure) -> None:
-        self._counting = None
-        self.workspace.set(patterns=found)
-
-    def _keep_needs(self, found: Needs | Failure) -> None:
-        self._counting = None
-        self.workspace.set(needs=found)
+            self.link.ask("count", Call(request, arrive, arrive, text=text))
 
     def _recover(self, why: Failure, calls: list[Call]) -> None:
         """After a job the views carry on. Their own work is not repeated unasked: it may end alike."""

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from fih_toolbox.files import Export
 
 _YES, _NO = prompts.Button.Yes, prompts.Button.No
-_COLUMNS_NAMED, _FINDINGS_SHOWN = 20, 5
+_COLUMNS_NAMED, _FINDINGS_SHOWN = 20, 3
 _BOXES_A_ROW, _COLUMN_WIDTH = 3, 185
 _RELEASE_KINDS = "JSON (*.json);;CSV (*.csv);;SPMF text (*.txt)"
 _PATTERNS_ONLY = "The patterns and their counts are sent, and no rows. End the name in .json, .csv or .txt."
@@ -133,20 +133,21 @@ class ExportDialog(QDialog):
         say(self.verdict, seen.exposure.headline(), "heading")
         say(self.remarks, _some([one.text for one in seen.findings if one.severity is Severity.NOTE]))
         warnings = [one.text for one in seen.findings if one.severity > Severity.NOTE]
-        self._grow(self.warnings, _some(warnings + [one.sentence() for one in seen.exposure.standing_out]))
+        exposed = _some([one.sentence() for one in seen.exposure.standing_out])
+        self._grow(self.warnings, f"{exposed}\n{_some(warnings)}".strip())
 
     def _offer(self, answer: Leaving) -> None:
         self._what.setText(_SOME_COLUMNS)
-        sent = set(answer.sent)
+        sent, size = set(answer.sent), QSize(_COLUMN_WIDTH, self.fontMetrics().height() + 8)
         for name in answer.offered:
             item = QListWidgetItem(name)
             item.setCheckState(Qt.CheckState.Checked if name in sent else Qt.CheckState.Unchecked)
+            item.setSizeHint(size)
             if name in answer.required:
                 item.setFlags(Qt.ItemFlag.NoItemFlags)
             self.columns.addItem(item)
-        self._usual, height = self._ticked(), self.fontMetrics().height() + 8
-        self.columns.setGridSize(QSize(_COLUMN_WIDTH, height))
-        self.columns.setFixedHeight(min(-(-len(answer.offered) // _BOXES_A_ROW), 5) * height + 4)
+        self._usual = self._ticked()
+        self.columns.setFixedHeight(min(-(-len(answer.offered) // _BOXES_A_ROW), 5) * size.height() + 4)
         self.columns.show()
 
     def _ticked(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget
 
-from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.evaluation.summary import Price, Summary
 from fih_toolbox.evaluation.verdicts import STANDS_OUT, Exposure, Suspect, Suspicion
 from fih_toolbox.figures.charts.values import Scatter
 from fih_toolbox.gui.client.controller import Controller
@@ -11,7 +11,7 @@ from fih_toolbox.gui.client.link import Feed
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import ResultPane, chart_view
 from fih_toolbox.gui.state.requests import MeasureExposure
-from fih_toolbox.gui.state.values import Column, Needs, Seen, TableRow
+from fih_toolbox.gui.state.values import Column, Seen, TableRow
 from fih_toolbox.gui.widgets.controls import combo, paragraph, refill, say
 from fih_toolbox.gui.widgets.layouts import bare_card, card, column, panel, split
 from fih_toolbox.gui.widgets.table_view import TableView
@@ -70,17 +70,17 @@ class ExposurePane(ResultPane):
         self._exposure: Exposure | None = None
         self._run: Run | None = None
         self.workspace.watch(self._follow, "selected")
-        self.workspace.watch(self.refresh_soon, "needs")
+        self.workspace.watch(self.refresh_soon, "price")
 
     def refresh(self) -> None:
         super().refresh()
-        needs = self.workspace.needs
-        if not self.workspace.current and isinstance(needs, Needs) and needs.price.decoys:
+        price = self.workspace.price
+        if not self.workspace.current and isinstance(price, Price) and price.decoys:
             self.stack.setCurrentWidget(self._price)
-            self.summary.setText(f"{needs.price.headline()} Press Run for the verdicts.")
+            self.summary.setText(f"{price.headline()} Press Run for the verdicts.")
             rows = [
                 TableRow((one.label, len(one.decoys), one.patterns, " ".join(one.decoy_labels)), one.items)
-                for one in needs.price.secrets
+                for one in price.secrets
             ]
             self.prices.show_rows(_PRICES, rows)
 
@@ -128,12 +128,13 @@ class ExposurePane(ResultPane):
         exposure = self._exposure
         if exposure is None:
             say(self.advice, "")
+            self.chart.set_placeholder("")
             self.chart.set_chart(None)
             return
         chosen = (one for one in exposure.secrets if one.items == self.workspace.selected)
         secret = next(chosen, (exposure.standing_out or exposure.secrets)[0])
         say(self.advice, secret.sentence(), "alert" if secret.verdict == STANDS_OUT else "")
-        self.chart.set_placeholder(f"There are no look-alikes to draw for {secret.label}.")
+        self.chart.set_placeholder("There are no look-alikes to draw.")
         self.chart.set_chart(Scatter.of(exposure, secret))
 
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QWidget
 
+from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.failures import FIELD_TITLES, VALUE_TITLES, Failure
 from fih_toolbox.gui.state.values import Needs, Patterns
@@ -67,7 +68,9 @@ class StepsPane(QFrame):
         foot = panel(row(self.run, self.export, margin=10), "foot")
         styled(self, "side").setLayout(column(self.scroller, foot, spacing=0))
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 50)
-        self._workspace.watch(self._refresh, "plan", "facts", "patterns", "needs", "runs", "chosen", "ticked")
+        self._workspace.watch(
+            self._refresh, "plan", "facts", "patterns", "needs", "price", "runs", "chosen", "ticked"
+        )
         controller.listed.connect(lambda: order_tabs(steps))
         controller.link.activity.connect(self._refresh_buttons)
         self._refresh()
@@ -175,9 +178,9 @@ class StepsPane(QFrame):
         return self._step(3, "Secrets", [*tools], self.secrets, self.secrets_text, cover, self.wishes)
 
     def _take_smaller_crowd(self) -> None:
-        needs = self._workspace.needs
-        if isinstance(needs, Needs) and needs.price.cheaper:
-            self._workspace.edit(crowd=needs.price.cheaper[0])
+        price = self._workspace.price
+        if isinstance(price, Price) and price.cheaper:
+            self._workspace.edit(crowd=price.cheaper[0])
 
     def _settings(self) -> Fold:
         self.papers = QCheckBox("Use the papers' settings")
@@ -214,6 +217,7 @@ class StepsPane(QFrame):
             if not entry.isModified():
                 entry.setText("" if plan.get(name) is None else str(plan.get(name)))
         self.fields["crowd"].setEnabled(plan.in_force.margin == "auto")
+        self.edit.setEnabled(not plan.as_published)
         self.edit.setCurrentIndex(max(0, self.edit.findData(plan.settings.edit)))
         self.papers.setChecked(plan.as_published)
         self._refresh_support(facts.transactions)
@@ -252,7 +256,7 @@ class StepsPane(QFrame):
         self.save_secrets.setEnabled(bool(plan.secrets))
         wishes = len(plan.settings.keep) + len(plan.settings.protect)
         self.wishes.set_title(titled("Keep and protect", f"{wishes:,}" if wishes else ""))
-        price = needs.price if isinstance(needs, Needs) else None
+        price = self._workspace.price if isinstance(self._workspace.price, Price) else None
         say(self.price, price.headline() if price else "")
         self.decoys.setVisible(bool(price and price.decoys) and not self._workspace.current)
         self.cheaper.setVisible(bool(price and price.cheaper))

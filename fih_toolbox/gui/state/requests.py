@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, dataclass_transform
 
+from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.experiments.results import RunRecord
 from fih_toolbox.figures.charts.values import Chart
 from fih_toolbox.figures.lattice.scene import Scene
@@ -66,6 +67,10 @@ class CountPatterns(Request[Patterns]):
 
 
 class CountNeeds(Request[Needs]):
+    plan: Plan
+
+
+class PriceCover(Request[Price]):
     plan: Plan
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.figures.charts.values import Bars
 from fih_toolbox.files.options import ReadOptions
@@ -65,7 +64,6 @@ class Needs:
     targets: int
     doomed: int  #: The patterns that must go with the secrets.
     hide_below: int
-    price: Price
 
 
 class Seen(NamedTuple):

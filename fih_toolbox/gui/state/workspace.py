@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
-from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.evaluation.summary import Price, Summary
 from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import DataFacts, Needs, Patterns
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
@@ -15,7 +15,7 @@ from fih_toolbox.projects.recipe import Items, Plan, Run
 Marking = Literal["secrets", "keep", "protect"]
 Topic = Literal[
     "plan", "ticked", "options", "runs", "unchecked", "chosen", "selected",
-    "facts", "patterns", "needs", "project_path", "saved",
+    "facts", "patterns", "needs", "price", "project_path", "saved",
 ]  # fmt: skip
 
 _UNDOABLE = get_args(Marking)
@@ -32,8 +32,12 @@ class _Changes(TypedDict, total=False):
     facts: DataFacts | None
     patterns: Patterns | Failure | None
     needs: Needs | Failure | None
+    price: Price | Failure | None
     project_path: str
     saved: tuple[Any, ...]
+
+
+_UNCOUNTED: _Changes = {"patterns": None, "needs": None, "price": None}
 
 
 class Workspace:
@@ -58,6 +62,7 @@ class Workspace:
         self.facts: DataFacts | None = None
         self.patterns: Patterns | Failure | None = None
         self.needs: Needs | Failure | None = None
+        self.price: Price | Failure | None = None
         self.project_path = ""
         #: Files that secrets and itemsets to keep came from or went to, with what they hold.
         self.itemset_files: dict[str, tuple[Items, ...]] = {}
@@ -83,12 +88,11 @@ class Workspace:
 
     def start(self, plan: Plan, facts: DataFacts, afresh: bool = True) -> None:
         """Turn to newly read data. Unless it is `afresh`, the results and the history of edits stay."""
-        found: _Changes = {"plan": plan, "facts": facts, "patterns": None, "needs": None, "selected": ()}
         if afresh:
             self._past.clear()
             self._future.clear()
-            found |= {"runs": (), "unchecked": (), "chosen": None}
-        self.set(**found)
+        gone: _Changes = {"runs": (), "unchecked": (), "chosen": None} if afresh else {}
+        self.set(**_UNCOUNTED | gone | {"plan": plan, "facts": facts, "selected": ()})
 
     def select(self, items: Items) -> None:
         self.set(selected=items)
@@ -225,6 +229,5 @@ class Workspace:
 
     def _replan(self, plan: Plan) -> None:
         if plan != self.plan:
-            self.set(
-                plan=plan, needs=None, patterns=self.patterns if plan.support == self.plan.support else None
-            )
+            patterns = self.patterns if plan.support == self.plan.support else None
+            self.set(plan=plan, patterns=patterns, needs=None, price=None)

@@ -40,16 +40,17 @@ _COLUMNS = (
     Column("Algorithm"),
     Column("Verdict", tip="Whether a recipient could pick out a secret"),
     *metric_columns(METRICS[:1]),
-    Column("To hide", "{:,}", "The side effects of merely hiding the secrets"),
-    Column("For cover", "{:,}", "The side effects that bought cover"),
-    *metric_columns(METRICS[1:]),
+    Column(
+        "For cover", "{:,}", "The side effects that bought cover. Merely hiding the secrets cost the rest"
+    ),
+    *(one._replace(is_spare=one.title == TITLES["dissimilarity"]) for one in metric_columns(METRICS[1:])),
     Column("Status"),
 )
 
 
 def _figures(summary: Summary) -> list[float | None]:
     lost, *rest = (getattr(summary.metrics, key) for key in METRICS)
-    return [lost, lost - summary.cover_cost, summary.cover_cost, *rest]
+    return [lost, summary.cover_cost, *rest]
 
 
 class RunTable(TableView):

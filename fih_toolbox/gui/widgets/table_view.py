@@ -208,7 +208,7 @@ class TableView(QTableView):
         lack = self._itemset_width + _BESIDE_A_NAME + sum(self._widths.values()) - self.width()
         for k in (k for k, column in enumerate(self.rows.columns) if column.is_spare):
             is_sorted = self.rows.sorted_by and self.rows.sorted_by[0] == k
-            self.setColumnHidden(k, lack > 0 and self._itemset_width > 0 and not is_sorted)
+            self.setColumnHidden(k, lack > 0 and not is_sorted)
             if self.isColumnHidden(k):
                 lack -= self._widths.get(k, 0)
         lines = 2 if lack > 0 and self._itemset_width else 1

@@ -12,6 +12,7 @@ from fih_toolbox.api.methods import Method
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.borders.task import Task
+from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.figures.charts.data_charts import item_bars
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.scene import Scene
@@ -122,8 +123,12 @@ def needs(context: Context, plan: Plan) -> Needs:
             - np.count_nonzero(problem.secret_supports >= problem.min_count)
         ),
         hide_below=problem.hide_below,
-        price=context.job(plan).price(context),
     )
+
+
+@answers(ask.PriceCover)
+def price(context: Context, plan: Plan) -> Price:
+    return context.job(plan).price(context)
 
 
 @answers(ask.CompleteName)
