@@ -97,7 +97,7 @@ def test_each_secret_is_plotted_at_its_new_support_among_its_crowd(view, shop_re
     chart = Scatter.of(exposure, secret)
     plotted = {dot.items: dot.support for dot in chart.dots if dot.kind == "secret"}
     assert plotted == {one.items: one.reappears_at for one in exposure.secrets}
-    assert len(chart.stressed) > 1 and set(chart.stressed) <= set(chart.dots)
+    assert chart.stressed == secret.suspects and set(chart.stressed) <= set(chart.dots)
     view.set_chart(chart)
     place = view.scatter.place(chart.stressed[0].predicted, secret.reappears_at)
     assert view.scatter.place(0, chart.min_count).y() < place.y() < view.height()

@@ -134,7 +134,7 @@ def test_ordering_removes_crossings_that_the_alphabet_would_leave():
 def test_the_tree_of_the_rss_papers_example():
     scene = tree_scene(fih.patterns([list("abcd")], [list("abc")], 1, as_published=True))
     roles = {role: having(scene, 1, role=role) for role in Part}
-    assert roles == {Part.R: {"abc"}, Part.P: {"ab"}, Part.S: {"abcd"}, Part.V: {"ac"}}
+    assert roles == {Part.R: {"abc"}, Part.P: {"ab"}, Part.S: {"abcd"}, Part.V: {"ac"}, Part.D: set()}
     assert having(scene, 1, present=False) == having(scene, 1, support=None) == {"abc", "abcd", "ac", "acd"}
     assert not having(scene, 0, present=False)
     into_acd = {
