@@ -63,8 +63,8 @@ class _Counter:
 
     def by_key(self, runs: LongRuns) -> Iterator[Found]:
         grid, roles, total = self._grid, runs.roles, self._other.transactions.filled
-        records = np.flatnonzero(grid.records.lengths >= len(runs.columns)).astype(np.int32)
-        records = records[records >= self._header]
+        records = np.arange(self._header, len(grid), dtype=np.int32)
+        records = records[grid.records.lengths[self._header :] >= len(runs.columns)]
         own = self._in_column(records, roles.item, self._names)
         yield self._found(self._by_keys(own, roles.keys), "counting every line and spelling", total)
         for column, heading in enumerate(runs.columns):
@@ -177,15 +177,13 @@ class _Counter:
 
     def _by_keys(self, pairs: Array, keys: tuple[int, ...]) -> Sets:
         """Gather lines by their keys, of which those that are the same number are one."""
-        records, groups = pairs >> 32, np.zeros(len(pairs), np.int64)
         for key in keys:
-            codes = self._grid.column(records, key)
-            if groups.any():
-                groups = arrow.encode(arrow.from_numpy(groups))[0].astype(np.int64)
-            groups = np.where((codes == BLANK) | (groups < 0), -1, groups << 32 | self._by_value(codes))
-        is_keyed = groups >= 0
-        groups = arrow.encode(arrow.from_numpy(groups[is_keyed]))[0] if len(keys) > 1 else groups[is_keyed]
-        return of_pairs(as_pairs(groups, pairs[is_keyed] & 0xFFFFFFFF))
+            pairs = pairs[self._grid.column(pairs >> 32, key) != BLANK]
+        groups = self._by_value(self._grid.column(pairs >> 32, keys[0]))
+        for key in keys[1:]:
+            both = as_pairs(groups, self._by_value(self._grid.column(pairs >> 32, key)))
+            groups = arrow.encode(arrow.from_numpy(both))[0]
+        return of_pairs(as_pairs(groups, pairs.astype(np.int32)))
 
     def _by_value(self, codes: Array) -> Array:
         is_used = np.zeros(len(self._grid.texts), bool)

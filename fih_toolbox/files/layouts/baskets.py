@@ -39,8 +39,12 @@ class BasketRuns(Runs):
         grid = self.source.grid
         if not self._has_runs_of_spaces:
             return super().cells_in(records, column)
-        filled = np.append(np.flatnonzero(grid.codes), len(grid.codes))  # Several spaces are one separator.
-        cells = filled.take(np.searchsorted(filled, grid.offsets[records]) + column, mode="clip")
+        starts, end = grid.offsets[records], grid.offsets[records.max(initial=0) + 1]
+        first = starts.min(initial=end)
+        filled = np.append(
+            np.flatnonzero(grid.codes[first:end]) + first, end
+        )  # Several spaces are one separator.
+        cells = filled.take(np.searchsorted(filled, starts) + column, mode="clip")
         return np.where(cells < grid.offsets[records + 1], cells, -1)
 
     @cached_property

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from fih_toolbox.files.detect.look import find_columns
 from fih_toolbox.files.detect.shape import Shape
-from fih_toolbox.files.io.blocks import Growing, spans
+from fih_toolbox.files.io.blocks import BLOCK_CELLS, Growing, spans
 from fih_toolbox.files.options import NO_KEY
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, no_indices
@@ -67,9 +67,12 @@ class Runs:
         return np.where(cells < offsets[records + 1], cells, -1)
 
     def codes_in(self, records: Array, column: int) -> Array:
-        cells = self.cells_in(records, column)
-        codes = self.source.grid.codes[cells]
-        codes[cells < 0] = BLANK
+        codes = np.empty(len(records), self.source.grid.codes.dtype)
+        for start in range(0, len(records), BLOCK_CELLS):
+            cells = self.cells_in(records[start : start + BLOCK_CELLS], column)
+            codes[start : start + BLOCK_CELLS] = np.where(
+                cells < 0, BLANK, self.source.grid.codes.take(cells)
+            )
         return codes
 
     def counted_records(self) -> Array:

@@ -14,7 +14,7 @@ from fih_toolbox.files.io.blocks import OnFraction, part, reported, step, unrepo
 from fih_toolbox.files.io.decoding import read_text
 from fih_toolbox.files.listings.itemsets import FORMAT_VERSION
 from fih_toolbox.files.vocabulary import tidy
-from fih_toolbox.model.errors import InputError, LimitError
+from fih_toolbox.model.errors import InputError, LimitError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.progress import SILENT, Progress
@@ -40,7 +40,10 @@ def _document(path: PathLike, max_itemsets: int, report: OnFraction) -> Any:
     # Counted before parsing, which takes several times the text's memory.
     expected = sum(1 for _ in islice(_ITEMS_KEY.finditer(text), max_itemsets + 1))
     if expected > max_itemsets:
-        raise LimitError(f"{path} lists over {max_itemsets:,} itemsets. --max-itemsets raises the limit.")
+        raise LimitError(
+            f"{path} lists over {max_itemsets:,} itemsets.",
+            Remedy("To raise the limit", {"max_itemsets": None}),
+        )
 
     def compact(entry: dict[str, Any]) -> dict[str, Any]:
         """Hold each name once, in tuples, which the garbage collector stops looking at."""
