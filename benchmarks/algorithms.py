@@ -82,14 +82,14 @@ def _quality(results: list[tuple[Case, Runs]]) -> list[str]:
             runs.values(), _marked(runs, "side_effects"), _marked(runs, "information_loss"), strict=True
         )
         return [
-            f"{lost} / {run['seconds']:.2f}{'†' * (run['status'] == 'time limit')} / {loss}"
+            f"{lost} / {run['seconds']:.2f}{'†' if run['status'] == 'time limit' else ''} / {loss}"
             for run, lost, loss in columns
         ]
 
     cut_short = any(run["status"] == "time limit" for _, runs in results for run in runs.values())
     return [
         "Side effects / seconds / information loss. The least is bold."
-        + " † marks a run that its time limit cut short." * cut_short,
+        + (" † marks a run that its time limit cut short." if cut_short else ""),
         _table(results, three),
         "Share of the ideal positive border lost:",
         _table(results, lambda _case, runs: _marked(runs, "border_loss")),
@@ -101,7 +101,7 @@ def _speed(results: list[tuple[Case, Runs]]) -> list[str]:
         cells = []
         for name, run in runs.items():
             old, new = _SECONDS_2015[case.name].get(name), run["seconds"]
-            over = "> " * (old == _GAVE_UP)
+            over = "> " if old == _GAVE_UP else ""
             cells.append(f"{over}{old} → {new:.3f} ({over}{old / new:,.0f}×)" if old else "")
         return cells
 

@@ -42,6 +42,8 @@ REAL = {
     "mushroom × 100": (repeated("mushroom", 100), "20%", 20),
     "5M itemsets (mushroom)": (repeated("mushroom", 1), "300", 20),
 }
+# For the border methods only.
+DEEP = {"10M itemsets (chess), 1,000 secrets": (repeated("chess", 1), "1200", 1000)}
 CASES = {
     "5M rows": (generated(FIVE_MILLION), "0.1%", 20),
     "50M rows": (generated(replace(FIVE_MILLION, rows=50_000_000)), "0.1%", 20),
@@ -62,7 +64,7 @@ def write_case(name, folder):
     """
     data, secrets = folder / "data.dat", folder / "secrets.txt"
     subprocess.run([sys.executable, __file__, name, data, secrets], check=True)
-    return data, secrets, CASES[name][1]
+    return data, secrets, (CASES | DEEP)[name][1]
 
 
 def write_job(name, folder):
@@ -84,7 +86,7 @@ def measured(*arguments):
 
 
 def _write(name, data, secrets):
-    write, threshold, count = CASES[name]
+    write, threshold, count = (CASES | DEEP)[name]
     write(Path(data))
     found = fih.mine(data, threshold)
     found = found.take((found.sets.lengths > 1) & (found.sets.lengths < 6))

@@ -25,17 +25,18 @@ def revise(task: Task) -> Sets:
     """
     items = task.ranked_items()
     rows, terms = task.by_rank(task.data.rows, items, whole=False), task.by_rank(task.terms(), items)
-    index, is_term = RowIndex(rows, np.arange(len(items), dtype=np.int32)), SetIndex(terms)
-    below, level = (
-        Sets.singletons(np.arange(len(items))),
-        Level.of_pairs(_pairs(task, rows, terms, len(items))),
-    )
-    border, found = [], len(items) + len(level.items)
+    index = RowIndex(rows, np.arange(len(items), dtype=np.int32))
+    is_term = SetIndex(terms)
+    below = Sets.singletons(np.arange(len(items)))
+    level = Level.of_pairs(_pairs(task, rows, terms, len(items)))
+    found = len(items) + len(level.items)
+    border = []
     while True:
         border.append(below.take(tally(level.subsets.ravel(), len(below)) == 0))
         if not len(level.items):
             break
-        below, blocks = level.sets, []
+        below = level.sets
+        blocks = []
         for block in level.candidates():
             size = block.items.shape[1]
             task.progress.report(f"Counting candidates of {size} items")
@@ -50,8 +51,11 @@ def revise(task: Task) -> Sets:
 
 def _pairs(task: Task, rows: Sets, terms: Sets, count: int) -> Array:
     """Nearly every pair of items is a candidate, so they are counted an item at a time and never listed."""
-    by_item, barred = transpose(rows, count), terms.take(terms.lengths == 2).items.reshape(-1, 2)
-    counts, pairs, found = np.zeros(count, np.int64), [np.zeros((0, 2), np.int32)], count
+    by_item = transpose(rows, count)
+    barred = terms.take(terms.lengths == 2).items.reshape(-1, 2)
+    counts = np.zeros(count, np.int64)
+    pairs = [np.zeros((0, 2), np.int32)]
+    found = count
     for item in range(count):
         task.progress.report("Counting candidates of 2 items", item / count)
         counts[item:] = 0

@@ -18,16 +18,19 @@ def revise(task: Task) -> Sets:
     Cost: mining the maximal itemsets, then a search of the border for each subset tried. It never lists
     the frequent itemsets.
     """
-    mined, terms = task.mined, task.terms()
+    mined = task.mined
+    terms = task.terms()
     terms = terms.take(np.argsort(terms.lengths, kind="stable"))
     original = task.mine("maximal").sets if mined is None else mined.sets.take(maximal_mask(mined.sets))
     spoiled = superset_mask(original, terms)
-    border, waiting, level = original.take(~spoiled), original.take(spoiled), Sets.of([])
+    border, waiting = original.take(~spoiled), original.take(spoiled)
+    level = Sets.of([])
     top = int(waiting.lengths.max(initial=0))
     for size in range(top, 0, -1):
         task.progress.report("Revising the border", 1 - size / top)
         level = distinct(Sets.join(level, waiting.take(waiting.lengths == size)))
-        secret_of, held = np.full(len(level), len(terms)), holders(level, terms)
+        held = holders(level, terms)
+        secret_of = np.full(len(level), len(terms))
         np.minimum.at(secret_of, held.items, held.owners)
         clean = secret_of == len(terms)
         tried = level.take(clean)

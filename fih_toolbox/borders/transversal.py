@@ -45,8 +45,10 @@ def _complements(task: Task, pairs: Array, edges: Sets, vertices: int, progress:
     most_pairs = widest * (widest - 1) // 2
     task.check_size(most_pairs)
     offsets = np.zeros(most_pairs + len(edges) + 1, np.int64)
-    members, places = np.empty(2 * most_pairs + len(edges.items), np.int32), np.full(vertices, -1)
-    parts, count = [Sets.of([])], 0
+    members = np.empty(2 * most_pairs + len(edges.items), np.int32)
+    places = np.full(vertices, -1)
+    parts = [Sets.of([])]
+    count = 0
     for vertex in range(vertices):
         progress.report("Enumerating the transversals", vertex / vertices)
         size = _edges_near(
@@ -60,7 +62,8 @@ def _complements(task: Task, pairs: Array, edges: Sets, vertices: int, progress:
         parts.append(Sets(outside.offsets, near[outside.items]))
         count += len(outside)
         task.check_size(count)
-    rest, firsts = Sets.join(*parts), np.repeat(bounds[:-1], [len(part) for part in parts[1:]])
+    rest = Sets.join(*parts)
+    firsts = np.repeat(bounds[:-1], [len(part) for part in parts[1:]])
     found = Sets(rest.offsets + np.arange(count + 1), np.insert(rest.items, rest.offsets[:-1], firsts))
     # A hitting set is not minimal after all if it could spare one of the vertices before its v.
     return found.take(supports(found, found) == 1)
@@ -68,7 +71,8 @@ def _complements(task: Task, pairs: Array, edges: Sets, vertices: int, progress:
 
 def _split(edges: Sets, vertices: int) -> tuple[Array, Sets]:
     """The pairs that are not edges, and the longer edges."""
-    free, pairs = np.ones((vertices, vertices), np.bool_), edges.take(edges.lengths == 2).items
+    pairs = edges.take(edges.lengths == 2).items
+    free = np.ones((vertices, vertices), np.bool_)
     free[pairs[::2], pairs[1::2]] = False
     return np.argwhere(np.triu(free, 1)), edges.take(edges.lengths > 2)
 

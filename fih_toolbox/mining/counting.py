@@ -140,7 +140,8 @@ class RowIndex:
 
     def _match(self, sets: Sets, counts: Array, out_offsets: Array) -> Array:
         out = np.empty(out_offsets[-1], np.int32)
-        items, no_union = self._items(sets), np.empty(0, np.uint64)
+        items = self._items(sets)
+        no_union = np.empty(0, np.uint64)
         block = 1 + _BLOCK_WORK // (self._bitmaps.shape[1] + 16)
 
         def match(start: int) -> None:

@@ -55,8 +55,11 @@ def _working_count(data: Transactions, failing: int, mode: int, limit: int) -> i
             fits = surely_within(data, middle, limit)
         else:
             fits = tracer().trace(middle, mode, limit) is not None
-            read += fits * data.occurrences
-        failing, working = (failing, middle) if fits else (middle, working)
+            read += data.occurrences if fits else 0
+        if fits:
+            working = middle
+        else:
+            failing = middle
     return working
 
 

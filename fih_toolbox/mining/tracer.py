@@ -34,7 +34,8 @@ class Tracer:
             raise LimitError(f"The data has over {_MOST_OCCURRENCES:,} items in all, which is the limit.")
         frequent = np.flatnonzero(data.item_counts >= lowest)
         self._ids = frequent[np.argsort(-data.item_counts[frequent], kind="stable")].astype(np.int32)
-        self._counts, ranks = data.item_counts[self._ids], np.full(len(data.names), -1, np.int32)
+        self._counts = data.item_counts[self._ids]
+        ranks = np.full(len(data.names), -1, np.int32)
         ranks[self._ids] = np.arange(len(frequent))
         common = int(np.count_nonzero(self._counts * _COMMON >= len(data)))
         bitmaps = item_bitmaps(data.rows, np.where(ranks < common, ranks, -1), padded_words(len(data)))
@@ -50,11 +51,12 @@ class Tracer:
         ids, counts = self._ids[:width], self._counts[:width]
         spent = np.zeros(1 if counts.sum() < _SMALL_DATA else min(_TASKS, width))
         settings = (min_count, min_count if floor is None else floor, mode, float(limit), spent)
-        run, parts = partial(search, *self._database, ids, counts, *settings), list[Array]()
+        run = partial(search, *self._database, ids, counts, *settings)
+        parts: list[Array] = []
         doing = _DOING.get(mode, "Mining")
         progress.report(doing, 0.0)
         # A small search is over before threads could start, so it gets a moment without them.
-        until = time.perf_counter() + _MOMENT_SECONDS * (counts.sum() < _MODEST_DATA)
+        until = time.perf_counter() + (_MOMENT_SECONDS if counts.sum() < _MODEST_DATA else 0)
         while len(parts) < len(spent) and time.perf_counter() < until:
             parts.append(run(len(parts)))
         try:

@@ -7,12 +7,13 @@ import numpy as np
 
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import in_parallel, kernel, popcount, trailing_zeros, u32, u64
-from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 
 _LANES = 64
 _FEW_LANES = 12  # Up to this many are quicker taken one by one than all at once.
+_ARRANGING = "Arranging the itemsets"
 _TASK_WORK = 20_000_000
 # Each byte's bits, as the bytes of a word.
 _SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
@@ -29,11 +30,16 @@ class Tally(NamedTuple):
 class Trie:
     """Each itemset hangs from its subset without its commonest item, so common items have few children."""
 
-    def __init__(self, family: Itemsets, item_counts: Array) -> None:
-        sets, self._ranks = family.sets, np.argsort(np.argsort(item_counts, kind="stable"))
+    def __init__(self, family: Itemsets, item_counts: Array, progress: Progress = SILENT) -> None:
+        sets = family.sets
+        self._ranks = np.argsort(np.argsort(item_counts, kind="stable"))
         last, stems = np.empty(len(sets), np.int32), np.empty(len(sets.items) - len(sets), np.int32)
         _split_commonest(sets.offsets, sets.items, self._ranks, last, stems)
-        parents = SetIndex(sets).find(Sets(sets.offsets - np.arange(len(sets) + 1), stems))
+        progress.report(_ARRANGING)
+        index = SetIndex(sets)
+        progress.report(_ARRANGING)
+        parents = index.find(Sets(sets.offsets - np.arange(len(sets) + 1), stems))
+        progress.report(_ARRANGING)
         #: In preorder: each node's item as its rank, its depth, its support, and the end of its subtree.
         self._nodes = np.empty((len(sets), 4), np.int32)
         lengths = sets.lengths
@@ -42,7 +48,8 @@ class Trie:
     def count(self, rows: Sets, asked: Sets, progress: Progress) -> Array:
         """As `tally` gives `itemsets`, but in one walk for all the questions about a row."""
         items, slots = np.unique(self._ranks[asked.items], return_inverse=True)
-        slot_of, counts = np.full(len(self._ranks), -1), np.empty(len(slots), np.int64)
+        counts = np.empty(len(slots), np.int64)
+        slot_of = np.full(len(self._ranks), -1)
         slot_of[items] = np.arange(len(items))
 
         def answer(start: int, end: int) -> None:

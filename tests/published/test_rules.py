@@ -3,6 +3,7 @@
 import functools
 from fractions import Fraction
 from itertools import combinations
+from types import SimpleNamespace
 
 import brute
 import numpy as np
@@ -135,7 +136,7 @@ def test_a_seed_repeats_its_result(name, dense):
     assert pairs_of(fih.hide(*dense, name, seed=3)) == pairs_of(fih.hide(*dense, name, seed=3))
 
 
-@pytest.mark.parametrize("name", ["ilp", "wba"])
+@pytest.mark.parametrize("name", ["ma", "cbma", "hcba", "ilp", "transversal", "constraint", "wba"])
 def test_a_stop_still_hides_every_secret(name, dense):
     class Stop(fih.Progress):
         def should_stop(self):
@@ -149,6 +150,32 @@ def test_a_time_limit_leaves_an_answer_and_says_so(dense):
     result = fih.hide(*dense, "ilp", time_limit=0.01)
     assert (result.status, result.metrics.hiding_failures) == ("time limit", 0)
     assert result.hiding.gap > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        ("cbma", "Arranging"),
+        ("cbma", "Pricing"),
+        ("hcba", "Weighing"),
+        ("ilp", "Revising"),
+        ("ilp", "Stating"),
+    ],
+)
+def test_the_time_limit_covers_the_work_before_the_solver(name, step, dense, monkeypatch):
+    clock, heard = SimpleNamespace(monotonic=lambda: 0), []
+
+    class Late(fih.Progress):
+        def report(self, text, fraction=None):
+            if clock.monotonic():
+                heard.append(text)
+            elif text.startswith(step):
+                clock.monotonic = lambda: 31
+
+    monkeypatch.setattr("fih_toolbox.hiding.published.limits.time", clock)
+    result = fih.hide(*dense, name, time_limit=30, margin=0, progress=Late())
+    assert (result.status, result.hiding.gap, result.metrics.hiding_failures) == ("time limit", 1, 0)
+    assert not [text for text in heard if text.startswith((step, "Pricing", "Stating", "Solving"))]
 
 
 @pytest.mark.parametrize(("name", "module"), [("wba", "weighted_border"), ("ilp", "border_program")])

@@ -14,7 +14,7 @@ from fih_toolbox.hiding.least_loss.rows import least_loss_rows
 from fih_toolbox.hiding.least_loss.stakes import find_stakes
 from fih_toolbox.hiding.least_loss.trials import OPENINGS, Chain
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.hiding.published.border_rows import holdings
+from fih_toolbox.hiding.published.limits import holdings
 from fih_toolbox.hiding.published.weighted_border import weighted_border
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, STOPPED, TIME_LIMIT, Solution
 from fih_toolbox.mining.change import Change

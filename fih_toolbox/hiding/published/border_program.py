@@ -1,18 +1,15 @@
 """The positive-border integer program, with its border from each of the three methods."""
 
-import time
-from collections.abc import Callable
-
 import numpy as np
 
 from fih_toolbox.borders.task import Task
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.hiding.published.border_rows import check_holdings
 from fih_toolbox.hiding.published.cleaning import clean_rows
-from fih_toolbox.hiding.published.row_program import greedy_cover
-from fih_toolbox.hiding.solution import Solution
-from fih_toolbox.hiding.solver.client import solve, warm_up
+from fih_toolbox.hiding.published.limits import CutShort, Deadline, Preparing, check_holdings
+from fih_toolbox.hiding.published.row_program import greedy_cover, in_haste, solve_by
+from fih_toolbox.hiding.solution import DONE, Solution
+from fih_toolbox.hiding.solver.client import warm_up
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.itemsets import Itemsets
@@ -22,7 +19,9 @@ from fih_toolbox.model.set_index import SetIndex, group_equal
 from fih_toolbox.model.set_ops import transpose
 from fih_toolbox.model.sets import Array, Sets, ranks_within
 
+_STATING = "Stating the integer program"
 _START_ROUNDS = 20
+_STARTING_SHARE = 0.8  # Of the time limit. No new round begins after that.
 _MOST_HOLDINGS = 20_000_000
 
 
@@ -55,19 +54,28 @@ def constraint(problem: Problem, options: Options, progress: Progress) -> Soluti
 
 
 def _hide(problem: Problem, method: str, options: Options, progress: Progress) -> Solution:
-    deadline = time.monotonic() + options["time_limit"]
+    deadline = Deadline(options["time_limit"], progress)
     warm_up()
+    try:
+        return _by_program(problem, method, deadline)
+    except CutShort as cut:
+        return in_haste(problem, deadline, cut.status)
+
+
+def _by_program(problem: Problem, method: str, deadline: Deadline) -> Solution:
+    progress = Preparing(deadline)
     limit = max(MAX_ITEMSETS, 10 * len(problem.frequent))  # Mining has already passed the user's own limit.
     revised = Task(problem.data, problem.min_count, problem.targets, problem.frequent, limit, progress)
     # The ideal family's order makes the program the same whichever method found the border.
     border = problem.ideal.take(np.sort(SetIndex(problem.ideal.sets).find(revised.revise(method))))
 
-    progress.report("Stating the integer program")
-    border = _in_danger(problem, border)
+    border = _in_danger(problem, border, progress)
     groups, targets = problem.groups, len(problem.targets)
     watched = Sets.join(problem.targets, border.sets)
     check_holdings(problem.distinct_rows, watched, _MOST_HOLDINGS)
+    progress.report(_STATING)
     roles = transpose(holders(problem.distinct_rows, watched), len(groups.first))
+    progress.report(_STATING)
     # Rows with the same secrets and the same border itemsets share one variable.
     kinds = group_equal(roles)
     kind_of = kinds.of[groups.of]
@@ -88,16 +96,14 @@ def _hide(problem: Problem, method: str, options: Options, progress: Progress) -
     program = Program(
         np.r_[costs, np.full(len(room), weight)], np.r_[upper, most - room], Constraints.join(needs, limits)
     )
-    start = _start(
-        problem, program, held, spending, room, lambda: time.monotonic() > deadline or progress.should_stop()
-    )
-    answer = solve(program, start, max(0.01, deadline - time.monotonic()), progress)
+    progress.report(_STATING)
+    answer = solve_by(deadline, program, _start(problem, program, held, spending, room, deadline))
     order = np.lexsort((problem.rng().random(len(kind_of)), kind_of))
     rows = order[ranks_within(sizes) < np.repeat(answer.values[: len(sizes)], sizes)]
     return answer.solution(clean_rows(problem, rows))
 
 
-def _in_danger(problem: Problem, border: Itemsets) -> Itemsets:
+def _in_danger(problem: Problem, border: Itemsets, progress: Progress) -> Itemsets:
     """The border itemsets whose constraint can bind.
 
     An optimum has no spare row, so each of its rows holds a secret that loses exactly its need. An itemset
@@ -106,15 +112,17 @@ def _in_danger(problem: Problem, border: Itemsets) -> Itemsets:
     border = border.take(border.counts - supports(problem.rows, border.sets) < problem.min_count)
     worst = np.zeros(len(border), np.int64)
     for target, need in enumerate(problem.needs):
+        progress.report(_STATING)
         worst += np.minimum(need, supports(problem.rows.take(problem.holders[target]), border.sets))
     return border.take(border.counts - worst < problem.min_count)
 
 
 def _start(
-    problem: Problem, program: Program, held: Sets, spending: Sets, room: Array, is_late: Callable[[], bool]
+    problem: Problem, program: Program, held: Sets, spending: Sets, room: Array, deadline: Deadline
 ) -> Array:
     """The best of a few greedy covers. Each charges more for the itemsets that the ones before overspent."""
-    count, starts = len(held), []
+    count = len(held)
+    starts = []
     costs, weights = program.costs[:count], program.costs[count:]
     overspent = np.zeros(len(room))
     for done in range(_START_ROUNDS):
@@ -124,6 +132,6 @@ def _start(
         slacks = np.maximum(0, spending.sums(taken[spending.items]) - room)
         starts.append(np.r_[taken, slacks])
         overspent += slacks > 0
-        if not slacks.any() or is_late():
+        if not slacks.any() or deadline.status(_STARTING_SHARE) != DONE:
             break
     return min(starts, key=lambda start: program.costs @ start)

@@ -16,7 +16,9 @@ def list_terms(turn: Turn, rows: Sets) -> tuple[Sets, Array]:
 
     Candidate `v * len(rows) + r` is victim v in row r.
     """
-    by_victim, held_by, groups = turn.by_victim, holders(rows, turn.border), len(rows)
+    by_victim = turn.by_victim
+    groups = len(rows)
+    held_by = holders(rows, turn.border)
     order = np.lexsort((-held_by.lengths[by_victim.items], by_victim.owners))
     watched, ranks = by_victim.items[order], ranks_within(by_victim.lengths)
     bits = (1 << _KEY_BITS) >> np.minimum(ranks + 1, _KEY_BITS + 1)

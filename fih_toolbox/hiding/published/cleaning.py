@@ -16,6 +16,7 @@ from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.kernel import i64, kernel, u64
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_index import SetIndex, scramble
+from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets
 
 
@@ -34,26 +35,33 @@ def clean_rows(problem: Problem, rows: Array) -> Deletions:
 
 def cbma_costs(problem: Problem, rows: Array, progress: Progress) -> Cleaning:
     """Algorithm 1. A victim costs the frequent itemsets in the row that hold it, secrets aside."""
-    victims, frequent = _algorithm_1(problem, rows), problem.frequent
+    victims = _algorithm_1(problem, rows)
+    progress.report("Pricing the rows")
+    is_secret = SetIndex(Sets.join(problem.secret_sets, problem.targets)).find(problem.frequent.sets) >= 0
     # With the secrets' supports set to 0, they are the itemsets that are weak under a bar of 1.
-    marked = replace(
-        frequent,
-        counts=frequent.counts
-        * (SetIndex(Sets.join(problem.secret_sets, problem.targets)).find(frequent.sets) < 0),
-    )
-    trie = Trie(marked, problem.data.item_counts)
+    marked = replace(problem.frequent, counts=np.where(is_secret, 0, problem.frequent.counts))
+    trie = Trie(marked, problem.data.item_counts, progress)
     found = trie.tally(problem.rows.take(rows), victims, np.ones(len(victims.items)), progress)
     return Cleaning(victims, victims.sums(found.itemsets - found.weak).astype(np.float64))
 
 
 def hcba_costs(problem: Problem, rows: Array, progress: Progress) -> Cleaning:
     """Algorithm 2. A victim costs |A| + log2|D|·|E| + P, over the ideal itemsets in the row that hold it."""
-    data, items, choices = problem.data, problem.rows.take(rows), problem.choices(rows)
-    trie = Trie(problem.ideal, data.item_counts)
+    data = problem.data
+    items, choices = problem.rows.take(rows), problem.choices(rows)
+    trie = Trie(problem.ideal, data.item_counts, progress)
     weights = trie.count(items, choices, progress)
     victims, bars = _pick(problem, rows, choices, data.item_counts[choices.items] - weights * (len(data) + 1))
     itemsets, weak, weak_support = map(victims.sums, trie.tally(items, victims, bars, progress))
     return Cleaning(victims, itemsets + (math.log2(len(data)) + 1) * weak - weak_support / len(data))
+
+
+def rough_costs(problem: Problem, rows: Array) -> Cleaning:
+    """As Algorithm 2 but quick: a victim costs all the ideal itemsets that hold it, in the row or not."""
+    uses = tally(problem.ideal.sets.items, len(problem.data.names))
+    choices = problem.choices(rows)
+    victims, _ = _pick(problem, rows, choices, -uses[choices.items])
+    return Cleaning(victims, victims.sums(1.0 + uses[victims.items]))
 
 
 def _algorithm_1(problem: Problem, rows: Array) -> Sets:
@@ -66,7 +74,8 @@ def _pick(problem: Problem, rows: Array, choices: Sets, merits: Array) -> tuple[
 
     With each victim comes its *bar*: the best support of any secret that holds it or an earlier victim.
     """
-    held, item_bars = problem.held.take(rows), np.zeros(len(problem.data.names), np.int64)
+    held = problem.held.take(rows)
+    item_bars = np.zeros(len(problem.data.names), np.int64)
     np.maximum.at(item_bars, problem.targets.items, problem.supports[problem.targets.owners])
     bars = np.zeros(len(choices.items), np.int64)
     _pick_victims(

@@ -34,8 +34,10 @@ def hide_in_turn(
     problem: Problem, order: Array, rule: Callable[[Turn], Deleter], progress: Progress
 ) -> Deletions:
     """Bring each target down to its ceiling, in this order, by one deletion a row."""
-    border, universe = problem.border.by_support(), len(problem.data.names)
-    by_item, now = transpose(border.sets, universe), border.counts.copy()
+    border = problem.border.by_support()
+    universe = len(problem.data.names)
+    by_item = transpose(border.sets, universe)
+    now = border.counts.copy()
     gone = np.int32(universe)  # A deleted item is overwritten with this id, which nothing else has.
     rows = Sets(problem.rows.offsets, problem.rows.items.copy())
     numbers = np.full(universe + 1, -1, np.int32)
@@ -60,7 +62,8 @@ def hide_in_turn(
             border.counts[watched],
             now[watched],
         )
-        delete, picked, chosen = rule(turn), np.empty(need, np.int64), np.empty(need, np.int64)
+        delete = rule(turn)
+        picked, chosen = np.empty((2, need), np.int64)
         for start in range(0, need, _STRIDE):
             progress.report("Hiding the secrets in turn", (done + start / need) / len(order))
             delete(picked[start : start + _STRIDE], chosen[start : start + _STRIDE])

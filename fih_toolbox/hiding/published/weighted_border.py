@@ -6,7 +6,6 @@ of a tournament tree of such bounds, where a node pays once for the leading term
 A deletion then revisits only the nodes that might still win, and the choice is still the exact minimum.
 """
 
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -14,11 +13,11 @@ import numpy as np
 
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.hiding.published.border_rows import check_holdings, holdings
 from fih_toolbox.hiding.published.border_terms import list_terms
+from fih_toolbox.hiding.published.limits import Deadline, check_holdings, holdings
 from fih_toolbox.hiding.published.one_by_one import Deleter, Turn, hide_in_turn
-from fih_toolbox.hiding.solution import DONE, STOPPED, TIME_LIMIT, Solution
-from fih_toolbox.model.kernel import inline_kernel, kernel, u32, u64
+from fih_toolbox.hiding.solution import DONE, Solution
+from fih_toolbox.model.kernel import inline_kernel, lean_kernel, u32, u64
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_index import group_equal
 from fih_toolbox.model.sets import Array, ascending
@@ -46,19 +45,18 @@ def weighted_border(problem: Problem, options: Options, progress: Progress) -> S
     Once stopped, or past a `time_limit`, it renews the weights only every few hundred deletions.
     """
     _refuse_if_too_dense(problem)
-    rng, lost, status = problem.rng(), 2 * len(problem.border), DONE
-    deadline = time.monotonic() + (options.get("time_limit") or np.inf)
+    deadline = Deadline(options.get("time_limit") or np.inf, progress)
+    rng = problem.rng()
+    status = DONE
 
     def is_exact() -> bool:
         nonlocal status
         if status == DONE:
-            status = (
-                STOPPED if progress.should_stop() else TIME_LIMIT if time.monotonic() > deadline else DONE
-            )
+            status = deadline.status()
         return status == DONE
 
     def rule(turn: Turn) -> Deleter:
-        return _lightest(turn, problem.min_count, lost, rng, is_exact)
+        return _lightest(turn, problem.min_count, 2 * len(problem.border), rng, is_exact)
 
     order = np.lexsort((problem.supports, -problem.targets.lengths))
     deletions = hide_in_turn(problem, order, rule, progress)
@@ -105,7 +103,7 @@ def _lightest(
     return delete
 
 
-@kernel
+@lean_kernel
 def _share_terms(tree: _Tree) -> None:
     terms, starts, shared = tree.terms, tree.starts, tree.shared
     for node in range(len(starts) // 2 - 1, 0, -1):
@@ -122,7 +120,7 @@ def _weight(old: int, now: int, min_count: int, lost: int) -> float:
     return (old - now + 1) / (old - min_count) if now > min_count else float(lost + min_count - now)
 
 
-@kernel
+@lean_kernel
 def _delete(
     tree: _Tree,
     groups: Array,
