@@ -111,6 +111,8 @@ READ = {
     "NumPy arrays": lines(lambda k, b: f"{k},{str(b).replace(',', '')}", "order,x\n"),
     "R vectors": lines(lambda k, b: f"{k}\t" + (f"c({json.dumps(b)[1:-1]})" if b[1:] else b[0]), "id\tx\n"),
     "braces alone": lines(lambda k, b: "{" + ",".join(b) + "}"),
+    "braces under titles": lines(lambda k, b: "{" + "\t".join(b) + "}", "Our sales\nMarch\n"),
+    "long under a title": bought(lambda k, at, item: f"{k},{item},{at}.25", "sep=,\n"),
     "braces beside an id": lines(lambda k, b: f'"{{{",".join(b)}}}",{k}', "items,transactionID\n"),
     "long with no header": bought(lambda k, at, item: f"visit_{k:x};{item}"),
     "long with quantities first": bought(

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import takewhile
 from typing import NamedTuple
 
 from fih_toolbox.files.detect.first_rows import MANY_ROWS, NEARLY_ALL, FirstRows, Row, counts_up
@@ -14,7 +15,7 @@ from fih_toolbox.files.sources.cell_lists import BRACKETED, name_in, pieces
 from fih_toolbox.model.errors import Remedy
 from fih_toolbox.model.phrases import quoted
 
-_MARKS, _MARKS_IN_NAMES = ",;|", "/+& "
+_MARKS, _MARKS_IN_NAMES = ",;|\t", "/+& "
 _MARK = re.compile(r"[,;|\[{(]")
 _CELLS_LOOKED_AT = 200
 #: The least share of cells that hold several items, and of items that turn up in several places of a list.
@@ -64,6 +65,8 @@ def basket_in_a_cell(look: Look) -> list[Remedy]:
         return []
 
     headed = top if _is_header(look, found[0]) else look.under(0)
+    if len(sample.used) == 1 and given.header is None and look.source.columns is None:
+        headed = look.under(_last_title(look, found[0]) or headed.header)
     readings = [_reading(look, headed, one) for one in found]
     repeating = [k for k in with_role(sample.names, "key") if sample.is_grouped(k)]
     others = [k for k in sample.used if k != found[0].column and not _is_beside_baskets(sample, k)]
@@ -157,6 +160,16 @@ def _is_header(look: Look, found: ListColumn) -> bool:
         or (not has_digits and len(sample.used) > 1)
         or bool(cells and re.match(BRACKETED, cells[0]))
     )
+
+
+def _last_title(look: Look, found: ListColumn) -> int:
+    """Above lists in brackets, the last row that is neither a list nor one of their items. Otherwise 0."""
+    cells = [(number, "".join(row)) for number, row in look.numbered[:_CELLS_LOOKED_AT]]
+    first = next((at for at, (_, cell) in enumerate(cells) if re.match(BRACKETED, cell)), 0)
+    items = {
+        item for each in split_cells([cell for _, cell in cells[first:]], found.separator) for item in each
+    }
+    return max((number for number, _ in takewhile(lambda one: one[1] not in items, cells[:first])), default=0)
 
 
 def _is_beside_baskets(sample: FirstRows, column: int) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fih_toolbox.files.detect.first_rows import SAMPLE_CELLS, FirstRows, Row, first_rows
+from fih_toolbox.files.detect.first_rows import SAMPLE_CELLS, FirstRows, Row, extent, first_rows
 from fih_toolbox.files.detect.header import (
     baskets_header,
     header_at,
@@ -158,7 +158,8 @@ class Look:
         names = next((row for number, row in self.numbered if number == header), [])
         if names and not has_columns and not item_columns(names) and not named_by(self.given, names):
             names = []
-        if not names:
+        is_title = sum(map(bool, names)) == 1 and bool(names[0]) and all(extent(row) > 1 for row in rows[:5])
+        if not names or (has_columns and is_title and rows):
             return Headed(header, FirstRows([""] * max(map(len, rows), default=0), rows))
         sample = FirstRows(names, rows)
         if lacks_first_name(sample) and not has_item_last(names):

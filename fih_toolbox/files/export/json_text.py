@@ -25,7 +25,7 @@ def json_bytes(source: JsonSource, edits: GridEdits, as_lines: bool, report: OnF
     }
     records: Any = list(_records(source, edits, report))
     if as_lines:
-        text = "\n".join(json.dumps(record, **style) for record in records)
+        text = "\n".join(map(json.JSONEncoder(**style).encode, records))
     elif (
         indent
         and not source.wrapper

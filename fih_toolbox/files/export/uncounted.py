@@ -82,7 +82,7 @@ def withheld_records(dataset: Dataset, edits: GridEdits, prose: Prose) -> Withhe
     is_blank = cells.sums(cells.items != BLANK) == 0
     is_declared, is_header = np.isin(others, runs.declarations), others == header - 1
     if edits.columns is not None:  # Only a row of the table's own width can lose columns.
-        stays = is_header | (is_declared & (cells.lengths > max(edits.columns)))
+        stays = (is_header | is_declared) & (cells.lengths > max(edits.columns))
         return Withheld(others[~stays], others[~stays & ~is_blank])
 
     stays = is_blank | is_declared | is_header

@@ -51,7 +51,7 @@ def choose_format(dataset: Dataset, path: Path) -> str:
         raise OutputError("An export keeps its input's shape, so ARFF is written from ARFF and only as ARFF.")
     if isinstance(source, JsonSource) and suffix in (*JSON_SUFFIXES, inner_suffix(source.name)):
         return "json"
-    if suffix in JSON_SUFFIXES and suffix != inner_suffix(source.name):
+    if suffix in JSON_SUFFIXES:
         raise OutputError("An export keeps its input's shape, so JSON is written only from JSON. Use .csv.")
     if wanted and source.is_spmf:
         raise OutputError("An SPMF file is exported as text. End the name in .txt.")

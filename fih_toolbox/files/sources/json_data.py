@@ -21,6 +21,7 @@ from fih_toolbox.model.sets import Array
 #: In `JsonSource.cells`, a field that its record does not have.
 ABSENT = object()
 _BARE = ("id", "name", "title", "code")
+_AS_TEXT = json.JSONEncoder(ensure_ascii=False).encode
 _START_CHARACTERS = 65_536
 
 
@@ -105,6 +106,8 @@ def _is_one_line(document: Any, name: str) -> bool:
 def _transactions_in(document: Any, name: str, found: dict[str, Any]) -> list[Any]:
     if isinstance(document, list):
         return document
+    if not isinstance(document, dict):
+        raise InputError(f"{name} is JSON, but holds one value and no transactions.")
     if document.get("format") == "fih-toolbox project":
         raise InputError(f"{name} is a project, and not data. Open it in the window.")
     if "itemsets" in document and "min_count" in document:
@@ -151,7 +154,7 @@ def _table(records: list[dict[str, Any]], found: dict[str, Any]) -> list[list[An
 
 def _objects(record: dict[str, Any], field: str) -> list[dict[str, Any]]:
     value = record.get(field)
-    if not isinstance(value, list) or not any(isinstance(one, dict) for one in value):
+    if not isinstance(value, list) or dict not in map(type, value):
         return []
     return [one if isinstance(one, dict) else {field: one} for one in value]
 
@@ -185,5 +188,5 @@ def _lines(
 
 def _as_cell(value: Any) -> Any:
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
+        return _AS_TEXT(value)
     return None if value is ABSENT else value

@@ -83,7 +83,7 @@ def _open(
         from fih_toolbox.files.sources.arff import open_arff
 
         return open_arff(decoded, name, report, partial)
-    if _JSON.match(decoded.utf8):
+    if _JSON.match(decoded.utf8) or (suffix in JSON_SUFFIXES and decoded.utf8.strip()):
         from fih_toolbox.files.sources.json_data import open_json
 
         if source := open_json(decoded, name, suffix in JSON_SUFFIXES, report):
