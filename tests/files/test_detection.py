@@ -147,6 +147,7 @@ ASKED = {
     ),
     "slashes in a cell": lines(lambda k, b: f"{k},{' / '.join(b)}", "order,item\n"),
     "short and long": bought(lambda k, at, item: f"{k},{item}", rows=8),
+    "long as floats": bought(lambda k, at, item: f"{99 + k + k // 2}.0,{item}", items=CODES, rows=12),
     "long in no order": shuffled(bought(lambda k, at, item: f"u{k},{item}")),
     "long in Polish": bought(lambda k, at, item: f"{k},{at},{item},{at}.25", "paragon,poz,towar,cena\n"),
     "a shop's export": bought(

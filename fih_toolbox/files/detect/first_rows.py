@@ -21,7 +21,7 @@ NEARLY_ALL = 0.9
 #: From this many rows, or runs of rows, a pattern is no accident.
 MANY_ROWS, MANY_RUNS = 20, 10
 _DIGITS = re.compile(r"\d+")
-_SERIAL = re.compile(r"(\D*)(\d{1,18})(\D*)")
+_SERIAL = re.compile(r"(\D*)(\d{1,18})(\.0+|\D*)")
 Row = list[str]
 
 

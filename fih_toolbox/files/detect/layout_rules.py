@@ -134,7 +134,9 @@ def cells_repeat_names(look: Look) -> list[Remedy]:
 
 def mostly_flags(look: Look) -> list[Remedy]:
     sample = _table(look)
-    if not sample or sum(map(sample.holds_flags, sample.used)) < max(3, 0.8 * len(sample.used)):
+    if not sample or sum(map(sample.holds_flags, sample.used)) < max(
+        3, 0.8 * (len(sample.used) - len(sample.ids))
+    ):
         return []
     return _headed(look, "onehot") if look.given.key else _headed(look, "onehot", "table")
 
@@ -221,7 +223,7 @@ def key_without_header(look: Look) -> list[Remedy]:
         if are_apart and len(keys) > 2 * MANY_RUNS and len(sample.names) <= 3:
             return _headless(look, "long")
         if len(keys) >= MANY_RUNS:
-            is_likely = are_apart or counts_up(keys)
+            is_likely = are_apart or counts_up(keys) or len(sample.names) <= 3
         else:
             is_first_of_few = column == 0 and len(sample.names) <= 3
             is_likely = is_first_of_few and (counts_up(keys) or (are_apart and not sample.shares_values))

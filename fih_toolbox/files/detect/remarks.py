@@ -66,7 +66,7 @@ def _starts_comments(source: Source, mark: str, separator: str) -> bool:
 
 
 def totals_records(source: Source) -> Array:
-    """The rows that say `Total` and otherwise hold only numbers. They are sought if one is at either end."""
+    """The rows that say `Total` and otherwise hold numbers. They are sought if one is at either end."""
     grid = source.grid
     if source.partial or len(grid) < 3:
         return no_indices()
@@ -90,7 +90,8 @@ def _is_total(row: Row) -> bool:
     if "".join(row).isdigit():
         return False
     words = [cell for cell in row if cell and to_number(cell.strip("$€£% ")) is None]
-    return len(words) == 1 and sum(map(bool, row)) > 1 and bool(re.match(_TOTAL, words[0]))
+    numbers = sum(map(bool, row)) - len(words)
+    return bool(words) and numbers > 2 * (len(words) - 1) and bool(re.match(_TOTAL, words[0]))
 
 
 def _starting_with(grid: Grid, is_wanted: Array) -> Array:
