@@ -16,7 +16,7 @@ from fih_toolbox.evaluation.verdicts import (
     Suspect,
 )
 from fih_toolbox.files.dataset import Giveaways
-from fih_toolbox.hiding.cover.pool import FEWEST_TRANSACTIONS
+from fih_toolbox.hiding.cover.plan import FEWEST_TRANSACTIONS
 from fih_toolbox.hiding.cover.vicinity import Vicinity, vicinity_of
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import holders, supports

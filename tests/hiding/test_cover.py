@@ -14,7 +14,7 @@ from fih_toolbox.hiding.cover.prediction import Predictor
 from fih_toolbox.model.sets import Sets
 
 MIN_COUNT, QUICK = 40, {"effort": 0.01}
-POPULAR, ORDINARY = ("p00", "p01"), ("p04", "p05")
+POPULAR, ORDINARY = ("p00", "p01"), ("p02", "p09")
 
 
 @functools.cache
@@ -105,6 +105,18 @@ def test_the_papers_settings_stand_out_and_the_default_does_not():
     )
     assert covered.verdict == "covered" and covered.crowd >= 5
     assert hide([ORDINARY], margin=0).verdict == "stands out"
+
+
+def test_most_secrets_are_covered_by_default_and_few_by_the_papers_settings():
+    frequent = fih.mine(shop(), MIN_COUNT)
+    pairs = [one.items for one in frequent if len(one.items) == 2]
+
+    def share_covered(margin):
+        return np.mean(
+            [hide([pair], "mm2", margin=margin, frequent=frequent).verdict == "covered" for pair in pairs]
+        )
+
+    assert share_covered("auto") > 0.9 and share_covered(0) < 0.5
 
 
 def test_another_secret_is_not_cover():

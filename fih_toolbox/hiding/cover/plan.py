@@ -22,6 +22,8 @@ from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.transactions import Transactions
 
 MOST_CROWD = 1000
+#: With fewer transactions than this, no support is far from any prediction, so cover would buy nothing.
+FEWEST_TRANSACTIONS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ def plan_cover(
             cause = f"The margin must be 'auto' or a whole number from 0 to {level:,}, not {margin}."
             raise InputError(cause, option="margin")
         return _spread(data, targets, level, int(margin), settings.seed)
-    if len(targets) and crowd > 1 and level > 1:
+    if len(targets) and crowd > 1 and level > 1 and len(data) >= FEWEST_TRANSACTIONS:
         progress.report("Looking for cover")
         if vicinity := vicinity_of(data, frequent, level, settings.max_itemsets, progress):
             cover = _in_crowds(data, vicinity, targets, settings)

@@ -15,8 +15,6 @@ from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.transactions import Transactions
 
-#: With fewer transactions than this, no support is far from any prediction, so decoys would buy nothing.
-FEWEST_TRANSACTIONS = 30
 # Going deeper may cost a secret about this share of the patterns.
 _DEPTH_BUDGET = 0.0008
 # A ceiling is drawn from the supports of this many crowds of look-alikes. With fewer, its rank would mark it.
@@ -61,6 +59,7 @@ class Pool:
         start, end = vicinity.alike(np.sort(self._predicted[self.secrets]), self._predicted)
         self._secrets_alike = end - start
 
+        self._nearest = np.sort(vicinity.near.counts[vicinity.near.sets.lengths >= min(2, length)])[::-1]
         near = showing(vicinity.near)
         predicted = predictor.predict(near.sets)
         order = np.argsort(predicted, kind="stable")
@@ -75,8 +74,9 @@ class Pool:
         if depth >= self._top // 10:
             is_highest = self._predicted > self._near_predicted.max(initial=0)
             self._look_alikes[is_highest] = np.minimum(self._look_alikes[is_highest], self._crowd // 2)
+        self._coin = (data.digest[0] + settings.seed) % 2
         # A decoy of one item would take a whole product away.
-        self._has_decoys = length > 1 and len(data) >= FEWEST_TRANSACTIONS
+        self._has_decoys = length > 1
         self._bounds = _cut(self._look_alikes, self._crowd if self._has_decoys else 1)
 
     def choose_decoys(self) -> tuple[Array, list[range]]:
@@ -94,9 +94,11 @@ class Pool:
                 others = bounds[last] - bounds[first] - count + self._look_alikes[rank]
                 if others >= companions_needed(self._crowd, count):
                     break
-                # A group that is hidden already is free, and one of lower prediction is the cheaper.
+                # A group that is hidden already is free. Otherwise the side is drawn, or it would be a clue.
                 is_above_free = first > 0 and is_hidden[bounds[first] - 1]
-                if last == len(bounds) - 1 or (is_above_free and not is_hidden[bounds[last]]):
+                is_below_free = last < len(bounds) - 1 and is_hidden[bounds[last]]
+                goes_up = is_above_free if is_above_free != is_below_free else (self._coin + group) % 2
+                if last == len(bounds) - 1 or (first > 0 and goes_up):
                     first -= 1
                 else:
                     last += 1
@@ -110,18 +112,21 @@ class Pool:
         crowd, top = self._crowd, self._top
         group = self._bounds.searchsorted(rank, "right")
         mates = int(self._bounds[group] - self._bounds[group - 1]) - 1
-        alike = slice(self._starts[rank], self._ends[rank])
-        # One that is predicted more support is scaled down, or this would be the stronger link of the two.
-        scales = np.minimum(1, (self._predicted[rank] + 1) / (self._near_predicted[alike] + 1))
-        highest_first = np.sort(self._near_supports[alike] * scales)[::-1].astype(np.int64)
-        if mates >= crowd - 1 or not len(highest_first):
-            lowest, highest = top - top // 10, top
-        elif mates:
-            lowest, highest = highest_first[:crowd][-1], top
+        noise = math.isqrt(top)
+        if mates >= crowd - 1 or not self._look_alikes[rank]:
+            lowest, highest = top - noise, top
         else:
-            needed = companions_needed(crowd, int(self._secrets_alike[rank]))
-            lowest = highest_first[: needed + _CROWDS_DRAWN_FROM * crowd][-1]
-            highest = highest_first[: needed + 1][-1]  # One to spare, since the edits lower look-alikes too.
+            alike = slice(self._starts[rank], self._ends[rank])
+            # What each look-alike's support would be, were it predicted as much as this one. Upwards only
+            # half of that is allowed, since the threshold bounds them all.
+            scales = (self._predicted[rank] + 1) / (self._near_predicted[alike] + 1)
+            levels = np.sort(self._near_supports[alike] * np.minimum(scales, np.sqrt(scales)))[::-1]
+            # Some must stay above it, and some below.
+            above = companions_needed(crowd, int(self._secrets_alike[rank]))
+            first = min(above, len(levels) // 2)
+            last = max(first, min(above + _CROWDS_DRAWN_FROM * crowd, len(levels) - crowd // 2))
+            highest = top - noise // 3 if mates else min(int(levels[first]), self._nearest[: above + 1][-1])
+            lowest = max(0, min(int(levels[last]), highest - noise))
         if lowest < self._deepest:
             return self._deepest, int(max(highest, (self._deepest + top + 1) // 2))
         return int(lowest), int(highest)
