@@ -2,14 +2,20 @@
 
 import contextlib
 import decimal
-import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fih_toolbox.files.io import arrow
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted
+from fih_toolbox.model.sets import Array
 
 #: Unicode's white space, and the invisible marks that pasted text brings along.
 SPACES = " \t\n\r\v\f\x1a\x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
@@ -27,6 +33,10 @@ _ENDS_IN_NUMBER = re.compile(rf"(.*=)?({NUMBER}|(?<==)-?[0-9]+[eE][0-9]{{1,3}})"
 _EXACT = decimal.Context(prec=decimal.MAX_PREC)
 #: What UTF-8 gets opened as by mistake.
 _CODE_PAGES = ("cp1252", "mac_roman", "cp1250", "cp1251")
+#: An ASCII text with none of these bytes, and no zero in front, is already plain.
+_IS_TELLING = np.zeros(256, bool)
+_IS_TELLING[list(b".,+=")] = True
+_NEAREST, _LEAST_LIKENESS = 3, 60  # The likeness is a percentage.
 
 
 def tidy(text: str) -> str:
@@ -70,8 +80,49 @@ def fold(text: str) -> str:
     return plainly(text).casefold()
 
 
+def fold_all(texts: pa.Array, spelled: list[str]) -> list[str]:
+    """`fold` of each of these tidy texts, which `spelled` lists too. Few of them are looked at in Python."""
+    folded = list(map(str.casefold, spelled))
+    odd = np.flatnonzero(may_differ(texts))
+    if len(odd):
+        marks = "".join(map(chr, TYPOGRAPHY))
+        changes = f"{_misreadings()[0].pattern}|[{marks}]|(?:^|=)[-+.,0-9eE]+$"  # All that `plainly` acts on.
+        odd = odd[arrow.to_numpy(pc.match_substring_regex(arrow.take(texts, odd), changes), bool) > 0]
+    for at in odd.tolist():
+        folded[at] = fold(spelled[at])
+    return folded
+
+
+def may_differ(texts: pa.Array) -> Array:
+    """Which texts may not be in their plain form."""
+    mask = arrow.starts_with_any(texts, "0-") | (arrow.to_numpy(pc.string_is_ascii(texts), bool) == 0)
+    if len(texts):
+        edges = arrow.bounds(texts)
+        telling = np.flatnonzero(_IS_TELLING.take(np.frombuffer(arrow.joined_bytes(texts), np.uint8)))
+        mask[np.searchsorted(edges, telling + edges[0], "right") - 1] = True
+    return mask
+
+
+class _Index:
+    """The items that each text stands for. Nearly all stand for one, and a set for each would be slow."""
+
+    def __init__(self, texts: Sequence[str], items: Sequence[int]) -> None:
+        self._last = dict(zip(texts, items, strict=True))
+        self._several: dict[str, set[int]] = {}
+        if len(self._last) < len(texts):
+            for text, item in zip(texts, items, strict=True):
+                if item != self._last[text]:
+                    self._several.setdefault(text, {self._last[text]}).add(item)
+
+    def __getitem__(self, text: str) -> list[int]:
+        return sorted(self._several.get(text, [self._last[text]])) if text in self._last else []
+
+
 class Vocabulary:
-    """Finds an item by its name, or else by its description or code, or else in another spelling."""
+    """Finds an item by its name, or else by its description or code, or else in another spelling.
+
+    The names are in code-point order.
+    """
 
     def __init__(
         self, names: Sequence[str], aliases: Iterable[tuple[str, int]] = (), excluded: Sequence[str] = ()
@@ -79,23 +130,28 @@ class Vocabulary:
         self.names, self.aliases, self.excluded = names, list(aliases), excluded
 
     @cached_property
-    def _ids(self) -> Mapping[str, int]:
-        return dict(zip(self.names, range(len(self.names)), strict=True))
+    def _by_alias(self) -> _Index:
+        return _Index(self._spellings[len(self.names) :], [item for _, item in self.aliases])
 
     @cached_property
-    def _by_alias(self) -> Mapping[str, set[int]]:
-        return _index(self.aliases)
+    def _spellings(self) -> list[str]:
+        return [*self.names, *(text for text, _ in self.aliases)]
 
     @cached_property
-    def _caseless(self) -> Mapping[str, set[int]]:
-        return _index((fold(tidy(text)), item) for text, item in [*self._ids.items(), *self.aliases])
+    def _folded(self) -> list[str]:
+        return fold_all(arrow.strings(self._spellings), self._spellings)
+
+    @cached_property
+    def _caseless(self) -> _Index:
+        return _Index(self._folded, [*range(len(self.names)), *(item for _, item in self.aliases)])
 
     def matches(self, text: str) -> list[int]:
         """Every item that the text could mean."""
         for spelling in (text, tidy(text)):
-            if spelling in self._ids:
-                return [self._ids[spelling]]
-        return sorted(self._by_alias.get(spelling) or self._caseless.get(fold(spelling)) or ())
+            item = bisect_left(self.names, spelling)
+            if item < len(self.names) and self.names[item] == spelling:
+                return [item]
+        return self._by_alias[spelling] or self._caseless[fold(spelling)]
 
     def find(self, text: str) -> int:
         found = self.matches(text)
@@ -111,15 +167,15 @@ class Vocabulary:
         raise InputError(f"There is no item {quoted(text)}." + (f" Nearest: {listed(near)}." if near else ""))
 
     def nearest(self, text: str) -> list[str]:
-        wanted = fold(text)[:100]
-        close = difflib.get_close_matches(wanted, self._caseless, 3)
-        close += sorted((name for name in self._caseless if wanted in name), key=len)[:3]
-        spelled = {fold(tidy(name)): name for name in [*self._by_alias, *self.names]}
-        return [spelled[name] for name in dict.fromkeys(close)][:3]
+        """The few names most like the text or, failing those, the shortest that hold it."""
+        from rapidfuzz import fuzz, process  # Late, since only a slip needs it.
 
-
-def _index(pairs: Iterable[tuple[str, int]]) -> dict[str, set[int]]:
-    index: dict[str, set[int]] = {}
-    for text, item in pairs:
-        index.setdefault(text, set()).add(item)
-    return index
+        wanted, folded = fold(text)[:100], self._folded
+        alike = process.extract(
+            wanted, folded, scorer=fuzz.ratio, limit=_NEAREST, score_cutoff=_LEAST_LIKENESS
+        )
+        places = [place for _, _, place in alike]
+        if len(places) < _NEAREST:
+            holding = [place for place, name in enumerate(folded) if wanted in name]
+            places += sorted(holding, key=lambda place: len(folded[place]))[:_NEAREST]
+        return list(dict.fromkeys(self._spellings[place] for place in places))[:_NEAREST]

@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fih_toolbox import files
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.vocabulary import Vocabulary, fold, fold_all, tidy
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.sets import Sets
 
@@ -159,3 +161,15 @@ def test_several_slips_are_told_at_once(desk, shop):
 def test_good_lines_never_wait_for_suggestions(shop, monkeypatch):
     monkeypatch.setattr(type(shop.reading.vocabulary), "nearest", pytest.fail)
     assert shop.transactions.named(files.resolve_itemsets(shop, ["nuts, salted"])[0]) == ("nuts, salted",)
+
+
+@given(st.lists(st.text("aÉßİ 019.,+-eE=’１Ã©Å“Рµ\xa0", max_size=6).map(tidy)))
+def test_folding_many_names_at_once_is_folding_each(names):
+    assert fold_all(arrow.strings(names), names) == list(map(fold, names))
+
+
+def test_the_nearest_names_are_the_most_alike_and_then_those_that_hold_the_text():
+    vocabulary = Vocabulary(["Green tea in bags", "Tea", "Teal", "jam"], [("Marmalade", 3)])
+    assert vocabulary.nearest("tea ") == ["Tea", "Teal", "Green tea in bags"]
+    assert vocabulary.nearest("marmelade") == ["Marmalade"]
+    assert vocabulary.nearest("zzz") == []

@@ -8,16 +8,13 @@ from fih_toolbox.files.detect.notation import QUANTITIES
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.layout import Runs
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.files.vocabulary import NUMBER, fold, plainly, ungarbled
+from fih_toolbox.files.vocabulary import NUMBER, fold, fold_all, may_differ, plainly, ungarbled
 from fih_toolbox.model.errors import AmbiguityError, Remedy
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array
 
 _MOST_NAMED, _FEW_KEYS = 10, 1_000
-#: A text with none of these bytes, and no zero in front, is already plain.
-_IS_TELLING = np.zeros(256, bool)
-_IS_TELLING[[*b".,+=", *range(0x80, 0x100)]] = True
 
 
 def name_items(runs: Runs, counts: Array, options: ReadOptions, notes: list[str]) -> tuple[list[str], Array]:
@@ -79,12 +76,9 @@ def _ask_about_case(source: str, groups: list[list[str]]) -> None:
 
 
 def _folded(texts: pa.Array, spelled: list[str]) -> list[str]:
-    """`fold` of each text."""
-    lower = pc.ascii_lower(texts)
-    folded = spelled.copy() if lower.equals(texts) else lower.to_pylist()
-    odd = np.flatnonzero(_may_differ(texts)).tolist()
-    for at in odd:
-        folded[at] = fold(spelled[at])
+    """`fold` of each text, with the garbled ones that lost their end mended."""
+    folded = fold_all(texts, spelled)
+    odd = np.flatnonzero(arrow.to_numpy(pc.string_is_ascii(texts), bool) == 0).tolist()
     # A garbled `à` ends in what passes for a space, and is trimmed. Only its twin can show that.
     cut = [
         at for at in odd if spelled[at][-1] > "\xc1" and (whole := spelled[at] + "\xa0") != ungarbled(whole)
@@ -96,22 +90,12 @@ def _folded(texts: pa.Array, spelled: list[str]) -> list[str]:
     return folded
 
 
-def _may_differ(texts: pa.Array) -> Array:
-    """Which texts may not be in their plain form."""
-    mask = arrow.starts_with_any(texts, "0-")
-    if len(texts):
-        edges = arrow.bounds(texts)
-        telling = np.flatnonzero(_IS_TELLING.take(np.frombuffer(arrow.joined_bytes(texts), np.uint8)))
-        mask[np.searchsorted(edges, telling + edges[0], "right") - 1] = True
-    return mask
-
-
 def key_twins(texts: pa.Array, codes: Array) -> dict[int, int]:
     """Of the keys that have several spellings, each rarer spelling's code with the usual one's.
 
     Keys that differ in letter case are different keys to any program.
     """
-    if not (is_odd := _may_differ(texts)).any():
+    if not (is_odd := may_differ(texts)).any():
         return {}
     uses = tally(codes, len(texts))
     odd = np.flatnonzero(is_odd & (uses > 0))
