@@ -153,6 +153,7 @@ class Tour:
         self.save("the baskets", table)
 
     def browse(self):
+        self.time("List the decoys", self.controller.asked_why.emit)
         pane, secret = self.tab("Patterns"), self.workspace.plan.secrets[0]
         table = pane.table
         self.time("Unmark or mark a secret", lambda: self.workspace.toggle("secrets", secret))
@@ -203,6 +204,7 @@ class Tour:
         self.sort("the lost patterns", pane.lost)
         self.save("the changed rows", pane.changed)
         pane = self.tab("Exposure")
+        self.time("Stress a secret's crowd", lambda: self.workspace.select(self.workspace.plan.secrets[-1]))
         self.time("Save a chart", lambda: delivery.save_figure(pane.chart.chart, "exposure"))
 
     def deliver(self):

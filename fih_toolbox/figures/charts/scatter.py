@@ -27,7 +27,8 @@ class ScatterDrawing:
         top = self._legend_top + legend_height(self._keys, self._width) + LINE + 4
         predictions, supports = [dot.predicted for dot in chart.dots], [dot.support for dot in chart.dots]
         # The ranges are kept wide, or a difference of one transaction would look like a gap.
-        self._across = 0.75 * min(predictions), 1.25 * max(1, *predictions)
+        right = 1.2 * max(1, *predictions)
+        self._across = 0.8 * min(predictions) - 0.03 * right, right
         self._up = 0.9 * min(chart.min_count / 2, *supports), 1.12 * max(chart.min_count, *supports)
         left = MARGIN + width_of(f"{round(self._up[1]):,}", SMALL) + 8
         self._plot = QRectF(left, top, max(1, width - left - 2 * MARGIN), max(1, height - top - 2 * LINE - 4))
@@ -94,7 +95,7 @@ def _ticks(low: float, high: float, most: float) -> range:
     least = max(1, (high - low) / max(2, most))
     power = 10 ** math.floor(math.log10(least))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-    return range(math.ceil(low / step) * step, math.floor(high) + 1, step)
+    return range(max(0, math.ceil(low / step)) * step, math.floor(high) + 1, step)
 
 
 def _draw_dot(canvas: Canvas, box: QRectF, kind: Suspicion) -> None:

@@ -62,7 +62,7 @@ class ExposurePane(ResultPane):
         guesses = card("A recipient's best guesses", self.guesses, self.ranking)
         upper = split("exposure-upper", True, (secrets, 6), (picture, 5))
         lower = split("exposure-lower", True, (guesses, 6), (card("What else can be seen", self.findings), 5))
-        self.stack.addWidget(split("exposure", False, (upper, 5), (lower, 4)))
+        self.stack.addWidget(split("exposure", False, (upper, 3), (lower, 2)))
         self.prices = TableView(controller, "The price of cover", stretch=())
         self._price = card("The price of cover", self.prices, self.saver(self.prices, "decoys"))
         self.stack.addWidget(self._price)
