@@ -31,7 +31,8 @@ Axis = Literal["min_count", "secret_count"]
 class _Value:
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        dataclass(frozen=True)(cls)
+        # Only mypy holds them frozen: each method that is generated here delays the first paint.
+        dataclass(repr=False, unsafe_hash=True)(cls)
 
 
 class Request(_Value, Generic[A]):
