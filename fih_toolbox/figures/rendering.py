@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSi
 from fih_toolbox.figures.canvas import Canvas
 from fih_toolbox.figures.charts.drawing import RowsDrawing
 from fih_toolbox.figures.charts.scatter import ScatterDrawing
-from fih_toolbox.figures.charts.values import Bars, Chart, Lines, Scatter
+from fih_toolbox.figures.charts.values import Bars, Chart, LineChart, Scatter
 from fih_toolbox.figures.lattice.drawing import LatticeDrawing
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.theme import Theme
@@ -26,7 +26,7 @@ def natural_width(figure: Scene | Chart) -> float:
     if isinstance(figure, Scene):
         compact = figure.whole and all(len(label) < 3 for node in figure.nodes for label in node.labels)
         return len(figure.sides) * (560 if compact else 800)
-    if isinstance(figure, Lines):
+    if isinstance(figure, LineChart):
         return 340 * min(3, max(2, len(figure.plots)))
     return max(720, 120 + 150 * len(figure.columns)) if isinstance(figure, Bars) else 720
 
@@ -35,7 +35,7 @@ def height_at(figure: Scene | Chart, width: float) -> float:
     if isinstance(figure, Scene):
         rows = max((len(level.nodes) for level in figure.levels), default=0)
         return max(400, 130 + 20 * min(rows, 26))
-    if isinstance(figure, Lines):
+    if isinstance(figure, LineChart):
         from fih_toolbox.figures.charts.line_plots import columns_for, header_height
 
         columns = columns_for(figure, width)
@@ -48,7 +48,7 @@ def draw_figure(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
     canvas.painter.translate(box.topLeft())
     if isinstance(figure, Scene):
         LatticeDrawing(figure, QRectF(0, 0, box.width(), box.height()), can_pan=False).draw(canvas)
-    elif isinstance(figure, Lines):
+    elif isinstance(figure, LineChart):
         from fih_toolbox.figures.charts.line_plots import draw_lines
 
         draw_lines(canvas, figure, box.width(), box.height())

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QImage, QTextDocumentFragment
 import fih_toolbox as fih
 from fih_toolbox.figures.charts.data_charts import item_bars, loss_bars
 from fih_toolbox.figures.charts.run_charts import comparison_chart, metric_bars
-from fih_toolbox.figures.charts.values import Bars, Lines, Scatter
+from fih_toolbox.figures.charts.values import Bars, LineChart, Scatter
 from fih_toolbox.figures.charts.view import ChartView
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.palette import palette_of
@@ -125,7 +125,7 @@ def test_charts_follow_the_palette(qtbot, view, x_key):
     view.set_chart(comparison_chart(RUNS, x_key, ["side_effects"]))
     for theme, other in ((DARK, LIGHT), (LIGHT, DARK)):
         view.setPalette(palette_of(theme))
-        qtbot.waitUntil(lambda: not isinstance(view.chart, Lines) or view.plots.is_drawn)
+        qtbot.waitUntil(lambda: not isinstance(view.chart, LineChart) or view.plots.is_drawn)
         image = (view.plots or view.viewport()).grab().toImage()
         assert has_colour(image, theme.algorithm("rss")) and not has_colour(image, other.algorithm("rss"))
 

@@ -15,7 +15,7 @@ import pyqtgraph as pg  # After PySide6, or it may pick another Qt binding that 
 
 from fih_toolbox.figures.canvas import NORMAL, SMALL, Canvas, Key, font, legend_height, pen, tooltip, width_of
 from fih_toolbox.figures.charts.drawing import MARGIN, draw_heading, heading_height
-from fih_toolbox.figures.charts.values import Lines, Plot
+from fih_toolbox.figures.charts.values import LineChart, Plot
 from fih_toolbox.figures.theme import Theme, series_number
 
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star")
@@ -33,21 +33,21 @@ def _draw_swatch(canvas: Canvas, box: QRectF, name: str) -> None:
     canvas.painter.fillPath(QTransform(9, 0, 0, 9, middle.x(), middle.y()).map(shape), QColor(colour))
 
 
-def _keys(chart: Lines) -> list[Key]:
+def _keys(chart: LineChart) -> list[Key]:
     return [Key(name, partial(_draw_swatch, name=name)) for name in chart.names]
 
 
-def header_height(chart: Lines, width: float) -> float:
+def header_height(chart: LineChart, width: float) -> float:
     return heading_height(chart, width - 2 * MARGIN) + legend_height(_keys(chart), width - 2 * MARGIN)
 
 
-def draw_header(canvas: Canvas, chart: Lines, width: float) -> None:
+def draw_header(canvas: Canvas, chart: LineChart, width: float) -> None:
     box = QRectF(MARGIN, 0, width - 2 * MARGIN, header_height(chart, width))
     draw_heading(canvas, box, chart)
     canvas.legend(box.adjusted(0, heading_height(chart, box.width()), 0, 0), _keys(chart))
 
 
-def columns_for(chart: Lines, width: float) -> int:
+def columns_for(chart: LineChart, width: float) -> int:
     rows = math.ceil(len(chart.plots) / min(3, max(1, width // _NARROWEST_PLOT)))
     return math.ceil(len(chart.plots) / rows)
 
@@ -58,12 +58,12 @@ class PlotGrid(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.plots: dict[int, pg.PlotWidget] = {}
-        self._wanted: tuple[Lines, Theme, int] | None = None
+        self._wanted: tuple[LineChart, Theme, int] | None = None
         self._stale: list[int] = []
         self._timer = QTimer(self, interval=0)
         self._timer.timeout.connect(self._redraw_next)
 
-    def set_chart(self, chart: Lines, theme: Theme, columns: int) -> None:
+    def set_chart(self, chart: LineChart, theme: Theme, columns: int) -> None:
         if self._wanted == (chart, theme, columns):
             return
         self._wanted, places = (chart, theme, columns), range(len(chart.plots))
@@ -105,7 +105,7 @@ class PlotGrid(QWidget):
             self.plots[at].setGeometry(at % columns * width, at // columns * height, width, height)
 
 
-def _fill(item: pg.PlotItem, chart: Lines, plot: Plot, theme: Theme) -> None:
+def _fill(item: pg.PlotItem, chart: LineChart, plot: Plot, theme: Theme) -> None:
     item.clear()
     xs = sorted({point.x for one in chart.plots for points in one.series.values() for point in points})
     _label(item, chart, plot, theme)
@@ -128,7 +128,7 @@ def _tip(data: str, **_place: float) -> str:
     return data
 
 
-def _label(item: pg.PlotItem, chart: Lines, plot: Plot, theme: Theme) -> None:
+def _label(item: pg.PlotItem, chart: LineChart, plot: Plot, theme: Theme) -> None:
     absent = [name for name in chart.names if name not in plot.series]
     listed = ", ".join(absent) if len(", ".join(absent)) < 20 else f"{len(absent)} of {len(chart.names)}"
     note = f" <span style='color: {theme.muted}'>(n/a: {html.escape(listed)})</span>" if absent else ""
@@ -170,7 +170,7 @@ def _spaced(xs: list[float]) -> list[float]:
     return kept
 
 
-def draw_lines(canvas: Canvas, chart: Lines, width: float, height: float) -> None:
+def draw_lines(canvas: Canvas, chart: LineChart, width: float, height: float) -> None:
     """Draw on a page or an image, with the top left corner at the origin."""
     draw_header(canvas, chart, width)
     top, grid = header_height(chart, width), PlotGrid()

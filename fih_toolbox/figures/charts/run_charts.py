@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from fih_toolbox.evaluation.scores import TITLES, show_metric
 from fih_toolbox.experiments.results import RunRecord
-from fih_toolbox.figures.charts.values import Bar, BarRow, Bars, Lines, Plot, Point
+from fih_toolbox.figures.charts.values import Bar, BarRow, Bars, LineChart, Plot, Point
 from fih_toolbox.model.errors import InputError
 
 CHARTED = ("side_effects", "information_loss", "items_deleted", "seconds")
@@ -43,7 +43,7 @@ def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bar
 
 def comparison_chart(
     runs: Iterable[RunRecord], x_key: str, keys: Sequence[str] | None = None
-) -> Bars | Lines:
+) -> Bars | LineChart:
     """Each measure against `x_key`, or bars if that has one value."""
     if x_key not in X_TITLES:
         raise InputError(f"A chart runs along {' or '.join(X_TITLES)}, not {x_key!r}.")
@@ -73,7 +73,7 @@ def comparison_chart(
         plots.append(Plot(_TITLES[key] + unit, {name: points for name, points in series.items() if points}))
     repeated = len(runs) > len({(_name(run), run.get(x_key)) for run in runs})
     note = "Lower is better." + " Mean ± standard deviation." * repeated + _failures(groups)
-    return Lines("Comparison", note, X_TITLES[x_key], tuple(groups), tuple(plots))
+    return LineChart("Comparison", note, X_TITLES[x_key], tuple(groups), tuple(plots))
 
 
 def _name(run: RunRecord) -> str:

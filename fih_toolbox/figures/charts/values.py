@@ -50,7 +50,7 @@ class Plot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lines:
+class LineChart:
     """A plot for each measure, with a line for each algorithm."""
 
     title: str
@@ -87,4 +87,4 @@ class Scatter:
         return Scatter("Secrets among their look-alikes", note, dots, exposure.min_count, crowd)
 
 
-Chart = Bars | Lines | Scatter
+Chart = Bars | LineChart | Scatter

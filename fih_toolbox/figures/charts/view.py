@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QToolTip, QWidget
 from fih_toolbox.figures.canvas import Canvas, tooltip
 from fih_toolbox.figures.charts.drawing import RowsDrawing
 from fih_toolbox.figures.charts.scatter import ScatterDrawing
-from fih_toolbox.figures.charts.values import Chart, Lines, RowKey, Scatter
+from fih_toolbox.figures.charts.values import Chart, LineChart, RowKey, Scatter
 from fih_toolbox.figures.palette import theme_of
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class ChartView(QAbstractScrollArea):
     def _lay_out(self) -> None:
         chart, size = self.chart, self.viewport().size()
         self.rows = self.scatter = None
-        if isinstance(chart, Lines):
+        if isinstance(chart, LineChart):
             height = self._place_plots(chart, size)
         else:
             if self.plots is not None:
@@ -87,7 +87,7 @@ class ChartView(QAbstractScrollArea):
         self.verticalScrollBar().setRange(0, max(0, height - size.height()))
         self.viewport().update()
 
-    def _place_plots(self, chart: Lines, size: QSize) -> int:
+    def _place_plots(self, chart: LineChart, size: QSize) -> int:
         # Late, so that the first paint does not wait for pyqtgraph.
         from fih_toolbox.figures.charts.line_plots import PlotGrid, columns_for, header_height
 
@@ -121,7 +121,7 @@ class ChartView(QAbstractScrollArea):
                 self.rows.draw(canvas, self.selection, QRectF(event.rect().translated(0, scrolled)))
             elif self.scatter:
                 self.scatter.draw(canvas)
-            elif isinstance(self.chart, Lines):
+            elif isinstance(self.chart, LineChart):
                 from fih_toolbox.figures.charts.line_plots import draw_header
 
                 draw_header(canvas, self.chart, self.viewport().width())

@@ -13,7 +13,7 @@ from fih_toolbox.gui.client.link import A, Call, Link
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import CANCELLED, DIED, Failure, Trouble, failure_of
 from fih_toolbox.gui.state.requests import Request
-from fih_toolbox.gui.state.values import Catalog, Choice, DataFacts, Needs, Patterns
+from fih_toolbox.gui.state.values import Catalog, DataFacts, MethodChoice, Needs, Patterns
 from fih_toolbox.gui.state.wording import summary_text
 from fih_toolbox.gui.state.workspace import Marking, Workspace
 from fih_toolbox.model.errors import InputError
@@ -49,7 +49,7 @@ class Controller(QObject):
         super().__init__(parent)
         self.workspace = workspace = Workspace()
         self.link = Link(lambda: ask.Remember(workspace.runs), self)
-        self.choices: dict[str, Choice] = {}
+        self.choices: dict[str, MethodChoice] = {}
         self.broken_plugins: list[str] = []
         self._trust_plugins = True
         self._counting: Request[Any] | None = None
@@ -198,7 +198,7 @@ class Controller(QObject):
         self._count()
         self.retrying.emit()
 
-    def _asked(self, choice: Choice) -> Run:
+    def _asked(self, choice: MethodChoice) -> Run:
         given = self.workspace.options.get(choice.name, {})
         try:
             options = {option.name: option.read(given.get(option.name)) for option in choice.options}

@@ -15,7 +15,7 @@ from fih_toolbox.gui.state.values import Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted
 from fih_toolbox.gui.widgets.controls import OneLine, button, combo, field, label
 from fih_toolbox.gui.widgets.layouts import card, column, enlarger, row, split
-from fih_toolbox.gui.widgets.table_cells import PADDING, Look
+from fih_toolbox.gui.widgets.table_cells import PADDING, CellLook
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Items
 
@@ -138,13 +138,13 @@ class _PatternTable(TableView):
         else:
             controller.link.send(Call(ask.ListItemsets(self.rows.query), mark))
 
-    def look(self, row: TableRow, column: int) -> Look:
+    def look(self, row: TableRow, column: int) -> CellLook:
         if row.items in self._secrets:
-            return Look("alert", bold=not column)
+            return CellLook("alert", bold=not column)
         held = set(row.items)
         if any(held.issuperset(secret) for item in held for secret in self._by_first.get(item, ())):
-            return Look("muted", struck=not column)
-        return Look("accent", bold=not column) if row.items in self._kept else Look()
+            return CellLook("muted", struck=not column)
+        return CellLook("accent", bold=not column) if row.items in self._kept else CellLook()
 
     def decorate(self, painter: QPainter, room: QRect, row: TableRow, column: int) -> QRect:
         if column:

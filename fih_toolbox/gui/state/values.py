@@ -13,7 +13,7 @@ from fih_toolbox.model.settings import Items
 PAGE_ROWS = 100
 
 
-class Choice(NamedTuple):
+class MethodChoice(NamedTuple):
     """An algorithm or a rule for releasing patterns, as the window offers it."""
 
     name: str
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 
 
 class Catalog(NamedTuple):
-    choices: dict[str, Choice]
+    choices: dict[str, MethodChoice]
     broken_plugins: list[str]  #: A sentence for each.
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.state.values import Choice
+from fih_toolbox.gui.state.values import MethodChoice
 from fih_toolbox.gui.state.wording import titled
 from fih_toolbox.gui.widgets.controls import OneLine, button, field, literal, paragraph, say, tip
 from fih_toolbox.gui.widgets.layouts import Fold, column, panel, row
@@ -70,7 +70,10 @@ class AlgorithmPicker(QWidget):
 
 class _Entry(QWidget):
     def __init__(
-        self, choice: Choice, tick: Callable[[str, bool], None], set_option: Callable[[str, str, Any], None]
+        self,
+        choice: MethodChoice,
+        tick: Callable[[str, bool], None],
+        set_option: Callable[[str, str, Any], None],
     ) -> None:
         super().__init__()
         self.box = QCheckBox(literal(choice.name))

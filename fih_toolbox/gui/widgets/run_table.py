@@ -11,7 +11,7 @@ from fih_toolbox.evaluation.verdicts import STANDS_OUT
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.values import Column, TableRow
 from fih_toolbox.gui.state.wording import given_away_text, run_name, status_text
-from fih_toolbox.gui.widgets.table_cells import Look
+from fih_toolbox.gui.widgets.table_cells import CellLook
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Run
 
@@ -94,16 +94,16 @@ class RunTable(TableView):
         ids = [row.run_id for row in self.rows.held_rows()]
         self.move_to(ids.index(chosen.id) if chosen and chosen.id in ids else None)
 
-    def look(self, row: TableRow, column: int) -> Look:
+    def look(self, row: TableRow, column: int) -> CellLook:
         run = self._workspace.find_run(row.run_id)
         if run is None or self._workspace.is_stale(run) or row.cells[column] is None:
-            return Look("muted")
+            return CellLook("muted")
         if run.summary is None or (run.summary.given_away and column == len(row.cells) - 1):
-            return Look("alert")
+            return CellLook("alert")
         if column == 1 and run.summary.verdict == STANDS_OUT:
-            return Look("alert")
+            return CellLook("alert")
         is_best = self._best.get((run.is_release, column)) == row.cells[column]
-        return Look("accent", bold=True) if is_best else Look()
+        return CellLook("accent", bold=True) if is_best else CellLook()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):

@@ -20,7 +20,7 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _LEAST_LETTERS = 8
 
 
-class Look(NamedTuple):
+class CellLook(NamedTuple):
     """How a cell stands out. `tone` names a colour of the theme."""
 
     tone: Literal["ink", "muted", "accent", "alert"] = "ink"
@@ -89,13 +89,13 @@ class CellPainter(QStyledItemDelegate):
         start = first if width(", ".join(basket.labels[: first + 1])[:600]) > room.width() * 0.85 else 0
         for k, name in enumerate(basket.labels[start:], start):
             lead = "" if not k else "… " if k == start else ", "
-            room.setLeft(room.left() + self._draw(painter, room, lead, Look()))
-            look = Look("alert", bold=True, struck=True) if k in basket.deleted else Look()
+            room.setLeft(room.left() + self._draw(painter, room, lead, CellLook()))
+            look = CellLook("alert", bold=True, struck=True) if k in basket.deleted else CellLook()
             room.setLeft(room.left() + self._draw(painter, room, name, look))
             if room.width() <= 0:
                 break
 
-    def _draw(self, painter: QPainter, room: QRect, text: str, look: Look, right: bool = False) -> int:
+    def _draw(self, painter: QPainter, room: QRect, text: str, look: CellLook, right: bool = False) -> int:
         """Gives the width that all of the text would take."""
         metrics, text = self._dress(painter, look), text[:600]
         if right:  # A number is never cut short: it may use the padding on its left.
@@ -106,7 +106,7 @@ class CellPainter(QStyledItemDelegate):
             )
         return metrics.horizontalAdvance(text)
 
-    def _dress(self, painter: QPainter, look: Look) -> QFontMetrics:
+    def _dress(self, painter: QPainter, look: CellLook) -> QFontMetrics:
         font = QFont(self._table.font())
         font.setBold(look.bold)
         font.setStrikeOut(look.struck)

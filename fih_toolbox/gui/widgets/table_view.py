@@ -11,7 +11,7 @@ from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.state.requests import LocateItemset, PlanQuery, Query
 from fih_toolbox.gui.state.values import PAGE_ROWS, Column, TableRow
-from fih_toolbox.gui.widgets.table_cells import PADDING, CellPainter, Look
+from fih_toolbox.gui.widgets.table_cells import PADDING, CellLook, CellPainter
 from fih_toolbox.gui.widgets.table_model import TableModel, shown
 from fih_toolbox.projects.recipe import Plan
 
@@ -104,10 +104,10 @@ class TableView(QTableView):
             model.show_rows(model.columns, model.held_rows())
         self._fade.start()
 
-    def look(self, row: TableRow, column: int) -> Look:
+    def look(self, row: TableRow, column: int) -> CellLook:
         if row.is_alarming:
-            return Look("alert")
-        return Look("muted" if row.cells[column] is None else "ink")
+            return CellLook("alert")
+        return CellLook("muted" if row.cells[column] is None else "ink")
 
     def decorate(self, painter: QPainter, room: QRect, row: TableRow, column: int) -> QRect:
         """Draw whatever goes with a cell's text, and give the room that is left for it."""

@@ -20,7 +20,16 @@ from fih_toolbox.figures.lattice.tree import tree_scene
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import Failure, failure_of
-from fih_toolbox.gui.state.values import Catalog, Choice, DataFacts, Leaving, Need, Needs, Patterns, Seen
+from fih_toolbox.gui.state.values import (
+    Catalog,
+    DataFacts,
+    Leaving,
+    MethodChoice,
+    Need,
+    Needs,
+    Patterns,
+    Seen,
+)
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.least_loss.search import Search
@@ -49,7 +58,7 @@ def catalog(context: Context, with_plugins: bool) -> Catalog:
         hiding, broken = list(BUILTIN), ["Plugins were skipped: loading them ended the background process."]
     methods: list[Method] = [*hiding, *RULES.values()]
     choices = {
-        one.name: Choice(one.name, one.title, one.summary, one.source, one.options, one.name in RULES)
+        one.name: MethodChoice(one.name, one.title, one.summary, one.source, one.options, one.name in RULES)
         for one in methods
     }
     return Catalog(choices, broken)
