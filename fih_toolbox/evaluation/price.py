@@ -39,7 +39,7 @@ def price_of(problem: Problem, progress: Progress = SILENT) -> Price:
 
 
 def cover_cost(outcome: Outcome) -> int:
-    """The side effects that bought cover: those that the edits which merely hide the secrets do not cause."""
+    """The side effects that hold a decoy, or that the edits which merely hide the secrets do not cause."""
     problem, change = outcome.problem, outcome.change
     if not len(problem.cover.decoys) and (problem.ceilings == problem.hide_below - 1).all():
         return 0
@@ -50,7 +50,9 @@ def cover_cost(outcome: Outcome) -> int:
     min_count = (
         problem.threshold.count(len(problem.data) - len(rows)) if change.left_out else problem.min_count
     )
-    return int(np.count_nonzero(remaining >= min_count))
+    return int(
+        np.count_nonzero((remaining >= min_count) | superset_mask(lost.sets, problem.cover.decoys.sets))
+    )
 
 
 def _rows_that_hide(outcome: Outcome) -> Array:

@@ -83,12 +83,13 @@ class Lineup:
 
     def assess(self, place: int, companions: Array, crowd: int) -> tuple[Assessment, tuple[Suspect, ...]]:
         """A secret's verdict, and it with some of its crowd. `companions` are the places of its decoys."""
-        alike = self._alike(place)
+        # It cannot be told from its decoys, so what looks like one of those could be it too.
+        alike = np.concatenate([self._alike(one) for one in (place, *companions[:crowd])])
         others = np.union1d(alike[~self.is_secret[alike]], companions)
-        size, noun = len(others) + 1, _noun(int(self._lengths[place]))
+        size = len(others) + 1
         shown = self._nearest(place, others, companions)
         if size < crowd:
-            return Assessment(STANDS_OUT, size, self._why_alone(place, size, noun)), shown
+            return Assessment(STANDS_OUT, size, self._why_alone(place, size)), shown
         for ranking, (secret_scores, other_scores) in zip(self._rankings, self._sorted, strict=True):
             score = ranking.scores[place]
             if score == -np.inf:
@@ -141,8 +142,10 @@ class Lineup:
         start, end = self._vicinity.alike(predicted, self._predicted[place], _LEEWAY)
         return places[start:end]
 
-    def _why_alone(self, place: int, size: int, noun: str) -> str:
-        subject = f"the only {noun}" if size == 1 else f"one of only {size} {noun}s"
+    def _why_alone(self, place: int, size: int) -> str:
+        length = int(self._lengths[place])
+        noun, of = {1: "item", 2: "pair"}.get(length, "set"), f" of {length} items" if length > 2 else ""
+        subject = f"the only {noun}{of}" if size == 1 else f"one of only {size} {noun}s{of}"
         if self._predicted[place] > self._vicinity.level:
             return f"{subject} this far below what {'its' if size == 1 else 'their'} items predict"
         return f"{subject} like it just under the threshold"
@@ -164,7 +167,3 @@ class Lineup:
         data, items = self._data, self.itemsets.sets[place]
         support, predicted = int(self.itemsets.counts[place]), float(self._predicted[place])
         return Suspect(data.named(items), data.describe(items), support, predicted, kind)
-
-
-def _noun(length: int) -> str:
-    return {1: "item", 2: "pair"}.get(length, f"{length}-item set")

@@ -69,11 +69,15 @@ class Pool:
 
         depth = _affordable_depth(vicinity.frequent, self._crowd)
         self._deepest = max(0, self._top - depth)
-        # One that is above all its look-alikes would head a recipient's list, so it needs some decoys too.
-        # On dense data, the patterns that are lost anyway do for those.
+        # One that is above all its look-alikes would head a recipient's list, so the further above it is,
+        # the fewer of them count. On dense data, the patterns that are lost anyway make up for that.
         if depth >= self._top // 10:
-            is_highest = self._predicted > self._near_predicted.max(initial=0)
-            self._look_alikes[is_highest] = np.minimum(self._look_alikes[is_highest], self._crowd // 2)
+            ratios = (self._predicted + 1) / (self._near_predicted.max(initial=0) + 1)
+            closeness = 1 - np.log(ratios) / math.log(vicinity.tolerance)
+            counted = np.ceil((self._crowd - 2) * closeness).clip(0).astype(np.int64)
+            self._look_alikes = np.where(
+                ratios > 1, np.minimum(self._look_alikes, counted), self._look_alikes
+            )
         self._coin = (data.digest[0] + settings.seed) % 2
         # A decoy of one item would take a whole product away.
         self._has_decoys = length > 1

@@ -31,9 +31,14 @@ class Vicinity:
     def floor(self) -> int:
         return _floor(self.level)
 
+    @property
+    def tolerance(self) -> float:
+        """Two predictions are about the same if neither is over this many times the other."""
+        return 1 + _ALIKE_SHARE + _ALIKE_NOISE / self.level**0.5
+
     def alike(self, in_order: Array, predicted: Array, leeway: float = 1.0) -> tuple[Array, Array]:
         """For each of `predicted`, where those that are about the same start and end among `in_order`."""
-        factor = 1 + leeway * (_ALIKE_SHARE + _ALIKE_NOISE / self.level**0.5)
+        factor = 1 + leeway * (self.tolerance - 1)
         return in_order.searchsorted(predicted / factor), in_order.searchsorted(predicted * factor, "right")
 
     def after(self, change: Change, longest: int) -> "Vicinity":
