@@ -22,6 +22,8 @@ _MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
 
 def expanded(path: PathLike) -> Path:
     """With `~` as the home folder. `Path.expanduser` would raise for a name such as `~in.csv`."""
+    if sys.platform == "win32" and Path(path).parts[:1] != ("~",):  # There any name is taken for a user's.
+        return Path(path)
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 

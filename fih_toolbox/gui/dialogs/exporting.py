@@ -1,13 +1,12 @@
 """A look at what will leave, before it does."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QListWidgetItem, QWidget
 
-from fih_toolbox.files.io.atomic import check_output
+from fih_toolbox.files.io.atomic import check_output, expanded
 from fih_toolbox.files.io.compression import inner_suffix
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.client.controller import Controller
@@ -190,7 +189,7 @@ class ExportDialog(QDialog):
         if controller.link.job or not typed:
             self._refuse("Other work must finish first." if typed else "Give the file a name.")
             return
-        target = str(suggested_export(self.run).parent / os.path.expanduser(typed))  # noqa: PTH111
+        target = str(suggested_export(self.run).parent / expanded(typed))
         try:
             check_output(target, True, controller.inputs)
         except OutputError as error:

@@ -5,8 +5,8 @@ It holds exception types and frames only. A message, a source line or a path cou
 
 import contextlib
 import os
-import platform
 import sys
+import sysconfig
 import time
 import traceback
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ def log(text: str) -> None:
     """Add an entry, if the disk allows. `text` must hold nothing of the user's."""
     import logging.handlers
 
-    system = f"Python {platform.python_version()} on {sys.platform} {platform.machine()}"
+    system = f"Python {sys.version.split()[0]} on {sysconfig.get_platform()}"
     heading = f"{time.strftime('%Y-%m-%d %H:%M:%S')} FIH Toolbox {VERSION}, {system}, process {os.getpid()}"
     with contextlib.suppress(OSError):
         log_path().parent.mkdir(parents=True, exist_ok=True)
