@@ -104,18 +104,20 @@ def may_differ(texts: pa.Array) -> Array:
 
 
 class _Index:
-    """The items that each text stands for. Nearly all stand for one, and a set for each would be slow."""
+    """The items that each text stands for. Sorted hashes are built several times as fast as a dict."""
 
-    def __init__(self, texts: Sequence[str], items: Sequence[int]) -> None:
-        self._last = dict(zip(texts, items, strict=True))
-        self._several: dict[str, set[int]] = {}
-        if len(self._last) < len(texts):
-            for text, item in zip(texts, items, strict=True):
-                if item != self._last[text]:
-                    self._several.setdefault(text, {self._last[text]}).add(item)
+    def __init__(self, texts: list[str], items: Array) -> None:
+        self._texts, self._items = texts, items
+        hashes = np.fromiter(map(hash, texts), np.int64, len(texts))
+        self._order = np.argsort(hashes)
+        self._hashes = hashes[self._order]
+
+    def __reduce__(self) -> tuple[type, tuple[list[str], Array]]:
+        return _Index, (self._texts, self._items)  # Another process has other hashes.
 
     def __getitem__(self, text: str) -> list[int]:
-        return sorted(self._several.get(text, [self._last[text]])) if text in self._last else []
+        start, end = self._hashes.searchsorted(hash(text)), self._hashes.searchsorted(hash(text), "right")
+        return sorted({int(self._items[at]) for at in self._order[start:end] if self._texts[at] == text})
 
 
 class Vocabulary:
@@ -131,11 +133,16 @@ class Vocabulary:
 
     @cached_property
     def _by_alias(self) -> _Index:
-        return _Index(self._spellings[len(self.names) :], [item for _, item in self.aliases])
+        return _Index(self._spellings[len(self.names) :], self._items[len(self.names) :])
 
     @cached_property
     def _spellings(self) -> list[str]:
         return [*self.names, *(text for text, _ in self.aliases)]
+
+    @cached_property
+    def _items(self) -> Array:
+        """The item of each of `_spellings`."""
+        return np.append(np.arange(len(self.names)), np.array([item for _, item in self.aliases], np.int64))
 
     @cached_property
     def _folded(self) -> list[str]:
@@ -143,7 +150,7 @@ class Vocabulary:
 
     @cached_property
     def _caseless(self) -> _Index:
-        return _Index(self._folded, [*range(len(self.names)), *(item for _, item in self.aliases)])
+        return _Index(self._folded, self._items)
 
     def matches(self, text: str) -> list[int]:
         """Every item that the text could mean."""
