@@ -8,6 +8,7 @@ import numpy as np
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.hiding.secrets import Standing, judge_counts
 from fih_toolbox.mining.change import Change
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.set_index import SetIndex
@@ -38,6 +39,11 @@ class ReleaseOutcome(Outcome):
         counts = np.zeros(len(sets), np.int64)
         counts[nodes >= 0] = self.counts[nodes[nodes >= 0]]
         return counts
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        problem = self.problem
+        return judge_counts(problem.secrets, self.secret_supports, self.transactions)
 
     def metrics(self, seconds: float = 0.0) -> Metrics:
         lengths = self.problem.frequent.sets.lengths
