@@ -34,10 +34,10 @@ def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bar
             bars.append(Bar(found[0], _shown(key, found[0]), found[1], found[0] == min(means) < max(means)))
         rows.append(BarRow(name, name, tuple(bars)))
     repeated = any(len(own) > 1 for own in groups.values())
-    note = "Lower is better; the best is bold." + " Releases are ranked apart." * (
-        0 < sum(kinds) < len(kinds)
-    )
-    note += " Mean ± standard deviation." * repeated + _failures(groups)
+    note = "Lower is better; the best is bold."
+    if 0 < sum(kinds) < len(kinds):
+        note += " Releases are ranked apart."
+    note += _remarks(groups, repeated)
     return Bars("Comparison", note, tuple(_TITLES[key] for key in keys), tuple(rows))
 
 
@@ -65,14 +65,14 @@ def comparison_chart(
                     x,
                     one[0] * scale,
                     one[1] * scale,
-                    _shown(key, one[0]) + f" ± {_shown(key, one[1])}" * (one[1] > 0),
+                    f"{_shown(key, one[0])} ± {_shown(key, one[1])}" if one[1] else _shown(key, one[0]),
                 )
                 for x, one in found.items()
                 if one
             )
         plots.append(Plot(_TITLES[key] + unit, {name: points for name, points in series.items() if points}))
     repeated = len(runs) > len({(_name(run), run.get(x_key)) for run in runs})
-    note = "Lower is better." + " Mean ± standard deviation." * repeated + _failures(groups)
+    note = "Lower is better." + _remarks(groups, repeated)
     return LineChart("Comparison", note, X_TITLES[x_key], tuple(groups), tuple(plots))
 
 
@@ -104,6 +104,10 @@ def _shown(key: str, value: float) -> str:
     if key in (*_SHARES, "seconds"):
         return show_metric(key, value)
     return show_metric(key, round(value) if value >= 100 or value % 1 == 0 else round(value, 1))
+
+
+def _remarks(groups: Mapping[str, list[RunRecord]], repeated: bool) -> str:
+    return (" Mean ± standard deviation." if repeated else "") + _failures(groups)
 
 
 def _failures(groups: Mapping[str, Sequence[RunRecord]]) -> str:
