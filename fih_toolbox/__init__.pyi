@@ -4,6 +4,8 @@ from .api.compare import compare as compare
 from .api.compare import compare_borders as compare_borders
 from .api.data import info as info
 from .api.data import mine as mine
+from .api.deliveries.run import Delivered as Delivered
+from .api.deliveries.run import run as run
 from .api.hide import Job as Job
 from .api.hide import hide as hide
 from .api.hide import prepare as prepare

@@ -16,6 +16,7 @@ from fih_toolbox.api.keywords import (
     as_dataset,
     as_itemsets,
     paths_among,
+    refuse_columns,
     split_keywords,
 )
 from fih_toolbox.api.methods import Method, find_method, run_method
@@ -85,6 +86,7 @@ def compare(
     [(1, 2), (2, 1)]
     """
     entrants = _entrants(algorithms, options or {}, time_limit)
+    refuse_columns(keywords)
     reading, hiding = split_keywords({"margin": 0, "seed": 0, "max_itemsets": MAX_ITEMSETS, **keywords})
     seed, most = hiding["seed"], hiding["max_itemsets"]
     plan = _plan(data, reading, sensitive, min_support, scenarios, draw, repeats, seed, most, progress)

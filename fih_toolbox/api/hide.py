@@ -1,12 +1,13 @@
 """Hide secrets: state the job once, then run any algorithms on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 
 from fih_toolbox import files
+from fih_toolbox.api.deliveries.shipment import Shipment
 from fih_toolbox.api.keywords import (
     DataLike,
     HideKeywords,
@@ -18,18 +19,22 @@ from fih_toolbox.api.keywords import (
     split_keywords,
 )
 from fih_toolbox.api.result import Result
-from fih_toolbox.evaluation.price import price_of
+from fih_toolbox.evaluation.price import price_of, with_columns_price
 from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.groupings.running import run_within
+from fih_toolbox.hiding.groupings.terms import Count, Terms
 from fih_toolbox.hiding.problem import Problem, build_problem
 from fih_toolbox.hiding.registry import AlgorithmLike, find_algorithm
 from fih_toolbox.hiding.runner import run_algorithm
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
+from fih_toolbox.projects.history import History
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,10 +44,26 @@ class Job:
     dataset: files.Dataset
     problem: Problem
     inputs: tuple[Path, ...]  #: Files besides the data that an export must not replace.
+    shipment: Shipment
+    terms: Terms | None  #: What the columns that leave, and the earlier deliveries, call for.
 
     def price(self, progress: Progress = SILENT) -> Price:
         """The decoys that each secret needs, and the patterns that go with them, before any run."""
-        return price_of(self.problem, progress)
+        price = price_of(self.problem, progress)
+        return with_columns_price(price, self.problem, self.terms, progress) if self.terms else price
+
+    @property
+    def has_work(self) -> bool:
+        """Whether any secret is still to be hidden, under any grouping."""
+        groupings = self.terms.groupings if self.terms else ()
+        return bool(len(self.problem.targets)) or any(
+            Count(self.problem, grouping, Edits()).failures for grouping in groupings
+        )
+
+    @property
+    def bare(self) -> "Job":
+        """The job for a release of patterns, with which no row or column leaves."""
+        return replace(self, problem=self.shipment.bare, terms=None) if self.terms else self
 
     def run(
         self,
@@ -55,7 +76,11 @@ class Job:
         """Hide the secrets with one algorithm. The parameters are those of `hide`."""
         chosen = find_algorithm(algorithm)
         options = chosen.settings(options, time_limit)
-        return Result(self, chosen.name, options, run_algorithm(self.problem, chosen, options, progress))
+        if self.terms:
+            hiding = run_within(self.problem, self.terms, chosen, options, progress)
+        else:
+            hiding = run_algorithm(self.problem, chosen, options, progress)
+        return Result(self, chosen.name, options, hiding)
 
 
 def prepare(
@@ -64,6 +89,7 @@ def prepare(
     min_support: ThresholdLike,
     *,
     frequent: Itemsets | None = None,
+    history: History | None = None,
     progress: Progress = SILENT,
     **keywords: Unpack[HideKeywords],
 ) -> Job:
@@ -74,6 +100,7 @@ def prepare(
         sensitive: The secrets: a file, or itemsets of names.
         min_support: A count, a percentage such as "1%", or a fraction.
         frequent: Spares the mining. It is all that `mine` gave for this data, at this threshold or lower.
+        history: A project's earlier deliveries. `run` supplies it.
         progress: Hears of long work.
         margin: "auto" ends each secret in a crowd. A number spreads them over that many supports under the
             threshold, with no decoys, and 0 is the papers' settings.
@@ -85,6 +112,10 @@ def prepare(
         protect: Items that are never deleted.
         allow_infrequent: Accept a secret that no row holds, and a job with nothing to hide.
         max_itemsets: Refuse to mine more than this many.
+        columns: Other columns to export, or "all". The secrets are hidden under each that regroups the lines.
+        also_key: Columns to hide under as groupings, though they do not look like a member's number.
+        pseudonyms: Columns to export with pseudonyms in place of their values.
+        fresh_pseudonyms: Give each delivery its own, so that deliveries cannot be joined by them.
     """
     threshold = Threshold.parse(min_support)
     reading, hiding = split_keywords(keywords)
@@ -95,9 +126,12 @@ def prepare(
         frequent = mine(rows, min_count, "frequent", settings.max_itemsets, progress)
     frequent.require_all_of(rows)
     problem = build_problem(rows, frequent.at(min_count), secrets, threshold, settings, progress)
+    shipment = Shipment(dataset, problem, history)
+    problem, terms = shipment.posed((), progress)
+    job = Job(dataset, problem, paths_among(sensitive, hiding.get("keep")), shipment, terms)
     if not settings.allow_infrequent:
-        _refuse_idle_secrets(problem)
-    return Job(dataset, problem, paths_among(sensitive, hiding.get("keep")))
+        _refuse_idle_secrets(job)
+    return job
 
 
 def hide(
@@ -128,14 +162,15 @@ def hide(
     return job.run(algorithm, time_limit=time_limit, options=options, progress=progress)
 
 
-def _refuse_idle_secrets(problem: Problem) -> None:
+def _refuse_idle_secrets(job: Job) -> None:
     """A secret that hides nothing is more often a slip than a wish, and a slip leaves the real one open."""
+    problem = job.problem
     remedy = Remedy("If that is as you meant", {"allow_infrequent": True})
     absent = np.flatnonzero(problem.secret_supports == 0)
     if len(absent):
         secret = problem.data.describe(problem.secret_sets[absent[0]])
         raise InputError(f"No transaction holds the secret {secret}.", remedy)
-    if not len(problem.targets):
+    if not job.has_work:
         raise InputError(
             f"There is nothing to hide: no secret is in {problem.hide_below:,} transactions or more "
             f"(the most is {problem.secret_supports.max(initial=0):,}).",

@@ -1,14 +1,14 @@
 """The keywords that the API's functions share, and how they become data and settings."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from fih_toolbox import files
 from fih_toolbox.files.options import ReadKeywords as ReadKeywords
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.settings import Items, Settings
@@ -19,6 +19,8 @@ PathLike = str | os.PathLike[str]
 DataLike = files.Dataset | PathLike | Iterable[Any]
 #: A file with an itemset a line, or itemsets as collections of names or as typed lines.
 ItemsetsLike = PathLike | Iterable[Iterable[str | int]] | Sets
+#: Columns of the data: their names, as a list or separated by commas. Those that leave can be "all".
+Columns = str | Sequence[str] | None
 
 
 class HideKeywords(ReadKeywords, total=False):
@@ -33,6 +35,10 @@ class HideKeywords(ReadKeywords, total=False):
     protect: str | Iterable[str]
     allow_infrequent: bool
     max_itemsets: int
+    columns: Columns
+    also_key: Columns
+    pseudonyms: Columns
+    fresh_pseudonyms: bool
 
 
 _SETTINGS = [field.name for field in fields(Settings)]
@@ -69,7 +75,24 @@ def as_settings(dataset: files.Dataset, keywords: Mapping[str, Any]) -> Settings
         given["keep"] = tuple(map(dataset.transactions.named, as_itemsets(dataset, given["keep"])))
     if "protect" in given:
         given["protect"] = _item_names(dataset, given["protect"])
+    for name in given.keys() & {"columns", "also_key", "pseudonyms"}:
+        given[name] = column_names(given[name])
+    given["fresh_pseudonyms"] = bool(given.get("fresh_pseudonyms"))
+    if given["fresh_pseudonyms"] and not given.get("pseudonyms"):
+        raise InputError("No column gets pseudonyms.", Remedy("To name one", {"pseudonyms": None}))
     return Settings(**given)
+
+
+def refuse_columns(keywords: Mapping[str, Any]) -> None:
+    """For work that exports no rows."""
+    for name in ("columns", "also_key", "pseudonyms"):
+        if keywords.get(name):
+            raise InputError("No rows are exported here, so no column can go with them.", option=name)
+
+
+def column_names(given: Columns) -> Items:
+    names = given.split(",") if isinstance(given, str) else given or ()
+    return tuple(dict.fromkeys(filter(None, (str(name).strip() for name in names))))
 
 
 def as_itemsets(dataset: files.Dataset, given: ItemsetsLike) -> Sets:

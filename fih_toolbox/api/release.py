@@ -11,7 +11,7 @@ import numpy as np
 
 from fih_toolbox import files
 from fih_toolbox.api.hide import Job, prepare
-from fih_toolbox.api.keywords import DataLike, HideKeywords, ItemsetsLike, PathLike
+from fih_toolbox.api.keywords import DataLike, HideKeywords, ItemsetsLike, PathLike, refuse_columns
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Columns, Shareable
 from fih_toolbox.api.witness import find_witness, witness_from
@@ -295,6 +295,7 @@ def release(
     chosen = find_rule(rule)
     options = chosen.settings(None, time_limit)
     progress.report(f"Running {chosen.name}")
+    job = job.bare
     _ = job.problem.is_ideal  # Shared work is charged to no algorithm.
     began = time.perf_counter()
     found = _with_true_counts(job, chosen.name, options)
@@ -305,6 +306,7 @@ def release(
 
 def release_from(job: Job, rule: str, hiding: Hiding, as_published: bool) -> Release:
     """The release that had this witness."""
+    job = job.bare
     found = replace(_with_true_counts(job, rule, find_rule(rule).settings()), hiding=hiding)
     return found if as_published else _with_witness(found, witness_from(job, found.victims, hiding))
 
@@ -336,6 +338,7 @@ def patterns(
     find_rule(algorithm).settings(None, time_limit)  # A slip here should not wait for the mining.
     if as_published and keywords.get("margin", "auto") == "auto":
         keywords["margin"] = 0  # No row is edited, so the search for cover would be wasted.
+    refuse_columns(keywords)
     job = prepare(data, sensitive, min_support, frequent=frequent, progress=progress, **keywords)
     found = release(job, algorithm, as_published=as_published, time_limit=time_limit, progress=progress)
     found.find_proofs(progress)

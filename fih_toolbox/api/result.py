@@ -1,19 +1,26 @@
 """One algorithm's checked result: its metrics, its exposure, and its export."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
-from fih_toolbox.api.keywords import PathLike
+from fih_toolbox.api.deliveries.shipment import Shipment
+from fih_toolbox.api.keywords import PathLike, column_names
 from fih_toolbox.api.shareable import Columns, Shareable
-from fih_toolbox.evaluation.exposure import measure_exposure, with_giveaways
+from fih_toolbox.evaluation.exposure import measure_exposure, with_new_blanks
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.price import cover_cost
+from fih_toolbox.evaluation.recounts import with_recounts
 from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.evaluation.verification import prove_hidden
 from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.groupings.running import meet_terms, refuse_failures
+from fih_toolbox.hiding.groupings.terms import Count
 from fih_toolbox.hiding.runner import Hiding
+from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.mining.change import Change
 from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.edits import Deletions, Edits
@@ -33,6 +40,7 @@ class Result(Shareable):
     options: Options
     hiding: Hiding
     _exposure: Memo[Exposure] = field(default_factory=lambda: Memo(8), init=False)
+    _sending: Memo["Result"] = field(default_factory=lambda: Memo(2), init=False)
 
     def __repr__(self) -> str:
         metrics = self.metrics
@@ -56,14 +64,34 @@ class Result(Shareable):
     def cover_cost(self) -> int:
         return cover_cost(self.outcome)
 
+    def sending(self, columns: Columns, progress: Progress = SILENT) -> "Result":
+        """The result that is exported with these columns, which hides more where they call for it."""
+        shipment, names = self.job.shipment, column_names(columns)
+        if columns is None or names == shipment.bare.settings.columns:
+            return self
+        bare = replace(shipment.bare, settings=replace(shipment.bare.settings, columns=names))
+        return self._sending.get(names, lambda: self.within(replace(shipment, bare=bare), progress))
+
+    def within(self, shipment: Shipment, progress: Progress) -> "Result":
+        """The same edits, and any more that another shipment of the data calls for."""
+        problem, terms = shipment.posed(self.job.terms.crowds if self.job.terms else (), progress)
+        hiding = self.hiding
+        if terms and (edits := meet_terms(problem, terms, self.edits, progress)) is not self.edits:
+            hiding = Hiding(edits, DONE if self.status == OPTIMAL else self.status, self.seconds)
+        return replace(
+            self, job=replace(self.job, problem=problem, shipment=shipment, terms=terms), hiding=hiding
+        )
+
     def exposure_with(self, columns: Columns, progress: Progress = SILENT) -> Exposure:
-        problem, of_rows = self.job.problem, self.exposure_of_rows(progress)
+        if (sent := self.sending(columns, progress)) is not self:
+            return sent.exposure_with(None, progress)
+        job, of_rows = self.job, self.exposure_of_rows(progress)
 
         def add_layout() -> Exposure:
-            giveaways = files.traces(self.job.dataset, self.edits, problem.secret_sets, columns)
-            return with_giveaways(of_rows, giveaways, problem)
+            seen = with_new_blanks(of_rows, files.new_blanks(job.dataset, self.edits, job.shipment.columns))
+            return with_recounts(seen, job.problem, job.terms, self.edits)
 
-        return self._exposure.get(repr(columns), add_layout)
+        return self._exposure.get("export", add_layout)
 
     def exposure_of_rows(self, progress: Progress = SILENT, rows_leave: bool = True) -> Exposure:
         """Whatever file they are written to. Unless `rows_leave`, only their counts can be seen."""
@@ -87,29 +115,79 @@ class Result(Shareable):
         return self.exposure_with(columns, progress).findings()
 
     def plan_columns(self, columns: Columns = None) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        return files.plan_columns(self.job.dataset, columns)
+        return files.plan_columns(self.job.dataset, self.job.shipment.columns if columns is None else columns)
 
     def sanitized(self, columns: Columns = None) -> Any:
-        """The sanitized data, as the lists or the DataFrame that it came in."""
-        return files.sanitized(self.job.dataset, self.edits, columns)
+        """The sanitized data, as the lists or the DataFrame that it came in. `columns` is as for `save`."""
+        sent = self.sending(columns)
+        shipment = sent.job.shipment
+        return files.sanitized(self.job.dataset, sent.edits, shipment.columns, shipment.stand_ins(sent.edits))
 
     def save(
-        self, path: PathLike, *, columns: Columns = None, force: bool = False, progress: Progress = SILENT
+        self,
+        path: PathLike,
+        *,
+        columns: Columns = None,
+        force: bool = False,
+        project: PathLike | None = None,
+        resend: bool = False,
+        progress: Progress = SILENT,
     ) -> files.Export:
-        job = self.job
-        check = partial(prove_hidden, job.problem)
+        """Write the file for the recipient. It gets its name only once it is read back and proved safe.
+
+        Args:
+            path: Where to write. Its ending picks the format.
+            columns: The columns to send, in place of the run's. Where they call for it, more is hidden.
+            force: Replace an existing file, unless it is an input.
+            project: A project in which to save the recipe and record this delivery, for `run`.
+            resend: Let transactions that the project has sent before go out changed.
+            progress: Hears of long work.
+        """
+        from fih_toolbox.api.deliveries.keeping import save_with_project  # It needs this class.
+
+        sent = self.sending(columns, progress)
+        if project is None:
+            export = sent.write(path, force, progress)
+        else:
+            sent, export, _ = save_with_project(sent, path, project, force, resend, progress)
+        if sent.edits is self.edits:
+            return export
+        metrics = sent.metrics
+        more = (
+            f"This export had to hide more: it lacks {counted(metrics.items_deleted or 0, 'item')} in "
+            f"all, and has {counted(metrics.side_effects, 'side effect')}."
+        )
+        return replace(export, notes=(*export.notes, more))
+
+    def write(
+        self,
+        path: PathLike,
+        force: bool,
+        progress: Progress,
+        proved: Callable[[files.Export], None] = lambda _: None,
+        inputs: tuple[Path, ...] = (),
+    ) -> files.Export:
+        """`proved` hears of the file just before it gets its name. It replaces none of `inputs`."""
+        job, shipment = self.job, self.job.shipment
+        if job.terms:  # The file is proved to hold these very rows, so what is joined to them can be counted.
+            for grouping in job.terms.groupings:
+                refuse_failures(job.problem, job.terms, Count(job.problem, grouping, self.edits))
         return files.write_export(
             job.dataset,
             self.edits,
             path,
-            check,
+            partial(prove_hidden, job.problem),
             watched=job.problem.watched,
-            columns=columns,
+            columns=shipment.columns,
+            grouped_by=shipment.grouped_by,
+            stand_ins=shipment.stand_ins(self.edits),
             force=force,
-            inputs=job.inputs,
+            inputs=(*job.inputs, *inputs),
+            proved=proved,
             progress=progress,
         )
 
     def to_json(self, columns: Columns = None, progress: Progress = SILENT) -> dict[str, Any]:
-        exposure = self.exposure_with(columns, progress)
-        return {**self.figures(), "verdict": exposure.verdict, "exposure": exposure.to_json()}
+        sent = self.sending(columns, progress)
+        exposure = sent.exposure_with(None, progress)
+        return {**sent.figures(), "verdict": exposure.verdict, "exposure": exposure.to_json()}

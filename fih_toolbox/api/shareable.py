@@ -1,12 +1,12 @@
 """The one interface of a hiding and a release of patterns: either is scored, explained and saved."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
+from fih_toolbox.api.keywords import Columns as Columns
 from fih_toolbox.api.keywords import PathLike
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
@@ -22,9 +22,6 @@ from fih_toolbox.model.sets import Array, Sets
 
 if TYPE_CHECKING:
     from fih_toolbox.api.hide import Job
-
-#: The other columns of the file that leave too: their names, or "all".
-Columns = str | Sequence[str] | None
 
 
 class Shareable(ABC):
@@ -70,7 +67,7 @@ class Shareable(ABC):
 
         Args:
             path: Where to write. Its ending picks the format.
-            columns: Other columns of the data to send too.
+            columns: The columns to send, in place of the run's. Where they call for it, more is hidden.
             force: Replace an existing file, unless it is an input.
             progress: Hears of long work.
         """

@@ -4,7 +4,15 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Unpack
 
 from fih_toolbox import files
-from fih_toolbox.api.keywords import DataLike, ItemsetsLike, ReadKeywords, as_dataset, as_itemsets
+from fih_toolbox.api.keywords import (
+    Columns,
+    DataLike,
+    ItemsetsLike,
+    ReadKeywords,
+    as_dataset,
+    as_itemsets,
+    column_names,
+)
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.problem import build_problem
@@ -54,6 +62,7 @@ def verify(
     min_support: ThresholdLike,
     *,
     hide_below: ThresholdLike | None = None,
+    also_key: Columns = None,
     max_itemsets: int = MAX_ITEMSETS,
     progress: Progress = SILENT,
     **reading: Unpack[ReadKeywords],
@@ -67,6 +76,8 @@ def verify(
         min_support: The threshold. The metrics are taken at the count that it gives in the original, and a
             secret must also be under its share of the transactions that are found.
         hide_below: A lower threshold, which the secrets must be under too.
+        also_key: Columns of the sanitized data under which the secrets must be hidden too. One that looks
+            like a member's number always is.
         max_itemsets: The most frequent itemsets to mine.
         progress: Is told how far the work is.
         **reading: How to read the original.
@@ -81,7 +92,9 @@ def verify(
     min_count, below = threshold.count(len(data)), lowest.count(len(data))
     judged = _Judged(data, [Secret(items, below, (threshold, lowest)) for items in given])
     progress.report("Reading the sanitized data")
-    before, after = files.load_pair(dataset, sanitized, progress, watched=given.items, check=judged.add)
+    before, after = files.load_pair(
+        dataset, sanitized, progress, watched=given.items, also_key=column_names(also_key), check=judged.add
+    )
     judged.refuse_if_in_doubt()
 
     secrets = Sets.of(before.ids(data.named(items)) for items in given)
@@ -109,11 +122,11 @@ class _Judged:
         for standing in judge(self._secrets, found.rows, found.transactions):
             items = standing.secret.items
             names, shown = self._data.named(items), self._data.describe(items)
-            if not found.doubt:
+            if not found.doubt and not found.is_regrouped:
                 self.supports[names] = max(standing.support, self.supports.get(names, 0))
             if standing.is_hidden:
                 continue
-            count = counted(standing.support, "transaction")
+            count = counted(standing.support, "basket" if found.is_regrouped else "transaction")
             if found.doubt:
                 self._doubt = f"{found.doubt} {shown} could be in {count}, so the file is not passed."
             elif standing.secret not in self.leaks:

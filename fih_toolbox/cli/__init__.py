@@ -22,6 +22,7 @@ _COMMANDS = (
     "mine",
     "border",
     "hide",
+    "run",
     "compare",
     "algorithms",
     "verify",

@@ -67,6 +67,33 @@ def add_hiding_settings(parser: ArgumentParser) -> None:
     parser.add_argument("--allow-infrequent", action="store_true", help=idle)
 
 
+def add_also_key(parser: ArgumentParser) -> None:
+    grouping = (
+        "a column under which the secrets must be hidden too, though it does not look like a member's number"
+    )
+    parser.add_argument("--also-key", action="append", default=[], metavar="COL", help=grouping)
+
+
+def add_columns(parser: ArgumentParser) -> None:
+    columns = (
+        "other columns of a long file to export as well, A,B or all; the secrets are hidden under them too"
+    )
+    parser.add_argument("--columns", metavar="C", help=columns)
+    add_also_key(parser)
+    parser.add_argument(
+        "--pseudonyms", metavar="COL[,COL]", help="columns to export with pseudonyms for values"
+    )
+    fresh = "give each delivery its own pseudonyms, so that deliveries cannot be joined by them"
+    parser.add_argument("--fresh-pseudonyms", action="store_true", help=fresh)
+
+
+def add_resend(parser: ArgumentParser) -> None:
+    resend = (
+        "let transactions that the project has sent go out changed, which shows the edits to who has both"
+    )
+    parser.add_argument("--resend", action="store_true", help=resend)
+
+
 def hiding_settings(arguments: Namespace) -> dict[str, Any]:
     """The keywords of `prepare`."""
-    return {name: getattr(arguments, name) for name in ("progress", *vars(Settings()))}
+    return {name: getattr(arguments, name) for name in ("progress", *vars(Settings())) if name in arguments}

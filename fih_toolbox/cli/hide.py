@@ -1,11 +1,14 @@
 """Hide the secrets, and export a file that is proved to hide them."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from fih_toolbox.cli.arguments import (
+    add_columns,
     add_data,
     add_hiding_settings,
     add_output,
+    add_resend,
     add_secrets,
     add_support,
     hiding_settings,
@@ -17,7 +20,12 @@ from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.registry import find_algorithm
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.phrases import counted
+from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.threshold import Threshold
+
+if TYPE_CHECKING:
+    from fih_toolbox.api.result import Result
+    from fih_toolbox.files import Export
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,20 +38,25 @@ def configure(parser: ArgumentParser) -> None:
     option = "one of the algorithm's own options, which `fih algorithms` lists"
     parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE", help=option)
     add_hiding_settings(parser)
-    columns = "other columns of a long file to export as well: A,B or all"
-    parser.add_argument("--columns", metavar="C", help=columns)
+    add_columns(parser)
+    project = "save the recipe and record this delivery in a project, for fih run"
+    parser.add_argument("--project", metavar="P", help=project)
+    add_resend(parser)
     add_report(parser)
 
 
 def run(arguments: Namespace) -> None:
+    from fih_toolbox.api.deliveries.keeping import stored_ledger
     from fih_toolbox.api.hide import prepare
     from fih_toolbox.api.keywords import paths_among
     from fih_toolbox.files import check_format, check_output, plan_columns
+    from fih_toolbox.projects.history import History
 
     threshold, progress = Threshold.parse(arguments.min_support), arguments.progress
     inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep)
     check_output(arguments.output, force=arguments.force, inputs=inputs)
-    check_report(arguments, inputs)
+    check_report(arguments, (*inputs, *paths_among(arguments.project)))
+    ledger = stored_ledger(arguments.project, arguments.output, inputs) if arguments.project else None
     dataset = load_data(arguments.data, arguments)
     # A slip in these should not wait for the run.
     check_format(dataset, arguments.output, arguments.columns)
@@ -52,29 +65,39 @@ def run(arguments: Namespace) -> None:
         name.replace("-", "_"): value for name, _, value in (o.partition("=") for o in arguments.option)
     }
     find_algorithm(arguments.algorithm).settings(options, arguments.time_limit)
-    job = prepare(dataset, arguments.sensitive, threshold, **hiding_settings(arguments))
+    history = History(dataset, ledger.before(dataset.sha256), arguments.resend) if ledger else None
+    job = prepare(dataset, arguments.sensitive, threshold, history=history, **hiding_settings(arguments))
     if not arguments.json:
         transactions = counted(len(dataset), "transaction")
         say(*dataset.notes, f"Frequent means in at least {job.problem.min_count:,} of {transactions}.")
         say(*job.price(progress).sentences())
     result = job.run(arguments.algorithm, time_limit=arguments.time_limit, options=options, progress=progress)
-    exposure = result.exposure_with(arguments.columns, progress)
     export = result.save(
-        arguments.output, columns=arguments.columns, force=arguments.force, progress=progress
+        arguments.output,
+        force=arguments.force,
+        project=arguments.project,
+        resend=arguments.resend,
+        progress=progress,
     )
     reported = save_report(arguments, result, export)
     if arguments.json:
         written = {
-            "output": str(export.path),
-            "sha256": export.sha256,
-            "columns_left_behind": export.left_behind,
             "report": arguments.report,
+            "project": arguments.project,
             "notes": [*dataset.notes, *export.notes],
         }
-        say_json({**result.to_json(arguments.columns), **written})
+        say_json({**result.to_json(progress=progress), **export.to_json(), **written})
         return
+    say_result(result, export, progress)
+    if arguments.project:
+        say(f"Saved {arguments.project}. It names the secrets, so do not share it with the recipient.")
+    say(*reported)
+
+
+def say_result(result: "Result", export: "Export", progress: Progress) -> None:
+    data, exposure = result.job.problem.data, result.exposure_with(None, progress)
     say(result.headline())
-    say(*(f"Could not keep {job.problem.data.describe(itemset)}." for itemset in result.outcome.lost_keeps))
+    say(*(f"Could not keep {data.describe(itemset)}." for itemset in result.outcome.lost_keeps))
     say_metrics(result.metrics)
     say(exposure.headline(), *(f"  {finding.text}" for finding in exposure.findings()))
-    say(*export.notes, f"Wrote {arguments.output}, and verified it by reading it back.", *reported)
+    say(*export.notes, f"Wrote {export.path}, and verified it by reading it back.")

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from fih_toolbox.cli.arguments import add_data, add_hide_below, add_secrets, add_support
+from fih_toolbox.cli.arguments import add_also_key, add_data, add_hide_below, add_secrets, add_support
 from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.model.phrases import counted
@@ -14,6 +14,7 @@ def configure(parser: ArgumentParser) -> None:
     add_secrets(parser)
     add_support(parser)
     add_hide_below(parser)
+    add_also_key(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -26,6 +27,7 @@ def run(arguments: Namespace) -> int:
         arguments.sensitive,
         arguments.min_support,
         hide_below=arguments.hide_below,
+        also_key=arguments.also_key,
         max_itemsets=arguments.max_itemsets,
         progress=arguments.progress,
     )

@@ -1,6 +1,6 @@
 """Put a result to a recipient's tests, and give each secret its verdict."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from fih_toolbox.evaluation.verdicts import (
     SecretExposure,
     Suspect,
 )
-from fih_toolbox.files.dataset import Giveaways
 from fih_toolbox.hiding.cover.plan import FEWEST_TRANSACTIONS
 from fih_toolbox.hiding.cover.vicinity import Vicinity, vicinity_of
 from fih_toolbox.hiding.problem import Problem
@@ -62,30 +61,19 @@ def measure_exposure(outcome: Outcome, rows_leave: bool, progress: Progress = SI
     return Exposure(level, tuple(secrets), short_rows, lineup.guesses() if lineup else ())
 
 
-def with_giveaways(exposure: Exposure, giveaways: Giveaways, problem: Problem) -> Exposure:
-    """Add what the file's layout shows: new blanks, and the secrets' counts under other columns."""
+def with_new_blanks(exposure: Exposure, new_blanks: tuple[tuple[str, int], ...]) -> Exposure:
+    """Add the columns that had no blanks, each with how many it has now."""
     secrets, found = list(exposure.secrets), []
-    for name, count in giveaways.new_blanks:
+    for name, count in new_blanks:
         found.append(Finding(Severity.WARNING, f"The column {name} had no blanks, and now has {count:,}."))
-    if giveaways.new_blanks:
+    if new_blanks:
         reason = "the new blanks show where values were deleted, and the rest of each row helps to guess them"
         secrets = [
             one.standing_out(reason, _LEAVE_ROWS_OUT) if one.reappears_at < one.support_before else one
             for one in secrets
         ]
-    for recount in giveaways.recounts:
-        secret, way = secrets[recount.secret], "grouped" if recount.role == "key" else "named"
-        text = (
-            f"With items {way} by the column {recount.column}, {secret.label} is in "
-            f"{recount.support:,} of {recount.transactions:,} transactions."
-        )
-        if not problem.secrets[recount.secret].judge([recount.support], recount.transactions).is_hidden:
-            found.append(Finding(Severity.LEAK, f"{text} There it is NOT hidden.", secret.items))
-            reason = f"it is frequent again with items {way} by the column {recount.column}"
-            secrets[recount.secret] = secret.standing_out(reason, "Leave that column behind.")
-        elif recount.support > secret.reappears_at:
-            found.append(Finding(Severity.WARNING, text, secret.items))
-    return replace(exposure, secrets=tuple(secrets), layout=asdict(giveaways), layout_findings=tuple(found))
+    layout = {"new_blanks": new_blanks}
+    return replace(exposure, secrets=tuple(secrets), layout=layout, layout_findings=tuple(found))
 
 
 def _vicinity_after(outcome: Outcome, progress: Progress) -> Vicinity | None:
@@ -116,7 +104,8 @@ def _assess(problem: Problem, lineup: Lineup | None, places: Array, is_marked: A
     for k in np.argsort(problem.secret_sets.lengths, kind="stable").tolist():
         secret = problem.secret_sets.between(k, k + 1)
         if problem.secret_supports[k] < problem.hide_below:
-            found[k] = Assessment(COVERED, None, "it was rare already, so nothing was done to it"), ()
+            untouched = ", so nothing was done to it" if targets[k] < 0 else ""
+            found[k] = Assessment(COVERED, None, f"it was rare already{untouched}"), ()
         elif targets[k] < 0:
             inner = next(
                 int(j) for j in np.flatnonzero(supports(secret, problem.secret_sets)) if targets[j] >= 0

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from fih_toolbox.evaluation.outcome import Outcome
-from fih_toolbox.evaluation.summary import Price, SecretPrice
+from fih_toolbox.evaluation.summary import ColumnsPrice, Price, SecretPrice
+from fih_toolbox.hiding.groupings.running import regrouping_estimate
+from fih_toolbox.hiding.groupings.terms import Terms
 from fih_toolbox.hiding.problem import Problem, build_problem
 from fih_toolbox.mining.counting import RowIndex, holders, supports
 from fih_toolbox.mining.families import superset_mask
@@ -36,6 +38,16 @@ def price_of(problem: Problem, progress: Progress = SILENT) -> Price:
     other = build_problem(data, problem.frequent, problem.secret_sets, problem.threshold, smaller, progress)
     patterns = int(np.count_nonzero(superset_mask(problem.ideal.sets, other.cover.decoys.sets)))
     return replace(price, cheaper=(smaller.crowd, patterns)) if patterns < len(doomed) else price
+
+
+def with_columns_price(price: Price, problem: Problem, terms: Terms, progress: Progress) -> Price:
+    """Add what the columns that regroup the lines will cost, from a short search."""
+    estimate = regrouping_estimate(problem, terms, progress, is_quick=True)
+    if estimate is None or not len(estimate.deletions):
+        return price
+    columns = tuple(dict.fromkeys(one.column for one in terms.groupings if one.column))
+    share = len(estimate.deletions) / problem.data.occurrences
+    return replace(price, columns=ColumnsPrice(columns, len(estimate.deletions), share, estimate.lost))
 
 
 def cover_cost(outcome: Outcome) -> int:

@@ -37,6 +37,22 @@ class SecretPrice(NamedTuple):
     patterns: int  #: Those that go with its decoys, and the decoys themselves.
 
 
+class ColumnsPrice(NamedTuple):
+    """About what it takes to hide the secrets and decoys under the columns that regroup the lines."""
+
+    columns: Items
+    deletions: int
+    share: float  #: Of all the items.
+    patterns: int  #: Besides those that go with the decoys.
+
+    def sentence(self) -> str:
+        return (
+            f"The secrets are hidden by {listed(self.columns, quote=False)} too. That takes out about "
+            f"{counted(self.deletions, 'item')} ({self.share:.1%} of all), and costs about "
+            f"{counted(self.patterns, 'more pattern')}."
+        )
+
+
 @dataclass(frozen=True)
 class Price:
     """What the decoys take with them, whatever the algorithm. Deleting items may lose a few more."""
@@ -47,6 +63,7 @@ class Price:
     ideal: int  #: All the patterns that hold no secret.
     #: Where cover is dear: a smaller crowd, and the patterns that would go with its decoys.
     cheaper: tuple[int, int] | None = None
+    columns: ColumnsPrice | None = None
 
     def headline(self) -> str:
         """Empty if no decoy is needed."""
@@ -58,8 +75,9 @@ class Price:
         )
 
     def sentences(self) -> list[str]:
+        by_column = [self.columns.sentence()] if self.columns else []
         if not self.decoys:
-            return []
+            return by_column
         lines = [self.headline()]
         for one in self.secrets:
             if one.decoys:
@@ -67,4 +85,4 @@ class Price:
                 lines.append(f"{one.label} goes with {decoys}: {counted(one.patterns, 'pattern')}.")
         if self.cheaper:
             lines.append(f"A crowd of {self.cheaper[0]} would cost {self.cheaper[1]:,}.")
-        return lines
+        return lines + by_column

@@ -2,11 +2,10 @@ from .checking.pairing import load_pair as load_pair
 from .dataset import Dataset as Dataset
 from .dataset import Export as Export
 from .dataset import Found as Found
-from .dataset import Giveaways as Giveaways
 from .dataset import Preview as Preview
-from .dataset import Recount as Recount
+from .dataset import StandIns as StandIns
 from .export.planning import plan_columns as plan_columns
-from .export.traces import traces as traces
+from .export.traces import new_blanks as new_blanks
 from .export.verified import check_format as check_format
 from .export.verified import sanitized as sanitized
 from .export.verified import write_baskets as write_baskets
@@ -14,6 +13,7 @@ from .export.verified import write_export as write_export
 from .io.atomic import atomic_output as atomic_output
 from .io.atomic import check_output as check_output
 from .io.atomic import remove_temporaries as remove_temporaries
+from .io.compression import shared_name as shared_name
 from .io.decoding import read_text as read_text
 from .listings.tables import check_table_output as check_table_output
 from .listings.tables import write_table as write_table

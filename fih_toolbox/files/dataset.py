@@ -95,6 +95,9 @@ class Export:
     left_behind: tuple[str, ...]
     notes: tuple[str, ...]
 
+    def to_json(self) -> dict[str, object]:
+        return {"output": str(self.path), "sha256": self.sha256, "columns_left_behind": self.left_behind}
+
 
 class Found(NamedTuple):
     """One way to count a sanitized file. The secrets judge whether they are hidden in it."""
@@ -106,6 +109,8 @@ class Found(NamedTuple):
     spellings: Mapping[int, tuple[str, ...]] = MappingProxyType({})
     #: If the rows are only the worst that the file could mean, the cause of that doubt.
     doubt: str = ""
+    #: Whether the rows are the baskets of another column, and not transactions.
+    is_regrouped: bool = False
 
     def explain(self, items: Sequence[int]) -> str:
         """How these items were counted, to follow a count in a sentence."""
@@ -115,21 +120,9 @@ class Found(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
-class Recount:
-    """A secret's support if a recipient takes another column as the key, or as the item's name."""
+class StandIns(NamedTuple):
+    """What stands in an export for the values that identify someone, or a transaction."""
 
-    secret: int  #: Its index among the secrets.
-    column: str
-    role: str  #: "key" or "item".
-    support: int
-    transactions: int
-
-
-@dataclass(frozen=True)
-class Giveaways:
-    """What the layout of an export gives away."""
-
-    #: Each column that had no blanks, and how many it has now.
-    new_blanks: tuple[tuple[str, int], ...] = ()
-    recounts: tuple[Recount, ...] = ()
+    pseudonyms: tuple[int, ...] = ()  #: The columns that get them.
+    key: bytes = b""  #: Their secret.
+    numbers: Array | None = None  #: Each transaction's number, if that is not the usual one.

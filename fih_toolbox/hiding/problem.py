@@ -1,6 +1,6 @@
 """One hiding problem, built once and shared by every algorithm."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +44,8 @@ class Problem:
     cover: Cover
     keep: Sets  #: Ideal itemsets to put before all others.
     protected: Array  #: Items that are never deleted.
+    #: Rows that were sent before. They count, but cannot change, so they are not among the touched ones.
+    frozen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @property
     def min_count(self) -> int:
@@ -97,6 +99,8 @@ class Problem:
     @cached_property
     def _touched_and_holders(self) -> tuple[Array, Sets]:
         rows = holders(self.data.rows, self.targets)
+        if len(self.frozen):
+            rows = rows.keep(~np.isin(rows.items, self.frozen, kind="table"))
         is_touched = np.zeros(len(self.data), np.bool_)
         is_touched[rows.items] = True
         places = np.cumsum(is_touched, dtype=np.int32) - np.int32(1)

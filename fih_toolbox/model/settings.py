@@ -21,3 +21,7 @@ class Settings:
     protect: Items = ()
     allow_infrequent: bool = False
     max_itemsets: int = MAX_ITEMSETS
+    columns: Items = ()  #: Those that leave, or ("all",). Empty is the layout's default.
+    also_key: Items = ()  #: Columns to hide under as groupings, whatever they look like.
+    pseudonyms: Items = ()  #: Columns whose values leave as pseudonyms.
+    fresh_pseudonyms: bool = False  #: New ones in each delivery, so that those cannot be joined by them.

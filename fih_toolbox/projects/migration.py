@@ -18,7 +18,7 @@ def _from_1(document: Document) -> Document:
     if isinstance(data, dict) and isinstance(data.get("reading"), dict):
         # Its edits count a sheet's hidden rows too. `first_version` carries them over to today's item ids.
         document = {**document, "data": {**data, "reading": {**data["reading"], "with_hidden": True}}}
-    return {**document, "settings": settings, "results": results}
+    return {**document, "settings": settings, "results": results, "ledger": None}
 
 
 #: Step k turns version k + 1 into the next. A damaged value is passed on, for the reader to name.

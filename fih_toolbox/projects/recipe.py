@@ -7,6 +7,7 @@ from typing import Any
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.projects.ledger import Ledger
 
 _SETTINGS = {field.name for field in fields(Settings)}
 
@@ -96,3 +97,4 @@ class Project:
     ticked: tuple[str, ...]  #: The algorithms to run.
     options: dict[str, dict[str, Any]]  #: By algorithm.
     runs: tuple[Run, ...] = ()
+    ledger: Ledger = field(default_factory=Ledger)

@@ -5,14 +5,17 @@ import contextlib
 import json
 import os
 import re
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
 from fih_toolbox.files.io.atomic import Inputs, atomic_output
 from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.hiding.cover.levels import Crowd, Level
 from fih_toolbox.model.errors import InputError, OutputError
 from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.projects.ledger import Delivery, Ledger
 from fih_toolbox.projects.migration import STEPS
 from fih_toolbox.projects.recipe import DataFile, Plan, Project, Run, SavedHiding
 
@@ -35,12 +38,35 @@ def is_project(path: str) -> bool:
     return False
 
 
-def write_project(project: Project, path: str, inputs: Inputs = ()) -> None:
-    """The data's reading options should be the settled ones, so that no later detection decides them."""
-    plan = project.plan
-    assert plan.source
+def check_project_name(path: str) -> None:
     if Path(path).suffix.lower() not in (SUFFIX, ".json"):
         raise OutputError(f"Cannot write {path}: a project's name must end in {SUFFIX} or .json.")
+
+
+def write_project(project: Project, path: str, inputs: Inputs = ()) -> Ledger:
+    """Save it, and give its ledger. Deliveries that the file records already are kept.
+
+    The data's reading options should be the settled ones, so that no later detection decides them.
+    """
+    ledger, stored = project.ledger, project.ledger
+    with contextlib.suppress(InputError):
+        stored = read_project(path).ledger
+    if ledger.deliveries and stored.deliveries and ledger.key != stored.key:
+        raise OutputError(f"{path} records the deliveries of another project. Choose another name.")
+    ledger = ledger.merged(stored)
+    _write(replace(project, ledger=ledger), path, inputs)
+    return ledger
+
+
+def change_project(path: str, change: Callable[[Project | None], Project], inputs: Inputs = ()) -> None:
+    """Replace what the file holds now, which is None if there is no file."""
+    _write(change(read_project(path) if Path(path).exists() else None), path, inputs)
+
+
+def _write(project: Project, path: str, inputs: Inputs) -> None:
+    plan = project.plan
+    assert plan.source
+    check_project_name(path)
     data = {"path": plan.source.path, "sha256": plan.source.sha256, "reading": plan.source.options.as_dict()}
     with contextlib.suppress(ValueError):  # On Windows, no relative path leads to another drive.
         data["relative_path"] = Path(
@@ -58,6 +84,7 @@ def write_project(project: Project, path: str, inputs: Inputs = ()) -> None:
         "algorithms": project.ticked,
         "options": project.options,
         "results": [_result_json(run, run.saved) for run in project.runs if run.saved],
+        "ledger": asdict(project.ledger),
     }
     with atomic_output(path, True, inputs) as temporary:
         temporary.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
@@ -99,6 +126,7 @@ def _project(document: dict[str, Any], folder: Path) -> Project:
         _names(_field(document, "algorithms", list), "algorithms"),
         {name: _field(options, name, dict) for name in options},
         tuple(_run(result, plan) for result in _field(document, "results", list)),
+        _ledger(_field(document, "ledger", dict, optional=True)),
     )
 
 
@@ -115,7 +143,7 @@ def _source(data: dict[str, Any], folder: Path) -> DataFile:
 
 def _settings(stored: dict[str, Any]) -> Settings:
     """A setting that an earlier version did not have keeps its default."""
-    stored = {**asdict(Settings()), **stored}
+    stored = {**json.loads(json.dumps(asdict(Settings()))), **stored}
     return Settings(
         margin=_field(stored, "margin", str),
         crowd=_field(stored, "crowd", int),
@@ -126,6 +154,10 @@ def _settings(stored: dict[str, Any]) -> Settings:
         protect=_names(_field(stored, "protect", list), "protect"),
         allow_infrequent=_field(stored, "allow_infrequent", bool),
         max_itemsets=_field(stored, "max_itemsets", int),
+        columns=_names(_field(stored, "columns", list), "columns"),
+        also_key=_names(_field(stored, "also_key", list), "also_key"),
+        pseudonyms=_names(_field(stored, "pseudonyms", list), "pseudonyms"),
+        fresh_pseudonyms=_field(stored, "fresh_pseudonyms", bool),
     )
 
 
@@ -157,6 +189,41 @@ def _run(result: Any, plan: Plan) -> Run:
     )
     algorithm, options = _field(result, "algorithm", str), _field(result, "options", dict)
     return Run(plan, algorithm, options, _field(result, "is_release", bool), saved=saved)
+
+
+def _ledger(stored: dict[str, Any] | None) -> Ledger:
+    if stored is None:
+        return Ledger()
+    if not re.fullmatch("[0-9a-f]{64}", _field(stored, "key", str)):
+        raise InputError("the key of its pseudonyms cannot be read.")
+    pairs = [_names(pair, "renamed") for pair in _field(stored, "renamed", list)]
+    deliveries = tuple(map(_delivery, _field(stored, "deliveries", list)))
+    return Ledger(stored["key"], deliveries, tuple((pair[0], pair[-1]) for pair in pairs if pair))
+
+
+def _delivery(stored: Any) -> Delivery:
+    values: dict[str, Any] = {}
+    for field in fields(Delivery):
+        if field.type in (str, int, bool):
+            values[field.name] = _field(stored, field.name, field.type)
+        elif field.type == Items:
+            _names(_field(stored, field.name, list), field.name)
+            values[field.name] = tuple(stored[field.name])
+    trail = _field(stored, "trail", dict)
+    try:
+        crowds = tuple(
+            Crowd(_level(*secret), tuple(_level(*one) for one in companions))
+            for secret, companions in _field(stored, "crowds", list)
+        )
+    except (TypeError, ValueError):
+        raise InputError("a delivery's decoys cannot be read.") from None
+    return Delivery(**values, crowds=crowds, trail={name: _field(trail, name, str) for name in trail})
+
+
+def _level(items: Any, share: Any) -> Level:
+    if not items or not 0 <= share <= 1:
+        raise ValueError
+    return Level(_names(items, "crowds"), share)
 
 
 def _itemsets(document: dict[str, Any], name: str) -> tuple[Items, ...]:

@@ -61,23 +61,7 @@ def test_exclusions_never_hide_a_secret_in_the_sanitized_file(desk):
 def test_new_blanks(desk):
     dataset = desk.load("a,b\np,q\np,\ns,q\n", layout="table")
     deletions = desk.deleting(dataset, (0, "a=p"), (1, "a=p"), (0, "b=q"))
-    assert files.traces(dataset, deletions, files.resolve_itemsets(dataset, ["a=p"])).new_blanks == (
-        ("a", 2),
-    )
-
-
-def test_recounts_under_other_columns(desk):
-    dataset = desk.load(
-        "order,member,sku,description,price\n"
-        "1,ann,A,Mug,2\n1,ann,B,Bowl,3\n1,ann,C,Bowl,3\n2,ann,B,Bowl,3\n"
-        "3,bob,A,Mug,2\n3,bob,B,Bowl,3\n4,bob,B,Bowl,3\n"
-    )
-    deletions, secrets = desk.deleting(dataset, (0, "B"), (2, "B")), files.resolve_itemsets(dataset, ["A B"])
-    assert files.traces(dataset, deletions, secrets) == files.Giveaways()
-    assert files.traces(dataset, deletions, secrets, "member,description").recounts == (
-        files.Recount(0, "member", "key", 2, 2),
-        files.Recount(0, "description", "item", 1, 4),
-    )
+    assert files.new_blanks(dataset, deletions) == (("a", 2),)
 
 
 @pytest.mark.parametrize(

@@ -116,13 +116,9 @@ def test_rows_left_out_and_items_deleted_pair_in_order(desk):
     assert desk.baskets(after) == desk.baskets(dataset.transactions.edited(edits))
 
 
-def test_units_and_recounts_are_without_the_rows(desk):
+def test_units_are_without_the_rows(desk):
     dataset = desk.load("order,member,item,qty\n1,ann,a,2\n1,ann,b,3\n2,bob,a,4\n3,cy,b,1\n")
     assert dataset.units_lost(leaving_out(0)).tolist() == [2, 3]
-    secrets = files.resolve_itemsets(dataset, ["a b"])
-    assert files.traces(dataset, leaving_out(0), secrets, "member").recounts == (
-        files.Recount(0, "member", "key", 0, 2),
-    )
 
 
 def test_the_default_edit(desk):

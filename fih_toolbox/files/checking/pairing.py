@@ -15,6 +15,7 @@ from fih_toolbox.files.checking.second_count import second_counts
 from fih_toolbox.files.checking.subsequence import places_in_order
 from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.export.running_numbers import running_order
+from fih_toolbox.files.groupings.columns import grouping_columns, regrouped_count
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, part, spans, step
 from fih_toolbox.files.layouts.numbering import transaction_numbers
@@ -54,6 +55,7 @@ def load_pair(
     progress: Progress = SILENT,
     *,
     watched: Sequence[int] | Array = (),
+    also_key: Sequence[str] = (),
     check: Callable[[Found], object] = lambda _: None,
 ) -> tuple[Transactions, Transactions]:
     """The original and the sanitized transactions, with the same names and row for row.
@@ -65,6 +67,7 @@ def load_pair(
         sanitized_source: A path, or whatever else `load` takes.
         progress: Is told how far the work is.
         watched: The items that the second, blunter counts look for.
+        also_key: Columns of the sanitized data to count by, besides those that look like a member's number.
         check: Is given each count of the sanitized data, the reader's own first.
     """
     report, watched = step(progress, f"Reading {title(sanitized_source)}"), np.asarray(watched, np.int64)
@@ -75,6 +78,8 @@ def load_pair(
         check(count)
     for count in on_other_sheets(original, other, own, watched) if len(watched) else ():
         check(count)
+    for column in grouping_columns(other, range(len(other.columns)), also_key):
+        check(regrouped_count(original, other, column, watched))
     marks = Marks.of(other)
     del other
     report(0.9)
@@ -119,7 +124,9 @@ def _places_by_key(original: Dataset, other: Marks) -> Array | None:
     if other.keys is None or not original.reading.runs.keys:
         return None
     count, pool = len(original), TextPool()
-    for keys in _counting(count) if _is_numbered(original, other) else _keys(original):
+    for keys in (
+        _counting(count, _first_number(other.keys)) if _is_numbered(original, other) else _keys(original)
+    ):
         pool.add(keys)
     are_distinct = len(pool) == count
     places = np.concatenate([np.empty(0, np.int32), *map(pool.add, other.keys)])
@@ -225,9 +232,17 @@ def _keys(dataset: Dataset) -> Iterator[pa.Array]:
         yield pc.binary_join_element_wise(*parts, arrow.scalar("\0"))
 
 
-def _counting(count: int) -> Iterator[pa.Array]:
+def _first_number(keys: list[pa.Array]) -> int:
+    """A project's later deliveries go on from the numbers of the last."""
+    try:
+        return max(1, min((pc.min(part.cast(pa.int32())).as_py() for part in keys if len(part)), default=1))
+    except pa.ArrowInvalid:
+        return 1
+
+
+def _counting(count: int, first: int) -> Iterator[pa.Array]:
     for start in range(0, count, BLOCK_CELLS):
-        yield arrow.from_numpy(np.arange(start, min(start + BLOCK_CELLS, count)) + 1).cast(arrow.TEXT)
+        yield arrow.from_numpy(np.arange(start, min(start + BLOCK_CELLS, count)) + first).cast(arrow.TEXT)
 
 
 def _lines(dataset: Dataset) -> Array:

@@ -11,7 +11,9 @@ _ROLES = {
     rf"|session|visit|bon|beleg|rechnung|bestellung|commande|facture|pedido|factura){_ID}"
     r"|id(transaction|order|basket)",
     "person": rf"(member|customer|client|user|shopper|household|card|kunde|kunden|patient){_ID}"
-    r"|(customer)?email",
+    rf"|loyalty(card)?{_ID}|(customer)?email",
+    "place": r"(store|shop|branch|outlet|site|till|register|terminal|cashier|location|city|town|region|state"
+    rf"|country|channel|filiale|kasse|magasin|tienda)({_ID}|name)",
     "row": r"|id|no|nr|index|row|rowid|rownames|key|unnamed0",
     "day": r"(invoice|order|transaction|purchase)?(date|day|datum)(time)?|timestamp",
     "item": r"(items?|products?|articles?|artikel|produkt|produit|producto|(lineitem)?sku|goods)"

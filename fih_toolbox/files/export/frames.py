@@ -97,6 +97,10 @@ def _shift(frame: Any, grid: Grid, edits: GridEdits) -> None:
 
 def _rewritten(column: Any, grid: Grid, rewrite: Rewrite) -> Any:
     pandas = sys.modules["pandas"]
+    if rewrite.is_whole:
+        cells = np.full(len(column), None, object)
+        cells[rewrite.records] = rewrite.texts.to_pylist()
+        return pandas.Series(cells, column.index)
     if isinstance(column.dtype, pandas.SparseDtype):
         return _rewritten(column.sparse.to_dense(), grid, rewrite).astype(column.dtype)
     kinds, texts = arrow.encode(rewrite.texts)

@@ -1,16 +1,17 @@
 """From edits of transactions to edits of cells: what leaves, and what must be made true again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.dataset import Dataset, StandIns
 from fih_toolbox.files.export.lines import Lines
 from fih_toolbox.files.export.running_numbers import renumbered
 from fih_toolbox.files.export.totals import Total, find_totals, handed_on, recomputed
 from fih_toolbox.files.export.uncounted import Prose, withheld_records
+from fih_toolbox.files.groupings.pseudonyms import pseudonyms
 from fih_toolbox.files.layouts.baskets import BasketRuns
 from fih_toolbox.files.layouts.layout import Removal
 from fih_toolbox.files.layouts.long import LongRuns
@@ -39,6 +40,7 @@ def plan_columns(dataset: Dataset, columns: Columns = None) -> tuple[tuple[str, 
 class ExportPlan:
     dataset: Dataset
     columns: Columns = None
+    stand_ins: StandIns = field(default_factory=StandIns)
 
     def __post_init__(self) -> None:
         self._runs = self.dataset.reading.runs
@@ -94,7 +96,7 @@ class ExportPlan:
         elif self.leaving != tuple(range(len(runs.columns))):
             cells = replace(cells, columns=self.leaving)
         if NUMBERS in self.leaving:
-            numbers = record_numbers(dataset, cells.dropped)
+            numbers = record_numbers(dataset, cells.dropped, self.stand_ins.numbers)
             cells = replace(cells, numbers=numbers, numbers_heading=runs.heading(NUMBERS))
             self.notes.append(
                 f"The key became the transaction's number, in the column {cells.numbers_heading!r}."
@@ -110,12 +112,22 @@ class ExportPlan:
         dropped = (
             ascending(np.append(cells.dropped, withheld.records)) if len(withheld.records) else cells.dropped
         )
-        return replace(cells, rewrites=(*cells.rewrites, *mended), dropped=dropped)
+        rewrites = [one for one in (*cells.rewrites, *mended) if one.column not in self.stand_ins.pseudonyms]
+        return replace(cells, rewrites=(*rewrites, *self._pseudonyms()), dropped=dropped)
+
+    def _pseudonyms(self) -> list[Rewrite]:
+        columns = [column for column in self.stand_ins.pseudonyms if column in self.leaving]
+        if columns:
+            names = listed(map(self._runs.heading, columns))
+            self.notes.append(f"These columns have pseudonyms, which is not anonymisation: {names}.")
+        return [pseudonyms(self.dataset, column, self.stand_ins.key) for column in columns]
 
     def _mended(self, removal: Removal, cells: GridEdits, whole_runs_go: bool) -> Iterator[Rewrite]:
         keys = self._runs.roles.keys if isinstance(self._runs, LongRuns) else ()
         columns = [
-            k for k in self._side_columns if k not in self._withheld and (whole_runs_go or k not in keys)
+            k
+            for k in self._side_columns
+            if k not in (*self._withheld, *self.stand_ins.pseudonyms) and (whole_runs_go or k not in keys)
         ]
         if not columns:
             return

@@ -95,6 +95,8 @@ def _orders(source: TableSource, edits: GridEdits, blanks: dict[int, pa.Scalar])
 
 
 def _rewritten(values: pa.Array, rewrite: Rewrite, blank: pa.Scalar | None) -> pa.Array:
+    if rewrite.is_whole:
+        values = pa.nulls(len(values), arrow.TEXT)
     is_blank = pc.equal(rewrite.texts, arrow.scalar(""))
     new = pc.if_else(is_blank, pa.nulls(1, arrow.TEXT)[0], rewrite.texts)
     new = new.cast(values.type) if new.null_count < len(new) else pa.nulls(len(new), values.type)

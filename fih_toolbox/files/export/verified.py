@@ -10,7 +10,7 @@ import numpy as np
 from fih_toolbox.files.checking.loose_names import namesakes
 from fih_toolbox.files.checking.rereading import in_terms_of
 from fih_toolbox.files.checking.second_count import second_counts
-from fih_toolbox.files.dataset import Dataset, Export, Found
+from fih_toolbox.files.dataset import Dataset, Export, Found, StandIns
 from fih_toolbox.files.export.frames import rebuilt
 from fih_toolbox.files.export.planning import Columns, ExportPlan
 from fih_toolbox.files.export.writing import (
@@ -20,6 +20,7 @@ from fih_toolbox.files.export.writing import (
     write,
     write_grid,
 )
+from fih_toolbox.files.groupings.columns import regrouped_count
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, expanded
 from fih_toolbox.files.io.blocks import step
@@ -39,6 +40,7 @@ from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 _NO_LIMIT_MB = 1 << 40
+_AS_THEY_ARE = StandIns()
 
 
 def check_format(dataset: Dataset, path: PathLike, columns: Columns = None) -> None:
@@ -57,8 +59,11 @@ def write_export(
     *,
     watched: Sequence[int] | Array = (),
     columns: Columns = None,
+    grouped_by: Sequence[int] = (),
+    stand_ins: StandIns = _AS_THEY_ARE,
     force: bool = False,
     inputs: Inputs = (),
+    proved: Callable[[Export], None] = lambda _: None,
     progress: Progress = SILENT,
 ) -> Export:
     """Write the data with the edits, in its own shape.
@@ -70,12 +75,15 @@ def write_export(
         check: Is given each count of the written file, and stops the export by raising.
         watched: The items that the second, blunter counts look for.
         columns: The columns to send, `"all"`, or None for the layout's default.
+        grouped_by: The data's columns under which the file is counted too, if they leave.
+        stand_ins: The pseudonyms, and the transactions' numbers.
         force: Whether to replace a file that is not an input.
         inputs: Further files that must never be replaced.
+        proved: Hears of the file once it has passed, before it gets its name.
         progress: Is told how far the work is.
     """
     target, watched = expanded(path), np.asarray(watched, np.int64)
-    form, plan = choose_format(dataset, target), ExportPlan(dataset, columns)
+    form, plan = choose_format(dataset, target), ExportPlan(dataset, columns, stand_ins)
     with atomic_output(path, force, (dataset.path, *inputs)) as temporary:
         writing, checking = (step(progress, f"{doing} {target.name}") for doing in ("Writing", "Checking"))
         writing(0)
@@ -92,19 +100,26 @@ def write_export(
         check(Found(found.rows, found.filled))
         for count in second_counts(dataset, back, watched):
             check(count)
+        for column in (column for column in grouped_by if column in plan.leaving):
+            check(regrouped_count(dataset, back, plan.leaving.index(column), watched))
         del back
         if not _are_equal(found.rows, _expected(dataset, edits, plan.leaving, order)):
             raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")
-    notes = [
-        f"{quoted(other)} was counted as another item than {quoted(name)}. If they are one, spell them alike."
-        for name, other in namesakes(dataset, watched)
-    ]
-    return Export(target, sha256, plan.sent, plan.left_behind, (*plan.notes, *notes))
+        notes = [
+            f"{quoted(other)} was counted as another item than {quoted(name)}. "
+            "If they are one, spell them alike."
+            for name, other in namesakes(dataset, watched)
+        ]
+        export = Export(target, sha256, plan.sent, plan.left_behind, (*plan.notes, *notes))
+        proved(export)
+    return export
 
 
-def sanitized(dataset: Dataset, edits: Edits, columns: Columns = None) -> Any:
+def sanitized(
+    dataset: Dataset, edits: Edits, columns: Columns = None, stand_ins: StandIns = _AS_THEY_ARE
+) -> Any:
     """The data with the edits: lists or a DataFrame as they came in, or lists of names for a file."""
-    plan = ExportPlan(dataset, columns)
+    plan = ExportPlan(dataset, columns, stand_ins)
     if dataset.path is None:
         return rebuilt(dataset, plan.cell_edits(edits))
     rows = _expected(dataset, edits, plan.leaving, np.delete(np.arange(len(dataset)), edits.left_out))

@@ -111,3 +111,11 @@ def _damage_explained(name: str) -> Iterator[None]:
         raise InputError(f"{name} is truncated: the archive ends before its data does.") from None
     except (OSError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{name} is a damaged archive ({error}).") from None
+
+
+def shared_name(path: Path) -> str:
+    """A name for the export of this file, in a format that can be written."""
+    inner = path if inner_suffix(path) == path.suffix.lower() else path.with_suffix("")
+    if inner.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods"):
+        return f"{inner.stem}-shared.xlsx"
+    return f"{inner.stem}-shared{path.name[len(inner.stem) :]}"

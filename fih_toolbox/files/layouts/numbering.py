@@ -30,17 +30,19 @@ def transaction_numbers(dataset: Dataset) -> Array:
     return (order & np.uint64((1 << int(bits)) - 1)).astype(np.int32)
 
 
-def record_numbers(dataset: Dataset, dropped: Array) -> Array:
-    """Each record's transaction's number, or 0. A transaction that loses every line leaves no gap."""
+def record_numbers(dataset: Dataset, dropped: Array, given: Array | None = None) -> Array:
+    """Each record's transaction's number, or 0. Unless the numbers are `given`, they have no gaps."""
     runs = dataset.reading.runs
     assert isinstance(runs, LongRuns)
-    own, numbers = dataset.reading.runs_at(np.arange(len(dataset))), transaction_numbers(dataset)
+    own, of_run = dataset.reading.runs_at(np.arange(len(dataset))), np.zeros(len(runs.entries), np.int32)
     stays = np.ones(len(runs.source.grid), bool)
     stays[dropped] = False
-    is_used = np.zeros(len(numbers) + 1, bool)
-    is_used[numbers] = np.logical_or.reduceat(stays[runs.lines], runs.entries.offsets[:-1])[own]
-    of_run = np.zeros(len(runs.entries), np.int32)
-    of_run[own] = np.cumsum(is_used, dtype=np.int32)[numbers]
+    if given is None:
+        numbers = transaction_numbers(dataset)
+        is_used = np.zeros(len(numbers) + 1, bool)
+        is_used[numbers] = np.logical_or.reduceat(stays[runs.lines], runs.entries.offsets[:-1])[own]
+        given = np.cumsum(is_used, dtype=np.int32)[numbers]
+    of_run[own] = given
     of_record = np.zeros(len(stays), np.int32)
     of_record[runs.lines] = np.repeat(of_run, runs.entries.lengths)
     return of_record

@@ -26,6 +26,8 @@ class Rewrite(NamedTuple):
     column: int
     records: Array  #: Ascending.
     texts: pa.Array  #: One for each record.
+    #: Whether they are all that the column has now, so that a typed one becomes a column of text.
+    is_whole: bool = False
 
     @staticmethod
     def filling(column: int, records: Array, text: str) -> "Rewrite":
@@ -34,7 +36,7 @@ class Rewrite(NamedTuple):
     def between(self, start: int, stop: int) -> "Rewrite":
         """The part for these records, which it counts from `start`."""
         part = _within(self.records, start, stop)
-        return Rewrite(self.column, self.records[part] - start, self.texts[part])
+        return self._replace(records=self.records[part] - start, texts=self.texts[part])
 
 
 @dataclass(frozen=True, eq=False)

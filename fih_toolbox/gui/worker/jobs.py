@@ -45,7 +45,9 @@ def sweep(
     """The recipient's lowest support is left out: it suits one support only."""
     given: dict[str, Any] = {"repeats": repeats, "seed": plan.settings.seed, "progress": context}
     given["on_run"] = lambda record: context.send_ahead([record])
-    settings = replace(plan.in_force, hide_below=None)
+    settings = replace(
+        plan.in_force, hide_below=None, columns=(), also_key=(), pseudonyms=(), fresh_pseudonyms=False
+    )
     if axis == "min_count":
         supports = values if ":" in values else _LISTED.split(values.strip(",; "))
         given |= {"sensitive": plan.secrets, "min_support": supports}

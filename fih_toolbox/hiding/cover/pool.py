@@ -49,7 +49,7 @@ class Pool:
             return found.take(~superset_mask(found.sets, hidden))
 
         pool = showing(vicinity.frequent)
-        pool = pool.take(_may_be_hidden(data, pool.sets, settings))
+        pool = pool.take(may_be_hidden(data, pool.sets, settings))
         predicted = predictor.predict(pool.sets, pool.counts - self._top, settings.edit == "rows")
         # Ties go by the items, since the miner's order is its own affair.
         order = np.lexsort((*pool.sets.items.reshape(-1, length).T, -predicted))
@@ -152,7 +152,7 @@ def _cut(look_alikes: Array, crowd: int) -> Array:
     return bounds[: groups + 1]
 
 
-def _may_be_hidden(data: Transactions, sets: Sets, settings: Settings) -> Array:
+def may_be_hidden(data: Transactions, sets: Sets, settings: Settings) -> Array:
     """No itemset that is to be kept is a decoy, nor is a part of one, or one that is all protected."""
     allowed = sets.sums(~np.isin(sets.items, data.ids(settings.protect))) > 0
     if settings.keep:

@@ -1,0 +1,1 @@
+"""Sending data again and again: the terms of one `shipment`, its `recording`, and a project's `run`."""

@@ -1,0 +1,28 @@
+"""Pseudonyms in place of a column's values."""
+
+import hashlib
+
+import numpy as np
+import pyarrow as pa
+
+from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.files.groupings.columns import numbered
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.sources.grid_edits import Rewrite
+
+# Fifteen digits and no leading zero: a spreadsheet keeps that many, and a column of numbers stays one.
+_LOWEST, _SPAN = np.uint64(10**14), np.uint64(9 * 10**14)
+
+
+def pseudonyms(dataset: Dataset, column: int, key: bytes) -> Rewrite:
+    """Each value becomes a keyed hash of itself, so only who has the key can test a guess. Blanks stay."""
+    runs = dataset.reading.runs
+    records = np.sort(runs.counted_records())
+    values = numbered(runs.source.grid.texts, runs.codes_in(records, column))
+    texts = values.texts.cast(pa.large_binary()).to_pylist()
+    digests = b"".join(hashlib.blake2b(text, digest_size=8, key=key).digest() for text in texts)
+    numbers = arrow.from_numpy(_LOWEST + np.frombuffer(digests, "<u8") % _SPAN).cast(arrow.TEXT)
+    is_filled = values.of_entries >= 0
+    return Rewrite(
+        column, records[is_filled], arrow.take(numbers, values.of_entries[is_filled]), is_whole=True
+    )

@@ -1,0 +1,15 @@
+"""A cover by names and shares, as a project keeps it for later deliveries. It needs no NumPy."""
+
+from typing import NamedTuple
+
+from fih_toolbox.model.settings import Items
+
+
+class Level(NamedTuple):
+    items: Items
+    share: float  #: Of the transactions, the most that may hold it.
+
+
+class Crowd(NamedTuple):
+    secret: Level
+    companions: tuple[Level, ...]  #: Its decoys, and the look-alikes that are held down with it.
