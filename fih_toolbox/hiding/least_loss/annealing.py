@@ -11,7 +11,7 @@ import numpy as np
 
 from fih_toolbox.hiding.least_loss.landscape import Landscape, Position
 from fih_toolbox.hiding.least_loss.slopes import Slopes, flip, total_slope
-from fih_toolbox.model.kernel import i64, inline_kernel, kernel, prefetch, u32, u64
+from fih_toolbox.model.kernel import i64, inline_kernel, lean_kernel, prefetch, u32, u64
 from fih_toolbox.model.sets import Array
 
 _NOISE = -np.log((np.arange(1024) + 0.5) / 1024)  # Quantiles of the exponential distribution.
@@ -43,6 +43,7 @@ class Visit(NamedTuple):
     refund: Array  #: For each item, the charges of those that hold it and that only the pivot breaks.
     whole: Array  #: The stakes that are not hit.
     own: Array  #: The stakes that only the pivot hits.
+    offers: Array  #: For each secret, what it pays and charges, and the unmet need that those are for.
 
 
 @inline_kernel
@@ -92,7 +93,7 @@ def _collect_offers(
     return forfeit
 
 
-@kernel
+@lean_kernel
 def _split_stakes(landscape: Landscape, visit: Visit, start: int, words: int, count: int, pivot: int) -> None:
     """Fill `whole` and `own` for a row with `count` deletions."""
     item_bits, places, whole, own = landscape.item_bits, landscape.word_places, visit.whole, visit.own
@@ -108,7 +109,7 @@ def _split_stakes(landscape: Landscape, visit: Visit, start: int, words: int, co
         whole[k] ^= own[k]
 
 
-@kernel
+@lean_kernel
 def _adjust_prices(needs: Array, position: Position, conditions: Conditions) -> None:
     prices = position.prices
     for secret in range(len(needs)):
@@ -120,7 +121,7 @@ def _adjust_prices(needs: Array, position: Position, conditions: Conditions) -> 
             prices[secret] = max(conditions.deletion_cost / 10, prices[secret] * np.exp(0.4 * strain))
 
 
-@kernel
+@lean_kernel
 def sweep(
     landscape: Landscape,
     position: Position,
@@ -135,8 +136,8 @@ def sweep(
     """Visit the rows `sweeps` times, with each item's damage multiplied by its `bias`. Give the work done."""
     items, item_bits, places = landscape.slot_items, landscape.item_bits, landscape.word_places
     needs, broken, prices, estimates = landscape.needs, position.broken, position.prices, position.estimates
-    gone, missing, pay, refund, whole, own = visit
-    up, down, offers = slopes.up, slopes.down, np.empty((len(needs), 3))
+    gone, missing, pay, refund, whole, own, offers = visit
+    up, down = slopes.up, slopes.down
     rng_state, work = u64(seed), 0
     for _ in range(sweeps):
         for secret in range(len(needs)):
@@ -225,7 +226,8 @@ def sweep(
 
 def new_visit(landscape: Landscape) -> Visit:
     items, words = landscape.item_bits.shape
-    bitmaps = (np.zeros(words, np.uint64) for _ in range(2))
+    gone, missing = np.zeros(items, np.bool_), np.zeros(items, np.int64)
+    whole, own = np.zeros((2, words), np.uint64)
     return Visit(
-        np.zeros(items, np.bool_), np.zeros(items, np.int64), np.zeros(items), np.zeros(items), *bitmaps
+        gone, missing, np.zeros(items), np.zeros(items), whole, own, np.empty((len(landscape.needs), 3))
     )

@@ -8,7 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.hiding.least_loss.landscape import Landscape, Position
-from fih_toolbox.model.kernel import f32, i64, inline_kernel, kernel, popcount, trailing_zeros, u32, u64
+from fih_toolbox.model.kernel import (
+    f32,
+    i64,
+    inline_kernel,
+    kernel,
+    lean_kernel,
+    popcount,
+    trailing_zeros,
+    u32,
+    u64,
+)
 from fih_toolbox.model.sets import Array
 
 _ONE = u64(1)
@@ -32,7 +42,7 @@ def _slope(shape: Array, stake: int, room: int) -> float:
     return _bell(shape[stake, 2], f32(room) * shape[stake, u32(room < 0)])
 
 
-@kernel
+@lean_kernel
 def smooth(
     landscape: Landscape, room: Array, slopes: Slopes, relative: float, absolute: float, lost_side: float
 ) -> None:
@@ -73,7 +83,7 @@ def total_slope(
     return float(total), work
 
 
-@kernel
+@lean_kernel
 def flip(
     landscape: Landscape,
     position: Position,
