@@ -4,6 +4,7 @@ from .api.compare import compare as compare
 from .api.compare import compare_borders as compare_borders
 from .api.data import info as info
 from .api.data import mine as mine
+from .api.data import rules as rules
 from .api.deliveries.run import Delivered as Delivered
 from .api.deliveries.run import run as run
 from .api.hide import Job as Job
@@ -30,6 +31,7 @@ from .hiding.algorithm import Option as Option
 from .hiding.problem import Problem as Problem
 from .hiding.registry import algorithms as algorithms
 from .hiding.solution import Solution as Solution
+from .mining.rules import Rules as Rules
 from .model.edits import Deletions as Deletions
 from .model.errors import AmbiguityError as AmbiguityError
 from .model.errors import FihError as FihError

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from fih_toolbox.api.keywords import DataLike, ItemsetsLike, ReadKeywords, as_dataset, as_itemsets
+from fih_toolbox.api.keywords import DataLike, ItemsetsLike, ReadKeywords, as_dataset, as_statements
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.borders.catalog import DEFAULT_METHOD, find_method
@@ -22,6 +22,8 @@ from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.settings import Settings
+from fih_toolbox.model.statements import only_itemsets
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
 from fih_toolbox.model.transactions import Transactions
 
@@ -201,6 +203,9 @@ def border(
     """
     threshold, method = Threshold.parse(min_support), find_method(method)
     dataset = as_dataset(data, reading, progress)
-    rows, secrets = dataset.transactions, as_itemsets(dataset, sensitive)
+    rows, secrets = (
+        dataset.transactions,
+        only_itemsets(dataset.transactions, as_statements(dataset, sensitive, Settings())),
+    )
     task = Task(rows, threshold.count(len(rows)), secrets, None, max_itemsets, progress)
     return Borders(task, method, *measure(task, method))

@@ -13,8 +13,10 @@ from fih_toolbox.api.keywords import (
     ItemsetsLike,
     PathLike,
     ReadKeywords,
+    SecretsLike,
     as_dataset,
-    as_itemsets,
+    as_settings,
+    as_statements,
     paths_among,
     refuse_columns,
     split_keywords,
@@ -23,7 +25,7 @@ from fih_toolbox.api.methods import Method, find_method, run_method
 from fih_toolbox.borders import catalog as border_catalog
 from fih_toolbox.borders.measuring import measure
 from fih_toolbox.borders.task import Task
-from fih_toolbox.evaluation.scores import TITLES
+from fih_toolbox.evaluation.scores import OF_EVERY_RUN
 from fih_toolbox.experiments.plan import read_counts, read_thresholds
 from fih_toolbox.experiments.results import COMPARED, DRAW_REPEATS, Comparison, RunRecord
 from fih_toolbox.experiments.run import RunCounter, Sweep, collect
@@ -34,18 +36,18 @@ from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.statements import Statement, only_itemsets
 from fih_toolbox.model.threshold import ThresholdLike
 from fih_toolbox.releases.catalog import RULES
 
 Thresholds = ThresholdLike | Iterable[ThresholdLike] | None
-Scenarios = PathLike | Iterable[ItemsetsLike] | None
+Scenarios = PathLike | Iterable[SecretsLike] | None
 Draws = int | str | Iterable[int | str] | None
 
 
 def compare(
     data: DataLike,
-    sensitive: ItemsetsLike | None = None,
+    sensitive: SecretsLike | None = None,
     min_support: Thresholds = None,
     algorithms: AlgorithmLike | Iterable[AlgorithmLike] | None = None,
     *,
@@ -89,7 +91,9 @@ def compare(
     refuse_columns(keywords)
     reading, hiding = split_keywords({"margin": 0, "seed": 0, "max_itemsets": MAX_ITEMSETS, **keywords})
     seed, most = hiding["seed"], hiding["max_itemsets"]
-    plan = _plan(data, reading, sensitive, min_support, scenarios, draw, repeats, seed, most, progress)
+    plan = _plan(
+        data, reading, sensitive, min_support, scenarios, draw, repeats, seed, most, progress, hiding
+    )
     if frequent is not None:
         frequent.require_all_of(plan.dataset.transactions)
     plan.mined = frequent
@@ -119,7 +123,7 @@ def compare(
                 for entrant, chosen in entrants:
                     names = {"algorithm": entrant.name, "is_release": entrant.name in RULES}
                     work = functools.partial(run_one, job, entrant, chosen)
-                    yield plan.record(names, threshold, trial, TITLES, work)
+                    yield plan.record(names, threshold, trial, OF_EVERY_RUN, work)
 
     return collect(runs(), steps, (*plan.inputs, *paths_among(hiding.get("keep"))), on_run)
 
@@ -142,7 +146,7 @@ def compare_borders(
     """As `compare`, for the `seconds` and `peak_bytes` of the border `methods`. Each does its own mining."""
     chosen = list(dict.fromkeys(map(border_catalog.find_method, _listed(methods, border_catalog.METHODS))))
     plan = _plan(
-        data, reading, sensitive, min_support, scenarios, draw, repeats, seed, max_itemsets, progress
+        data, reading, sensitive, min_support, scenarios, draw, repeats, seed, max_itemsets, progress, {}
     )
     trials = plan.trials()
     steps = RunCounter(progress, len(plan.thresholds) * len(trials) * len(chosen))
@@ -155,7 +159,12 @@ def compare_borders(
         for threshold in plan.thresholds:
             for trial in trials:
                 task = Task(
-                    plan.dataset.transactions, plan.count(threshold), trial.secrets, None, max_itemsets, steps
+                    plan.dataset.transactions,
+                    plan.count(threshold),
+                    only_itemsets(plan.dataset.transactions, trial.secrets),
+                    None,
+                    max_itemsets,
+                    steps,
                 )
                 for method in chosen:
                     work = functools.partial(run_one, task, method)
@@ -167,7 +176,7 @@ def compare_borders(
 def _plan(
     data: DataLike,
     reading: Mapping[str, Any],
-    sensitive: ItemsetsLike | None,
+    sensitive: SecretsLike | None,
     min_support: Thresholds,
     scenarios: Scenarios,
     draw: Draws,
@@ -175,6 +184,7 @@ def _plan(
     seed: int,
     max_itemsets: int,
     progress: Progress,
+    hiding: Mapping[str, Any],
 ) -> Sweep:
     if sum(given is not None for given in (sensitive, scenarios, draw)) != 1:
         raise InputError("Give the secrets in exactly one way: sensitive, scenarios or draw.")
@@ -187,17 +197,19 @@ def _plan(
         raise InputError(f"The seed must be a whole number from 0 to 2^63 - {repeats}, not {seed}.")
     dataset = as_dataset(data, reading, progress)
     by_count = {threshold.count(len(dataset.transactions)): threshold for threshold in reversed(thresholds)}
-    lists: dict[int | None, Sets] = {}
+    lists: dict[int | None, list[Statement]] = {}
+    settings = as_settings(dataset, hiding)
     if sensitive is not None:
-        lists = {None: as_itemsets(dataset, sensitive)}
+        lists = {None: as_statements(dataset, sensitive, settings)}
     elif isinstance(scenarios, str | os.PathLike):
-        lists = dict(enumerate(files.read_scenarios(dataset, scenarios), 1))
+        families = files.families_of(dataset, settings.families, settings.family_column)
+        lists = dict(enumerate(files.read_scenarios(dataset, scenarios, families), 1))
     elif scenarios is not None:
-        lists = {number: as_itemsets(dataset, one) for number, one in enumerate(scenarios, 1)}
+        lists = {number: as_statements(dataset, one, settings) for number, one in enumerate(scenarios, 1)}
     if not (lists or draws) or not all(map(len, lists.values())):
         raise InputError("There is nothing to compare on: each run needs at least one secret.")
     thresholds = [by_count[count] for count in sorted(by_count)]
-    inputs = paths_among(dataset.path, sensitive, scenarios)
+    inputs = paths_among(dataset.path, sensitive, scenarios, hiding.get("families"))
     return Sweep(
         dataset, thresholds, range(seed, seed + repeats), lists, draws, inputs, max_itemsets, progress
     )

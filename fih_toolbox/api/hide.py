@@ -4,17 +4,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
-
 from fih_toolbox import files
 from fih_toolbox.api.deliveries.shipment import Shipment
 from fih_toolbox.api.keywords import (
     DataLike,
     HideKeywords,
-    ItemsetsLike,
+    SecretsLike,
     as_dataset,
-    as_itemsets,
     as_settings,
+    as_statements,
     paths_among,
     split_keywords,
 )
@@ -24,7 +22,10 @@ from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.groupings.running import run_within
 from fih_toolbox.hiding.groupings.terms import Count, Terms
-from fih_toolbox.hiding.problem import Problem, build_problem
+from fih_toolbox.hiding.kinds.aims import aims_of
+from fih_toolbox.hiding.kinds.posing import demands_of
+from fih_toolbox.hiding.kinds.stating import Limits, problem_of
+from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.registry import AlgorithmLike, find_algorithm
 from fih_toolbox.hiding.runner import run_algorithm
 from fih_toolbox.mining.miner import mine
@@ -33,6 +34,7 @@ from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.statements import Statement
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
 from fih_toolbox.projects.history import History
 
@@ -46,6 +48,7 @@ class Job:
     inputs: tuple[Path, ...]  #: Files besides the data that an export must not replace.
     shipment: Shipment
     terms: Terms | None  #: What the columns that leave, and the earlier deliveries, call for.
+    statements: tuple[Statement, ...]  #: The secrets as they were given, before any lone * was spelled out.
 
     def price(self, progress: Progress = SILENT) -> Price:
         """The decoys that each secret needs, and the patterns that go with them, before any run."""
@@ -56,8 +59,11 @@ class Job:
     def has_work(self) -> bool:
         """Whether any secret is still to be hidden, under any grouping."""
         groupings = self.terms.groupings if self.terms else ()
-        return bool(len(self.problem.targets)) or any(
-            Count(self.problem, grouping, Edits()).failures for grouping in groupings
+        is_open = any(not standing.is_hidden for standing in self.problem.standings)
+        return (
+            is_open
+            or bool(len(self.problem.targets))
+            or any(Count(self.problem, grouping, Edits()).failures for grouping in groupings)
         )
 
     @property
@@ -85,7 +91,7 @@ class Job:
 
 def prepare(
     data: DataLike,
-    sensitive: ItemsetsLike,
+    sensitive: SecretsLike,
     min_support: ThresholdLike,
     *,
     frequent: Itemsets | None = None,
@@ -97,7 +103,7 @@ def prepare(
 
     Args:
         data: A path, lists of items, a DataFrame, or what `load` gave. The keywords of `load` apply.
-        sensitive: The secrets: a file, or itemsets of names.
+        sensitive: A file, or a list of itemsets of names and of lines such as "a -> b", "a ~ b" or "[f], *".
         min_support: A count, a percentage such as "1%", or a fraction.
         frequent: Spares the mining. It is all that `mine` gave for this data, at this threshold or lower.
         history: A project's earlier deliveries. `run` supplies it.
@@ -116,19 +122,28 @@ def prepare(
         also_key: Columns to hide under as groupings, though they do not look like a member's number.
         pseudonyms: Columns to export with pseudonyms in place of their values.
         fresh_pseudonyms: Give each delivery its own, so that deliveries cannot be joined by them.
+        min_confidence: Each secret rule ends below it, such as "60%". Lost and ghost rules are counted at it.
+        max_lift: Each link ends at or below it. By default, the median lift of the commonest items' pairs.
+        families: A file with the columns item and family, or each family's items by its name.
+        family_column: The column of a long file that names each item's family.
     """
     threshold = Threshold.parse(min_support)
     reading, hiding = split_keywords(keywords)
     dataset = as_dataset(data, reading, progress)
-    rows, secrets = dataset.transactions, as_itemsets(dataset, sensitive)
-    settings, min_count = as_settings(dataset, hiding), threshold.count(len(rows))
+    rows, settings = dataset.transactions, as_settings(dataset, hiding)
+    statements = as_statements(dataset, sensitive, settings)
+    secrets = Limits(rows, threshold, settings).secrets(statements)
+    min_count = threshold.count(len(rows))
     if frequent is None:
         frequent = mine(rows, min_count, "frequent", settings.max_itemsets, progress)
     frequent.require_all_of(rows)
-    problem = build_problem(rows, frequent.at(min_count), secrets, threshold, settings, progress)
+    problem = problem_of(rows, frequent.at(min_count), secrets, threshold, settings, progress)
+    if problem.stated_secrets:  # One that cannot be met is refused now, and not in each run.
+        demands_of(problem, aims_of(problem), rows, reads_rules=True)
     shipment = Shipment(dataset, problem, history)
     problem, terms = shipment.posed((), progress)
-    job = Job(dataset, problem, paths_among(sensitive, hiding.get("keep")), shipment, terms)
+    inputs = paths_among(sensitive, hiding.get("keep"), hiding.get("families"))
+    job = Job(dataset, problem, inputs, shipment, terms, tuple(statements))
     if not settings.allow_infrequent:
         _refuse_idle_secrets(job)
     return job
@@ -136,7 +151,7 @@ def prepare(
 
 def hide(
     data: DataLike,
-    sensitive: ItemsetsLike,
+    sensitive: SecretsLike,
     min_support: ThresholdLike,
     algorithm: AlgorithmLike = DEFAULT_ALGORITHM,
     *,
@@ -166,10 +181,17 @@ def _refuse_idle_secrets(job: Job) -> None:
     """A secret that hides nothing is more often a slip than a wish, and a slip leaves the real one open."""
     problem = job.problem
     remedy = Remedy("If that is as you meant", {"allow_infrequent": True})
-    absent = np.flatnonzero(problem.secret_supports == 0)
-    if len(absent):
-        secret = problem.data.describe(problem.secret_sets[absent[0]])
-        raise InputError(f"No transaction holds the secret {secret}.", remedy)
+    for standing in problem.standings:
+        if not standing.support:
+            secret = standing.secret.statement.describe(problem.data)
+            raise InputError(f"No transaction holds the secret {secret}.", remedy)
+    if not job.has_work and problem.stated_secrets:
+        one = problem.standings[-1]
+        raise InputError(
+            "There is nothing to hide: every secret is hidden already. "
+            f"{one.secret.statement.describe(problem.data)} is {one.fact()}, and must be {one.demand()}.",
+            remedy,
+        )
     if not job.has_work:
         raise InputError(
             f"There is nothing to hide: no secret is in {problem.hide_below:,} transactions or more "

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
 from fih_toolbox.files.options import ReadKeywords as ReadKeywords
@@ -12,7 +12,11 @@ from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.model.statements import Statement, read_confidence, read_lift, statements_of
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
+
+if TYPE_CHECKING:
+    from fih_toolbox.files.families import FamiliesLike
 
 PathLike = str | os.PathLike[str]
 #: What `load` gave, a path, lists of items, or a pandas or polars DataFrame.
@@ -21,6 +25,8 @@ DataLike = files.Dataset | PathLike | Iterable[Any]
 ItemsetsLike = PathLike | Iterable[Iterable[str | int]] | Sets
 #: Columns of the data: their names, as a list or separated by commas. Those that leave can be "all".
 Columns = str | Sequence[str] | None
+#: Those, and typed rules, links and families too.
+SecretsLike = PathLike | Iterable[Iterable[str | int] | Statement] | Sets
 
 
 class HideKeywords(ReadKeywords, total=False):
@@ -39,6 +45,10 @@ class HideKeywords(ReadKeywords, total=False):
     also_key: Columns
     pseudonyms: Columns
     fresh_pseudonyms: bool
+    min_confidence: ThresholdLike | None
+    max_lift: ThresholdLike | None
+    families: "FamiliesLike | None"
+    family_column: str | None
 
 
 _SETTINGS = [field.name for field in fields(Settings)]
@@ -80,6 +90,14 @@ def as_settings(dataset: files.Dataset, keywords: Mapping[str, Any]) -> Settings
     given["fresh_pseudonyms"] = bool(given.get("fresh_pseudonyms"))
     if given["fresh_pseudonyms"] and not given.get("pseudonyms"):
         raise InputError("No column gets pseudonyms.", Remedy("To name one", {"pseudonyms": None}))
+    if "min_confidence" in given:
+        given["min_confidence"] = str(given["min_confidence"]).strip()
+        read_confidence(given["min_confidence"])
+    if "max_lift" in given:
+        given["max_lift"] = str(given["max_lift"]).strip()
+        read_lift(given["max_lift"])
+    if "families" in given:
+        given["families"] = files.read_families(given["families"])
     return Settings(**given)
 
 
@@ -93,6 +111,14 @@ def refuse_columns(keywords: Mapping[str, Any]) -> None:
 def column_names(given: Columns) -> Items:
     names = given.split(",") if isinstance(given, str) else given or ()
     return tuple(dict.fromkeys(filter(None, (str(name).strip() for name in names))))
+
+
+def as_statements(dataset: files.Dataset, given: SecretsLike, settings: Settings) -> list[Statement]:
+    """Secrets of any kind. `Sets` are itemsets of this data's item ids."""
+    if isinstance(given, Sets):
+        return statements_of(given)
+    families = files.families_of(dataset, settings.families, settings.family_column)
+    return files.resolve_secrets(dataset, given, families)
 
 
 def as_itemsets(dataset: files.Dataset, given: ItemsetsLike) -> Sets:

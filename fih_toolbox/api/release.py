@@ -346,6 +346,11 @@ def patterns(
 
 
 def _with_true_counts(job: Job, rule: str, options: Options) -> Release:
+    if stated := job.problem.stated_secrets:
+        raise InputError(
+            f"A release of patterns cannot hide {stated[0].statement.describe(job.problem.data)}: it can "
+            "only leave out itemsets. Hide rules, links and families in the transactions instead."
+        )
     problem, tree = job.problem, Tree(job.problem.frequent.sets)
     walks = choose_victims(rule, problem, tree)
     roles = assign_roles(problem, tree, walks)

@@ -1,5 +1,6 @@
 """One algorithm's checked result: its metrics, its exposure, and its export."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -28,6 +29,7 @@ from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.statements import Kind
 
 if TYPE_CHECKING:
     from fih_toolbox.api.hide import Job
@@ -106,10 +108,24 @@ class Result(Shareable):
         bound = f" No hiding can lose fewer than {hiding.lower_bound:,}." if hiding.lower_bound else ""
         rows = len(self.edits.left_out)
         left_out = f" It leaves out {rows:,} of {counted(len(problem.data), 'row')}." if rows else ""
-        return (
-            f"{self.algorithm} ({self.status}{gap}) holds {counted(len(problem.secrets), 'secret')} below "
-            f"{self.outcome.hidden_below:,}, and {self._losses()}.{left_out}{bound}"
-        )
+        held = f"{self.algorithm} ({self.status}{gap}) holds {self._held()}"
+        return f"{held}, and {self._losses()}.{left_out}{bound}"
+
+    def _held(self) -> str:
+        """Each kind of secret, with its limit."""
+        limits = {one.secret.statement.kind: one.demand() for one in self.outcome.standings}
+        counts = Counter(one.statement.kind for one in self.job.problem.secrets)
+        below = f"below {self.outcome.hidden_below:,}"
+        if counts.keys() <= {Kind.ITEMSET}:
+            return f"{counted(counts.total(), 'secret')} {below}"
+        phrases = {
+            Kind.ITEMSET: below,
+            Kind.RULE: f"{limits.get(Kind.RULE)} confidence",
+            Kind.LINK: f"to a lift of {limits.get(Kind.LINK)}",
+        }
+        if self.job.problem.settings.margin == "0":
+            phrases[Kind.RULE] += f" or {below}"
+        return " and ".join(f"{counted(counts[kind], kind)} {phrases[kind]}" for kind in Kind if counts[kind])
 
     def findings(self, columns: Columns = None, progress: Progress = SILENT) -> list[Finding]:
         return self.exposure_with(columns, progress).findings()

@@ -1,7 +1,6 @@
 """The one interface of a hiding and a release of patterns: either is scored, explained and saved."""
 
 from abc import ABC, abstractmethod
-from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -147,7 +146,7 @@ class Shareable(ABC):
         """The metrics and the settings that they were measured under."""
         problem = self.job.problem
         return {
-            **asdict(self.metrics),
+            **self.metrics.shown(),
             "algorithm": self.algorithm,
             "status": self.status,
             "transactions": len(problem.data),

@@ -1,34 +1,37 @@
 """Score a sanitized file from any tool."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Unpack
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
 
 from fih_toolbox import files
 from fih_toolbox.api.keywords import (
     Columns,
     DataLike,
-    ItemsetsLike,
     ReadKeywords,
+    SecretsLike,
     as_dataset,
-    as_itemsets,
+    as_settings,
+    as_statements,
     column_names,
 )
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
-from fih_toolbox.hiding.problem import build_problem
+from fih_toolbox.hiding.kinds.stating import Limits, problem_of
 from fih_toolbox.hiding.secrets import Secret, judge
 from fih_toolbox.mining.change import Change
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.findings import Finding, Severity
-from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import distinct
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.settings import Items, Settings
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
 from fih_toolbox.model.transactions import Transactions
+
+if TYPE_CHECKING:
+    from fih_toolbox.files.families import FamiliesLike
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Verdict:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **asdict(self.metrics),
+            **self.metrics.shown(),
             "min_count": self.min_count,
             "items_added": self.items_added,
             "secrets": [{"items": items, "count": count} for items, count in self.supports.items()],
@@ -58,11 +61,16 @@ class Verdict:
 def verify(
     original: DataLike,
     sanitized: DataLike,
-    sensitive: ItemsetsLike,
+    sensitive: SecretsLike,
     min_support: ThresholdLike,
     *,
     hide_below: ThresholdLike | None = None,
     also_key: Columns = None,
+    min_confidence: ThresholdLike | None = None,
+    max_lift: ThresholdLike | None = None,
+    families: "FamiliesLike | None" = None,
+    family_column: str | None = None,
+    margin: int | str = "auto",
     max_itemsets: int = MAX_ITEMSETS,
     progress: Progress = SILENT,
     **reading: Unpack[ReadKeywords],
@@ -72,12 +80,14 @@ def verify(
     Args:
         original: The data before hiding.
         sanitized: The data to be shared. Every sheet of a workbook is read.
-        sensitive: The secrets: a file's path, or itemsets.
+        sensitive: The secrets: as for `prepare`.
         min_support: The threshold. The metrics are taken at the count that it gives in the original, and a
             secret must also be under its share of the transactions that are found.
         hide_below: A lower threshold, which the secrets must be under too.
         also_key: Columns of the sanitized data under which the secrets must be hidden too. One that looks
             like a member's number always is.
+        min_confidence, max_lift, families, family_column: As for `prepare`.
+        margin: With 0, as in the papers, a rule that is infrequent is hidden whatever its confidence.
         max_itemsets: The most frequent itemsets to mine.
         progress: Is told how far the work is.
         **reading: How to read the original.
@@ -88,23 +98,27 @@ def verify(
     threshold = Threshold.parse(min_support)
     lowest = threshold if hide_below is None else Threshold.parse(hide_below)
     dataset = as_dataset(original, reading, progress)
-    data, given = dataset.transactions, distinct(as_itemsets(dataset, sensitive))
+    data = dataset.transactions
     min_count, below = threshold.count(len(data)), lowest.count(len(data))
-    judged = _Judged(data, [Secret(items, below, (threshold, lowest)) for items in given])
+    limits = {"hide_below": lowest, "min_confidence": min_confidence, "max_lift": max_lift, "margin": margin}
+    stated = as_settings(dataset, {**limits, "families": families, "family_column": family_column})
+    terms = Limits(data, threshold, replace(stated, allow_infrequent=True))
+    given = terms.secrets(as_statements(dataset, sensitive, stated))
+    judged, watched = _Judged(data, given), np.array([item for one in given for item in one.items], np.int32)
     progress.report("Reading the sanitized data")
     before, after = files.load_pair(
-        dataset, sanitized, progress, watched=given.items, also_key=column_names(also_key), check=judged.add
+        dataset, sanitized, progress, watched=watched, also_key=column_names(also_key), check=judged.add
     )
     judged.refuse_if_in_doubt()
 
-    secrets = Sets.of(before.ids(data.named(items)) for items in given)
+    secrets = terms.secrets([one.statement.renumbered(data, before) for one in given])
     frequent = mine(before, min_count, max_itemsets=max_itemsets, progress=progress)
-    settings = Settings(margin="0", hide_below=str(below))
+    settings = Settings(margin="0", hide_below=str(below), min_confidence=stated.min_confidence)
     progress.report("Comparing the two files")
     change = Change.between(before.rows, after.rows)
     # New transactions have no say in the count that is frequent.
     scored_at = threshold if change.left_out else Threshold.parse(min_count)
-    outcome = Outcome(build_problem(before, frequent, secrets, scored_at, settings, progress), change)
+    outcome = Outcome(problem_of(before, frequent, secrets, scored_at, settings, progress), change)
     progress.report("Counting what was lost")
     metrics = replace(outcome.metrics(), hiding_failures=len(judged.leaks))
     return Verdict(metrics, min_count, outcome.change.added, judged.supports, tuple(judged.leaks.values()))
@@ -120,18 +134,18 @@ class _Judged:
 
     def add(self, found: files.Found) -> None:
         for standing in judge(self._secrets, found.rows, found.transactions):
-            items = standing.secret.items
-            names, shown = self._data.named(items), self._data.describe(items)
+            items, statement = standing.secret.items, standing.secret.statement
+            names, shown = statement.names(self._data), statement.describe(self._data)
             if not found.doubt and not found.is_regrouped:
                 self.supports[names] = max(standing.support, self.supports.get(names, 0))
             if standing.is_hidden:
                 continue
-            count = counted(standing.support, "basket" if found.is_regrouped else "transaction")
+            fact = standing.fact("basket" if found.is_regrouped else "transaction")
             if found.doubt:
-                self._doubt = f"{found.doubt} {shown} could be in {count}, so the file is not passed."
+                self._doubt = f"{found.doubt} {shown} could be {fact}, so the file is not passed."
             elif standing.secret not in self.leaks:
-                text = f"{shown} is in {count}{found.explain(items)}."
-                text += f" It must be in fewer than {standing.limit:,}."
+                text = f"{shown} is {fact}{found.explain(items)}."
+                text += f" It must be {standing.demand()}."
                 self.leaks[standing.secret] = Finding(Severity.LEAK, text, names)
 
     def refuse_if_in_doubt(self) -> None:

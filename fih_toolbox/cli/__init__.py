@@ -20,6 +20,7 @@ _COMMANDS = (
     "gui",
     "info",
     "mine",
+    "rules",
     "border",
     "hide",
     "run",

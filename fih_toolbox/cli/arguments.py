@@ -31,13 +31,41 @@ def add_support(parser: ArgumentParser, more: str = "") -> None:
 
 def add_secrets(parser: Any, required: bool = True) -> None:
     parser.add_argument(
-        "--sensitive", required=required, metavar="FILE", help="the secrets, one itemset a line"
+        "--sensitive",
+        required=required,
+        metavar="FILE",
+        help="the secrets, one a line: a, b or a -> b or a ~ b",
     )
 
 
 def add_output(parser: ArgumentParser, what: str, required: bool = True) -> None:
     parser.add_argument("-o", "--output", required=required, metavar="OUT", help=what)
     parser.add_argument("--force", action="store_true", help="replace an existing file that is not an input")
+
+
+def add_confidence(parser: ArgumentParser, meaning: str, required: bool = False) -> None:
+    parser.add_argument(
+        "--min-confidence", required=required, metavar="C", help=f"{meaning}, such as 60%% or 0.6"
+    )
+
+
+def add_families(parser: ArgumentParser) -> None:
+    parser.add_argument("--families", metavar="FILE", help="product families, in the columns item and family")
+    parser.add_argument("--family-column", metavar="COL", help="the column that names each item's family")
+
+
+def add_kinds(parser: ArgumentParser) -> None:
+    """The arguments that `kind_settings` reads."""
+    add_confidence(parser, "the confidence that each secret rule ends below")
+    lift = "the most lift that a secret link keeps (default: the median among the commonest items' pairs)"
+    parser.add_argument("--max-lift", metavar="L", help=lift)
+    add_families(parser)
+
+
+def kind_settings(arguments: Namespace) -> dict[str, Any]:
+    return {
+        name: getattr(arguments, name) for name in ("min_confidence", "max_lift", "families", "family_column")
+    }
 
 
 def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
@@ -50,6 +78,7 @@ def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
     parser.add_argument("--crowd", type=int, default=CROWD, metavar="N", help=crowd)
     edit = "delete items, or leave whole rows out (default: rows for a table, and otherwise delete)"
     parser.add_argument("--edit", choices=EDITS, help=edit)
+    add_kinds(parser)
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="settles random ties (default 0)")
     parser.add_argument(
         "--time-limit", type=float, metavar="S", help="seconds that a solver or search may take"

@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fih_toolbox.borders.catalog import METHODS
-from fih_toolbox.cli.arguments import add_data, add_output, add_run_settings, add_secrets, add_support
+from fih_toolbox.cli.arguments import (
+    add_data,
+    add_output,
+    add_run_settings,
+    add_secrets,
+    add_support,
+    kind_settings,
+)
 from fih_toolbox.cli.output import complain, say, say_json
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.experiments.results import COMPARED, DRAW_REPEATS, Comparison, Interrupted
@@ -96,6 +103,7 @@ def _compare(dataset: "Dataset", arguments: Namespace) -> Comparison:
         algorithms=chosen,
         margin=arguments.margin,
         crowd=arguments.crowd,
+        **kind_settings(arguments),
         edit=arguments.edit,
         hide_below=arguments.hide_below,
         witness=arguments.witness,

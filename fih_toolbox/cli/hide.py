@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> None:
     from fih_toolbox.projects.history import History
 
     threshold, progress = Threshold.parse(arguments.min_support), arguments.progress
-    inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep)
+    inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep, arguments.families)
     check_output(arguments.output, force=arguments.force, inputs=inputs)
     check_report(arguments, (*inputs, *paths_among(arguments.project)))
     ledger = stored_ledger(arguments.project, arguments.output, inputs) if arguments.project else None

@@ -2,10 +2,9 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fih_toolbox.cli.arguments import add_data, add_output, add_support
+from fih_toolbox.cli.arguments import add_data, add_families, add_output, add_support
 from fih_toolbox.cli.output import clear_progress, say
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.model.defaults import KINDS
@@ -23,19 +22,30 @@ def configure(parser: ArgumentParser) -> None:
     add_data(parser)
     add_support(parser)
     parser.add_argument("--kind", choices=KINDS, default="frequent")
+    add_families(parser)
     add_output(parser, "write them as .json, .csv or, under any other name, SPMF text", required=False)
 
 
 def run(arguments: Namespace) -> None:
-    from fih_toolbox.api.data import mine
+    from fih_toolbox.api.data import at_family_level, mine
+    from fih_toolbox.api.keywords import paths_among
     from fih_toolbox.files.listings.itemsets import check_listing_output, json_chunks, write_listing
 
-    threshold, inputs = Threshold.parse(arguments.min_support), [Path(arguments.data)]
+    threshold, inputs = (
+        Threshold.parse(arguments.min_support),
+        paths_among(arguments.data, arguments.families),
+    )
     if arguments.output:
         check_listing_output(arguments.output, force=arguments.force, inputs=inputs)
     dataset = load_data(arguments.data, arguments)
     found = mine(
-        dataset, threshold, arguments.kind, max_itemsets=arguments.max_itemsets, progress=arguments.progress
+        dataset,
+        threshold,
+        arguments.kind,
+        families=arguments.families,
+        family_column=arguments.family_column,
+        max_itemsets=arguments.max_itemsets,
+        progress=arguments.progress,
     )
     if arguments.output or arguments.json:
         arguments.progress.report("Sorting the itemsets")
@@ -53,7 +63,7 @@ def run(arguments: Namespace) -> None:
     if arguments.output:
         say(f"Wrote {arguments.output}.")
     elif len(found):
-        _show(found, dataset.transactions)
+        _show(found, at_family_level(dataset, arguments.families, arguments.family_column))
 
 
 def _show(found: "Itemsets", data: "Transactions") -> None:

@@ -8,7 +8,6 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from fih_toolbox.evaluation.scores import TITLES, Metrics, show_metric
@@ -88,5 +87,5 @@ def say_table(rows: Iterable[Sequence[str]], left: int = 1) -> None:
 
 def say_metrics(metrics: Metrics, skip: Sequence[str] = ()) -> None:
     say_table(
-        (TITLES[key], show_metric(key, value)) for key, value in asdict(metrics).items() if key not in skip
+        (TITLES[key], show_metric(key, value)) for key, value in metrics.shown().items() if key not in skip
     )

@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> None:
     from fih_toolbox.files.listings.itemsets import check_listing_output
 
     threshold = Threshold.parse(arguments.min_support)
-    inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep)
+    inputs = paths_among(arguments.data, arguments.sensitive, arguments.keep, arguments.families)
     check_listing_output(arguments.output, arguments.force, inputs)
     check_report(arguments, inputs)
     dataset = load_data(arguments.data, arguments)

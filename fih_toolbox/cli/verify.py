@@ -2,7 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
-from fih_toolbox.cli.arguments import add_also_key, add_data, add_hide_below, add_secrets, add_support
+from fih_toolbox.cli.arguments import (
+    add_also_key,
+    add_data,
+    add_hide_below,
+    add_kinds,
+    add_secrets,
+    add_support,
+    kind_settings,
+)
 from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.model.phrases import counted
@@ -15,6 +23,9 @@ def configure(parser: ArgumentParser) -> None:
     add_support(parser)
     add_hide_below(parser)
     add_also_key(parser)
+    add_kinds(parser)
+    papers = "0 passes a rule that is merely infrequent, as the papers do (default auto)"
+    parser.add_argument("--margin", default="auto", metavar="M", help=papers)
 
 
 def run(arguments: Namespace) -> int:
@@ -30,6 +41,8 @@ def run(arguments: Namespace) -> int:
         also_key=arguments.also_key,
         max_itemsets=arguments.max_itemsets,
         progress=arguments.progress,
+        margin=arguments.margin,
+        **kind_settings(arguments),
     )
     if arguments.json:
         say_json(verdict.to_json())

@@ -6,6 +6,7 @@ import numpy as np
 
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.recipient import Lineup
+from fih_toolbox.evaluation.relations import relation_exposures
 from fih_toolbox.evaluation.verdicts import (
     COVERED,
     MOST_COUNTED,
@@ -17,6 +18,7 @@ from fih_toolbox.evaluation.verdicts import (
 )
 from fih_toolbox.hiding.cover.plan import FEWEST_TRANSACTIONS
 from fih_toolbox.hiding.cover.vicinity import Vicinity, vicinity_of
+from fih_toolbox.hiding.kinds.families import family_level
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.trace_rows import FREQUENT
@@ -35,6 +37,23 @@ Assessed = tuple[Assessment, tuple[Suspect, ...]]
 def measure_exposure(outcome: Outcome, rows_leave: bool, progress: Progress = SILENT) -> Exposure:
     """What the rows show, whatever file they are written to. Unless `rows_leave`, only counts are seen."""
     progress.report("Putting the result to a recipient's tests")
+    problem = outcome.problem
+    if not problem.stated_secrets:
+        return _of_itemsets(outcome, rows_leave, progress)
+    exposure = Exposure(outcome.hidden_below, (), int(np.count_nonzero(_is_short(outcome))))
+    if len(problem.secret_sets):
+        exposure = _of_itemsets(outcome, rows_leave, progress)
+    found = dict(enumerate(exposure.secrets)) | relation_exposures(outcome)
+    if level := family_level(problem):
+        pooled = _of_itemsets(Outcome(level.problem, level.change(outcome.change)), rows_leave, progress)
+        for secret, one in zip(level.secrets, pooled.secrets, strict=True):
+            names, label = secret.statement.names(problem.data), secret.statement.describe(problem.data)
+            found[problem.secrets.index(secret)] = replace(one, items=names, label=label)
+        exposure = replace(exposure, guesses=exposure.guesses or pooled.guesses)
+    return replace(exposure, secrets=tuple(found[k] for k in range(len(problem.secrets))))
+
+
+def _of_itemsets(outcome: Outcome, rows_leave: bool, progress: Progress) -> Exposure:
     problem, data, after = outcome.problem, outcome.problem.data, outcome.secret_supports
     vicinity = _vicinity_after(outcome, progress)
     lineup = _line_up(outcome, vicinity) if vicinity else None

@@ -1,5 +1,6 @@
 """The one measure of every algorithm's output."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -7,10 +8,14 @@ import numpy as np
 
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.effect import Effect
+from fih_toolbox.hiding.secrets import secret_rules
 from fih_toolbox.mining.miner import mine
+from fih_toolbox.mining.pooling import pattern_supports
+from fih_toolbox.mining.rules import SimpleRules
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.statements import Pattern, read_confidence
 from fih_toolbox.model.transactions import Transactions
 
 
@@ -43,9 +48,35 @@ class Outcome(Effect):
             return 0
         return int(np.count_nonzero(SetIndex(self.problem.frequent.sets).find(self.frequent_after.sets) < 0))
 
+    def supports_of_frequent(self) -> Array:
+        """What the recipient finds for each itemset that was frequent."""
+        return self.change.supports_after(self.problem.frequent.sets, self.problem.frequent.counts)
+
+    def pattern_supports(self, patterns: Sequence[Pattern]) -> Array:
+        return pattern_supports(self.data_after.rows, patterns)
+
+    @cached_property
+    def lost_and_ghost_rules(self) -> tuple[int, int] | tuple[None, None]:
+        """Of those with one item on the right, if a confidence is given."""
+        problem, frequent = self.problem, self.problem.frequent
+        if not problem.settings.min_confidence:
+            return None, None
+        confidence, rules = read_confidence(problem.settings.min_confidence), SimpleRules(frequent)
+        before = rules.holding(frequent.counts, problem.min_count, confidence)
+        after = rules.holding(self.supports_of_frequent(), self.min_count, confidence)
+        ghosts = np.count_nonzero(after & ~before)
+        if self.may_have_ghosts:
+            now = self.frequent_after
+            holding = SimpleRules(now).holding(now.counts, self.min_count, confidence)
+            ghosts = np.count_nonzero(holding) - np.count_nonzero(after & before)
+        is_lost = before & ~after & problem.is_ideal[rules.whole]
+        is_lost[secret_rules(problem.stated_secrets, frequent.sets, rules.index)] = False
+        return int(np.count_nonzero(is_lost)), int(ghosts)
+
     def metrics(self, seconds: float = 0.0) -> Metrics:
         problem, lost = self.problem, self.is_lost
         before = int(problem.ideal.counts.sum())
+        lost_rules, ghost_rules = self.lost_and_ghost_rules
         return Metrics(
             hiding_failures=sum(not standing.is_hidden for standing in self.standings),
             side_effects=int(lost.sum()),
@@ -56,4 +87,6 @@ class Outcome(Effect):
             rows_changed=len(self.change.rows),
             dissimilarity=self.change.deleted / max(1, problem.data.occurrences),
             seconds=seconds,
+            lost_rules=lost_rules,
+            ghost_rules=ghost_rules,
         )

@@ -11,8 +11,9 @@ from fih_toolbox.hiding.groupings.terms import Terms
 from fih_toolbox.hiding.problem import Problem, build_problem
 from fih_toolbox.mining.counting import RowIndex, holders, supports
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.mining.pooling import pattern_holders
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array, ascending
+from fih_toolbox.model.sets import Array, Sets, ascending
 
 _DEAR_SHARE = 0.05
 
@@ -53,7 +54,8 @@ def with_columns_price(price: Price, problem: Problem, terms: Terms, progress: P
 def cover_cost(outcome: Outcome) -> int:
     """The side effects that hold a decoy, or that the edits which merely hide the secrets do not cause."""
     problem, change = outcome.problem, outcome.change
-    if not len(problem.cover.decoys) and (problem.ceilings == problem.hide_below - 1).all():
+    is_bare = not len(problem.cover.decoys) and (problem.ceilings == problem.hide_below - 1).all()
+    if problem.settings.margin == "0" or (is_bare and not problem.stated_secrets):
         return 0
     lost = problem.ideal.take(outcome.is_lost)
     rows = _rows_that_hide(outcome)
@@ -70,8 +72,14 @@ def cover_cost(outcome: Outcome) -> int:
 def _rows_that_hide(outcome: Outcome) -> Array:
     """Places among the changed rows: for each secret, just enough of those in which it was broken."""
     problem, change = outcome.problem, outcome.change
-    before, after = holders(change.before, problem.targets), holders(change.after, problem.targets)
-    needs = problem.supports - (outcome.hidden_below - 1)
+    stated = [one.statement.terms for one in problem.stated_secrets]
+    before, after = (
+        Sets.join(holders(rows, problem.targets), pattern_holders(rows, stated))
+        for rows in (change.before, change.after)
+    )
+    pairs = list(zip(problem.standings, outcome.standings, strict=True))[len(problem.secret_sets) :]
+    stated_needs = np.array([max(0, old.support - new.limit + 1) for old, new in pairs], np.int64)
+    needs = np.append(problem.supports - (outcome.hidden_below - 1), stated_needs)
     chosen = np.zeros(len(change.rows), np.bool_)
     for k, need in enumerate(needs.tolist()):
         broken = np.setdiff1d(before[k], after[k], assume_unique=True)

@@ -1,11 +1,11 @@
 """The metrics of one run, and how each is named and shown."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any
 
 
-def _metric(title: str, meaning: str, form: str = "{:,}") -> Any:
-    return field(metadata={"title": title, "meaning": meaning, "form": form})
+def _metric(title: str, meaning: str, form: str = "{:,}", default: Any = MISSING) -> Any:
+    return field(default=default, metadata={"title": title, "meaning": meaning, "form": form})
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,15 @@ class Metrics:
     rows_changed: int | None = _metric("Rows changed", "Transactions that differ")
     dissimilarity: float = _metric("Dissimilarity", "Share of all item occurrences removed", "{:.3%}")
     seconds: float = _metric("Seconds", "The algorithm's own time", "{:.2f}")
+    lost_rules: int | None = _metric("Lost rules", "Other rules that can no longer be mined", default=None)
+    ghost_rules: int | None = _metric("Ghost rules", "Rules that can be mined only afterwards", default=None)
+
+    def shown(self) -> dict[str, Any]:
+        """By key, less those that only some runs have and this one lacks."""
+        return {key: value for key, value in asdict(self).items() if value is not None or key in OF_EVERY_RUN}
 
 
+OF_EVERY_RUN = tuple(metric.name for metric in fields(Metrics) if metric.default is MISSING)
 TITLES: dict[str, str] = {metric.name: metric.metadata["title"] for metric in fields(Metrics)}
 MEANINGS: dict[str, str] = {metric.name: metric.metadata["meaning"] for metric in fields(Metrics)}
 _FORMS: dict[str, str] = {metric.name: metric.metadata["form"] for metric in fields(Metrics)}

@@ -1,6 +1,6 @@
 """What there is to say of a job and of a result. Holding these values needs neither the data nor numba."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fih_toolbox.evaluation.scores import Metrics
@@ -25,7 +25,7 @@ class Summary:
     def record(self) -> dict[str, Any]:
         """Its figures, under the keys that a run of a comparison has."""
         figures = {"status": self.status, "gap": self.gap, "lower_bound": self.lower_bound}
-        return {**asdict(self.metrics), **figures}
+        return {**self.metrics.shown(), **figures}
 
 
 class SecretPrice(NamedTuple):

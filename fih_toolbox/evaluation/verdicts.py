@@ -63,6 +63,10 @@ class SecretExposure:
     lift_peers: int | None = None
     #: The itemset that the recipient sees for it, then some of its crowd. Empty if there is none to see.
     suspects: tuple[Suspect, ...] = ()
+    kind: str = "itemset"  #: Or "rule" or "link", which may stay frequent.
+    #: A rule's confidence or a link's lift, before and afterwards.
+    strength_before: float | None = None
+    strength: float | None = None
 
     def standing_out(self, reason: str, advice: str) -> "SecretExposure":
         return replace(self, verdict=STANDS_OUT, crowd=1, reason=reason, advice=advice)
@@ -98,7 +102,7 @@ class Exposure:
             return f"Stands out: a careful recipient could pick out {which}."
         crowds = [secret.crowd for secret in self.secrets if secret.crowd]
         if not crowds:
-            return "Covered: no secret was frequent, so nothing points at one."
+            return "Covered: every secret was hidden already, so nothing points at one."
         subject = "the secret is one of" if total == 1 else "each secret is one of at least"
         return f"Covered: {subject} {min(crowds):,} look-alikes."
 

@@ -13,6 +13,7 @@ import numpy as np
 from fih_toolbox.model.errors import InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.statements import Statement, statements_of
 from fih_toolbox.model.threshold import Threshold
 
 MOST_THRESHOLDS = 1000
@@ -22,7 +23,7 @@ _DRAWN_SIZES = range(2, 6)
 class Trial(NamedTuple):
     """One list of secrets and one seed, on which every entrant runs at every threshold."""
 
-    secrets: Sets
+    secrets: list[Statement]
     seed: int
     repeat: int  #: From 1.
     scenario: int | None = None  #: Its place in a scenarios file, from 1.
@@ -83,7 +84,7 @@ def draw_trials(frequent: Itemsets, counts: Sequence[int], seeds: Sequence[int])
             f"{fewest:,} frequent itemsets of 2 to 5 items. Draw fewer, or use a lower threshold."
         )
     return [
-        Trial(Sets.of(secrets[:count]), seed, repeat)
+        Trial(statements_of(Sets.of(secrets[:count])), seed, repeat)
         for count in sorted(counts)
         for repeat, (seed, secrets) in enumerate(zip(seeds, drawn, strict=True), 1)
     ]

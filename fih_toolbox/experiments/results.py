@@ -108,7 +108,9 @@ class Comparison:
 
     def tables(self) -> list[str]:
         """A table for each threshold and scenario or number of secrets, with * on the best of each column."""
-        metrics = _OF_BORDERS if self.name_key == "method" else _SHOWN
+        metrics: tuple[str, ...] = _OF_BORDERS if self.name_key == "method" else _SHOWN
+        if any("lost_rules" in run for run in self.runs):
+            metrics = ("lost_rules", "ghost_rules", *metrics)
         blocks: dict[str, list[list[str]]] = {}
         for line in self.summary():
             heading = f"Threshold {line.min_count:,}, {_secrets_of(line.scenario, line.secret_count)}"
@@ -161,7 +163,7 @@ def _grouped(runs: Iterable[RunRecord], keys: Sequence[str]) -> dict[tuple[Any, 
 
 
 def _figures(entrants: Iterable[list[RunRecord]], metric: str, repeats: int) -> list[Figure | None]:
-    samples = [[run[metric] for run in runs if run[metric] is not None] for runs in entrants]
+    samples = [[run[metric] for run in runs if run.get(metric) is not None] for runs in entrants]
     ranked = [statistics.fmean(values) for values in samples if len(values) == repeats]
     best = min(ranked) if ranked and min(ranked) < max(ranked) else None
     return [

@@ -11,7 +11,7 @@ from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.statements import Statement
 from fih_toolbox.model.system.log import log_failure
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.model.version import VERSION
@@ -22,7 +22,7 @@ class Sweep:
     dataset: files.Dataset
     thresholds: list[Threshold]  #: Lowest first, no two with the same count.
     seeds: range
-    lists: dict[int | None, Sets]  #: The given secrets, by scenario.
+    lists: dict[int | None, list[Statement]]  #: The given secrets, by scenario.
     draws: list[int]  #: Or how many to draw.
     inputs: tuple[Path, ...]
     max_itemsets: int
@@ -80,7 +80,7 @@ class Sweep:
             **found,
             "version": VERSION,
             "error": error,
-            "secrets": [list(self.dataset.transactions.named(secret)) for secret in trial.secrets],
+            "secrets": [list(secret.names(self.dataset.transactions)) for secret in trial.secrets],
         }
 
 

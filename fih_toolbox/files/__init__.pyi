@@ -10,6 +10,9 @@ from .export.verified import check_format as check_format
 from .export.verified import sanitized as sanitized
 from .export.verified import write_baskets as write_baskets
 from .export.verified import write_export as write_export
+from .families import absent_members as absent_members
+from .families import families_of as families_of
+from .families import read_families as read_families
 from .io.atomic import atomic_output as atomic_output
 from .io.atomic import check_output as check_output
 from .io.atomic import remove_temporaries as remove_temporaries
@@ -25,7 +28,10 @@ from .options import ReadOptions as ReadOptions
 from .samples import SAMPLES as SAMPLES
 from .samples import Sample as Sample
 from .secrets import parse_itemset as parse_itemset
-from .secrets import read_scenarios as read_scenarios
 from .secrets import resolve_items as resolve_items
 from .secrets import resolve_itemsets as resolve_itemsets
 from .secrets import write_itemsets as write_itemsets
+from .statements import read_scenarios as read_scenarios
+from .statements import resolve_secrets as resolve_secrets
+from .statements import with_items_renamed as with_items_renamed
+from .statements import write_statement as write_statement

@@ -22,9 +22,9 @@ from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 _SEPARATORS = ",;\t"
-_QUOTED = r'(?<![^\s,;{])"(?:[^"]|"")*+"(?![^\s,;}])'
-_LINE = re.compile(rf"((?:{_QUOTED}|[^\r\n])*+)(?:\r\n?|\n|$)")
-_SCENARIO_PART = re.compile(rf"(?:{_QUOTED}|[^;])++")
+QUOTED = r'(?<![^\s,;{])"(?:[^"]|"")*+"(?![^\s,;}])'
+_LINE = re.compile(rf"((?:{QUOTED}|[^\r\n])*+)(?:\r\n?|\n|$)")
+_SCENARIO_PART = re.compile(rf"(?:{QUOTED}|[^;])++")
 _MOST_PARTS_OF_A_NAME, _MOST_FAULTS = 8, 10
 _VOCABULARIES: WeakKeyDictionary[Transactions, Vocabulary] = WeakKeyDictionary()
 
@@ -35,16 +35,20 @@ T = TypeVar("T")
 def resolve_itemsets(dataset: Dataset, given: PathLike | Iterable[Any]) -> Sets:
     """The distinct itemsets, in order, of a secrets file or of lists of names. A string is a typed line."""
     vocabulary = dataset.reading.vocabulary
-    if isinstance(given, str | os.PathLike):
-        placed = _lines(given)
-    elif isinstance(given, Iterable):
-        placed = [(f"Itemset {number}", one) for number, one in enumerate(given, 1)]
-    else:
-        raise InputError(f"Give a secrets file or a list of itemsets, not {given!r:.60}.")
-    found = _each(
-        placed, lambda one: _parse(vocabulary, one) if isinstance(one, str) else _named(vocabulary, one)
+    found = read_each(
+        placed(given, "Itemset"),
+        lambda one: parse_line(vocabulary, one) if isinstance(one, str) else named_items(vocabulary, one),
     )
     return Sets.of(dict.fromkeys(found))
+
+
+def placed(given: PathLike | Iterable[Any], noun: str) -> list[tuple[str, Any]]:
+    """A file's lines or a list's entries, each with its place as messages name it."""
+    if isinstance(given, str | os.PathLike):
+        return _lines(given)
+    if not isinstance(given, Iterable):
+        raise InputError(f"Give a secrets file or a list of itemsets, not {given!r:.60}.")
+    return [(f"{noun} {number}", one) for number, one in enumerate(given, 1)]
 
 
 def resolve_items(dataset: Dataset, names: Iterable[Any]) -> Array:
@@ -59,23 +63,22 @@ def parse_itemset(transactions: Transactions, text: str) -> tuple[int, ...]:
     if transactions not in _VOCABULARIES:
         descriptions = [(text, item) for item, text in enumerate(transactions.descriptions or ())]
         _VOCABULARIES[transactions] = Vocabulary(transactions.names, descriptions)
-    return tuple(sorted(_parse(_VOCABULARIES[transactions], text)))
+    return tuple(sorted(parse_line(_VOCABULARIES[transactions], text)))
 
 
-def read_scenarios(dataset: Dataset, path: PathLike) -> list[Sets]:
-    """A run a line, with its itemsets separated by semicolons."""
-
-    def scenario(line: str) -> Sets:
-        parts = [part for part in _SCENARIO_PART.findall(line) if not _is_blank(part)]
-        return Sets.of(dict.fromkeys(_parse(dataset.reading.vocabulary, part) for part in parts))
-
-    return _each(_lines(path), scenario)
+def scenario_parts(line: str) -> list[str]:
+    return [part for part in _SCENARIO_PART.findall(line) if not _is_blank(part)]
 
 
 def write_itemsets(
-    path: PathLike, transactions: Transactions, sets: Sets, force: bool = False, inputs: Inputs = ()
+    path: PathLike,
+    transactions: Transactions,
+    sets: Sets,
+    force: bool = False,
+    inputs: Inputs = (),
+    more: Iterable[str] = (),
 ) -> None:
-    """Write a secrets file that reads back as these sets."""
+    """Write a secrets file that reads back as these sets. `more` is lines that follow them as they are."""
     lines = []
     for items in sets:
         names = transactions.named(items)
@@ -90,7 +93,7 @@ def write_itemsets(
             else ",".join('"' + name.replace('"', '""') + '"' for name in names)
         )
     with atomic_output(path, force, inputs) as temporary, packed(temporary) as file:
-        file.write("".join(line + "\n" for line in lines).encode())
+        file.write("".join(line + "\n" for line in (*lines, *more)).encode())
 
 
 def _lines(path: PathLike) -> list[tuple[str, str]]:
@@ -109,10 +112,10 @@ def _is_blank(line: str) -> bool:
     return bool(re.fullmatch(r'[,;\s]*+(""([,;\s]++|$))*+', tidy(line)))
 
 
-def _each(placed: list[tuple[str, Any]], read: Callable[[Any], T]) -> list[T]:
+def read_each(entries: list[tuple[str, Any]], read: Callable[[Any], T]) -> list[T]:
     """Read every entry. Several slips are told at once, so that a long file takes few rounds to mend."""
     found, faults = list[T](), list[str]()
-    for place, entry in placed:
+    for place, entry in entries:
         try:
             found.append(read(entry))
         except InputError as error:
@@ -125,7 +128,7 @@ def _each(placed: list[tuple[str, Any]], read: Callable[[Any], T]) -> list[T]:
     return found
 
 
-def _named(vocabulary: Vocabulary, names: Any) -> Itemset:
+def named_items(vocabulary: Vocabulary, names: Any) -> Itemset:
     if not isinstance(names, Iterable):
         raise InputError(f"An itemset is a list of names, not {names!r:.60}.")
     items = frozenset(vocabulary.find(spell(name)) for name in names)
@@ -134,9 +137,9 @@ def _named(vocabulary: Vocabulary, names: Any) -> Itemset:
     return items
 
 
-def _parse(vocabulary: Vocabulary, line: str) -> Itemset:
-    line = tidy(line)
-    bare = re.sub(_QUOTED, "q", line)
+def itemset_readings(vocabulary: Vocabulary, line: str) -> dict[Itemset, list[str]]:
+    """Each itemset that a tidy line could mean, with the names that it is read from."""
+    bare = re.sub(QUOTED, "q", line)
     marks = [mark for mark in _SEPARATORS if mark in bare]
     readings: dict[Itemset, list[str]] = {}
     is_item = bare == line and bool(vocabulary.matches(line))
@@ -146,9 +149,22 @@ def _parse(vocabulary: Vocabulary, line: str) -> Itemset:
         names = _cells(line, mark)
         if not names or any(len(vocabulary.matches(name)) != 1 for name in names):
             continue
-        readings[_named(vocabulary, names)] = names
+        readings[named_items(vocabulary, names)] = names
         if bare == line:  # Quotes say where each name ends.
             readings |= _with_longer_name(vocabulary, names, mark)
+    if not readings and _is_in_braces(line):
+        return itemset_readings(vocabulary, tidy(line[1:-1]))
+    return readings
+
+
+def _is_in_braces(line: str) -> bool:
+    """As messages show an itemset."""
+    return line.startswith("{") and line.endswith("}") and not line.startswith("{{")
+
+
+def parse_line(vocabulary: Vocabulary, line: str) -> Itemset:
+    line = tidy(line)
+    readings = itemset_readings(vocabulary, line)
     if len(readings) == 1:
         return next(iter(readings))
     if readings:
@@ -157,9 +173,9 @@ def _parse(vocabulary: Vocabulary, line: str) -> Itemset:
             f"{quoted(line)} has two readings: {{{listed(first)}}} or {{{listed(second)}}}. "
             "Put each name in double quotes."
         )
-    if line.startswith("{") and line.endswith("}") and not line.startswith("{{"):  # As messages show it.
-        return _parse(vocabulary, line[1:-1])
-    _refuse(vocabulary, line, marks)
+    if _is_in_braces(line):
+        return parse_line(vocabulary, line[1:-1])
+    _refuse(vocabulary, line, [mark for mark in _SEPARATORS if mark in re.sub(QUOTED, "q", line)])
 
 
 def _cells(line: str, mark: str) -> list[str] | None:
@@ -167,7 +183,7 @@ def _cells(line: str, mark: str) -> list[str] | None:
     if '"' not in line:
         cells = line.split(mark if mark != " " else None)
     else:
-        tight = line if mark == " " else re.sub(f"({_QUOTED}) +(?={mark})", r"\1", line)
+        tight = line if mark == " " else re.sub(f"({QUOTED}) +(?={mark})", r"\1", line)
         try:
             cells = next(csv.reader([tight], delimiter=mark, skipinitialspace=True, strict=True))
         except csv.Error:
@@ -181,7 +197,7 @@ def _with_longer_name(vocabulary: Vocabulary, names: list[str], mark: str) -> di
         for stop in range(start + 2, min(len(names), start + _MOST_PARTS_OF_A_NAME) + 1):
             if len(vocabulary.matches(joined := mark.join(names[start:stop]))) == 1:
                 other = [*names[:start], joined, *names[stop:]]
-                return {_named(vocabulary, other): other}
+                return {named_items(vocabulary, other): other}
     return {}
 
 
@@ -194,7 +210,7 @@ def _refuse(vocabulary: Vocabulary, line: str, marks: list[str]) -> NoReturn:
         raise InputError(f"A quote is not closed in {quoted(line)}.")
     spellings = (*vocabulary.names, *(text for text, _ in vocabulary.aliases))
     if marks or " " not in line or '"' in line or not any(" " in name for name in spellings):
-        _named(vocabulary, names)  # Raises, at the first name that is no item's.
+        named_items(vocabulary, names)  # Raises, at the first name that is no item's.
     hint = f"Nearest: {listed(near)}. " if (near := vocabulary.nearest(line)) else ""
     raise InputError(
         f"{quoted(line)} is neither an item nor a list of items. {hint}"

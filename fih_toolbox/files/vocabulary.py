@@ -2,6 +2,7 @@
 
 import contextlib
 import decimal
+import fnmatch
 import re
 import unicodedata
 from bisect import bisect_left
@@ -172,6 +173,11 @@ class Vocabulary:
             raise InputError(f"{quoted(text)} is excluded from the data, so it is not an item.")
         near = self.nearest(text)
         raise InputError(f"There is no item {quoted(text)}." + (f" Nearest: {listed(near)}." if near else ""))
+
+    def like(self, wildcard: str) -> tuple[int, ...]:
+        """The items with a name or a description that fits, in any case. Only * is special."""
+        fits = re.compile(fnmatch.translate(re.sub(r"[?\[]", r"[\g<0>]", fold(wildcard)))).match
+        return tuple(sorted({item for text in self._folded if fits(text) for item in self._caseless[text]}))
 
     def nearest(self, text: str) -> list[str]:
         """The few names most like the text or, failing those, the shortest that hold it."""

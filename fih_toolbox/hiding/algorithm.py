@@ -71,6 +71,8 @@ class Algorithm(Configurable):
     summary: str = ""  #: One plain line, for someone who has not read the source.
     source: str = ""
     options: tuple[Option, ...] = ()
+    #: With the papers' settings, any other algorithm hides a rule by hiding its itemset.
+    reads_rules: bool = False
 
 
 def time_limit_option(

@@ -41,6 +41,7 @@ BUILTIN = (
                 minimum=0.01,
             ),
         ),
+        reads_rules=True,
     ),
     Algorithm(
         "ma",
@@ -111,6 +112,14 @@ BUILTIN = (
         "Makes each deletion where the border patterns can best afford it.",
         "Sun and Yu",
         (time_limit_option(None, "Seconds before it finishes in haste, with weights that lag"),),
+    ),
+    Algorithm(
+        "fhsar",
+        Deferred("published.fhsar", "fhsar"),
+        "FHSAR",
+        "SPMF's method for rules. Deletes from short rows the item that most of their secrets share.",
+        "Weng, Chen and Lo 2008",
+        reads_rules=True,
     ),
     Algorithm(
         "inline",

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import Standing, count_for, judge_counts
 from fih_toolbox.mining.change import Change
@@ -29,7 +31,11 @@ class Effect:
     def hidden_below(self) -> int:
         """The count that the secrets must be under."""
         problem = self.problem
-        return problem.secrets[0].limit(self.transactions) if self.change.left_out else problem.hide_below
+        return (
+            min(problem.secrets[0].limit(self.transactions), problem.hide_below)
+            if self.change.left_out
+            else problem.hide_below
+        )
 
     @cached_property
     def ideal_supports(self) -> Array:
@@ -46,10 +52,11 @@ class Effect:
     @cached_property
     def standings(self) -> list[Standing]:
         problem, change = self.problem, self.change
-        lost = count_for(problem.secrets, change.before) - count_for(problem.secrets, change.after)
-        return judge_counts(
-            problem.secrets, problem.counted_supports - lost, problem.data.filled - change.emptied
-        )
+        counts, stated = self.secret_supports, problem.stated_secrets
+        if stated:
+            lost = count_for(stated, change.before) - count_for(stated, change.after)
+            counts = np.append(counts, problem.counted_supports[len(counts) :] - lost)
+        return judge_counts(problem.secrets, counts, problem.data.filled - change.emptied)
 
     @cached_property
     def secret_supports(self) -> Array:

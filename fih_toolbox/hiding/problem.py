@@ -1,14 +1,16 @@
 """One hiding problem, built once and shared by every algorithm."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from fih_toolbox.hiding.cover.plan import Cover, plan_cover
-from fih_toolbox.hiding.secrets import Secret, count_for
+from fih_toolbox.hiding.secrets import Secret, Standing, StatedSecret, count_for, judge_counts
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.families import maximal_mask, minimal_mask, superset_mask
+from fih_toolbox.mining.pooling import pattern_holders
 from fih_toolbox.model.defaults import EDITS
 from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import InputError
@@ -18,6 +20,7 @@ from fih_toolbox.model.set_index import Groups, SetIndex, distinct, group_equal
 from fih_toolbox.model.set_ops import renumber, transpose
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.settings import Settings
+from fih_toolbox.model.statements import Kind, Pattern
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.model.transactions import Transactions
 
@@ -62,6 +65,11 @@ class Problem:
         if not self.stated_secrets:
             return self.secret_supports
         return np.append(self.secret_supports, count_for(self.stated_secrets, self.data.rows))
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """Each secret's, before any edit."""
+        return judge_counts(self.secrets, self.counted_supports, self.data.filled)
 
     @property
     def watched(self) -> Array:
@@ -150,8 +158,11 @@ class Problem:
 
     @cached_property
     def is_ideal(self) -> Array:
-        """For each frequent itemset, whether it holds no secret."""
-        return ~superset_mask(self.frequent.sets, self.targets)
+        """For each frequent itemset, whether it holds no secret itemset. A rule or a link dooms none."""
+        is_ideal = ~superset_mask(self.frequent.sets, self.targets)
+        if pooled := _with_families(self.stated_secrets):
+            is_ideal[pattern_holders(self.frequent.sets, pooled).items] = False
+        return is_ideal
 
     @cached_property
     def ideal(self) -> Itemsets:
@@ -189,8 +200,9 @@ def build_problem(
     threshold: Threshold,
     settings: Settings,
     progress: Progress = SILENT,
+    stated: Sequence[StatedSecret] = (),
 ) -> Problem:
-    """`frequent` is all of the data's frequent itemsets at the threshold."""
+    """`frequent` is all of the data's frequent itemsets at the threshold. `stated` is the other secrets."""
     seed = settings.seed
     if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
         raise InputError(f"The seed must be a whole number from 0 to 2^63 - 1, not {seed}.", option="seed")
@@ -215,7 +227,7 @@ def build_problem(
         frequent=frequent,
         threshold=threshold,
         settings=settings,
-        secrets=tuple(Secret(items, hide_below, (threshold, lowest)) for items in secrets),
+        secrets=(*(Secret(items, hide_below, (threshold, lowest)) for items in secrets), *stated),
         secret_sets=secrets,
         secret_supports=counted.counts,
         hide_below=hide_below,
@@ -227,6 +239,10 @@ def build_problem(
     )
     _check_wishes(problem)
     return replace(problem, cover=plan_cover(data, frequent, targets, hide_below, settings, progress))
+
+
+def _with_families(stated: Sequence[Secret]) -> list[Pattern]:
+    return [one.statement.terms for one in stated if one.statement.kind == Kind.ITEMSET]
 
 
 def _in_order(sets: Sets, wanted: Array) -> Array:
@@ -257,7 +273,8 @@ def _check_wishes(problem: Problem) -> None:
         )
     if not len(keep):
         return
-    doomed = keep.take(holders(keep, problem.secret_sets).items)
+    pooled = pattern_holders(keep, _with_families(problem.stated_secrets))
+    doomed = keep.take(np.append(holders(keep, problem.secret_sets).items, pooled.items))
     if len(doomed):
         raise InputError(f"{data.describe(doomed[0])} cannot be kept: it holds a secret.", option="keep")
     rare = keep.take(SetIndex(problem.ideal.sets).find(keep) < 0)

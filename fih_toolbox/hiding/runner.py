@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fih_toolbox.hiding.algorithm import Algorithm, Options
+from fih_toolbox.hiding.builtin import Deferred
 from fih_toolbox.hiding.edits import EDITORS
 from fih_toolbox.hiding.effect import Effect
+from fih_toolbox.hiding.kinds.rounds import hide_in_rounds
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, Solution
 from fih_toolbox.mining.change import Change
@@ -15,6 +17,9 @@ from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import FihError, HidingError
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Sets
+
+# A later round makes few deletions, which need no long search.
+_LATER_EFFORT = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,8 @@ class Hiding:
 def run_algorithm(
     problem: Problem, algorithm: Algorithm, options: Options, progress: Progress = SILENT
 ) -> Hiding:
+    if problem.stated_secrets:
+        return _run_in_rounds(problem, algorithm, options, progress)
     if not len(problem.targets):
         return Hiding(Edits(), OPTIMAL, 0.0, lower_bound=0)
     progress.report("Finding the ideal itemsets")
@@ -61,6 +68,25 @@ def run_algorithm(
     if bound is not None:
         bound += len(problem.ideal) - len(posed.ideal)  # The patterns that go with the decoys.
     return Hiding(edits, solution.status, seconds, solution.gap, bound)
+
+
+def _run_in_rounds(problem: Problem, algorithm: Algorithm, options: Options, progress: Progress) -> Hiding:
+    rounds: list[Hiding] = []
+
+    def solve(posed: Problem) -> Edits:
+        given = dict(options)
+        if rounds and given.get("time_limit"):
+            given["time_limit"] = max(0.01, given["time_limit"] - sum(one.seconds for one in rounds))
+        if rounds and isinstance(algorithm.function, Deferred) and "effort" in given:
+            given["effort"] = _LATER_EFFORT
+        rounds.append(run_algorithm(posed, algorithm, given, progress))
+        return rounds[-1].edits
+
+    edits = hide_in_rounds(problem, solve, algorithm.reads_rules, progress)
+    check_guarantee(problem, algorithm.name, Change.of(problem.data, edits))
+    # What it proved of one way to pose the secrets says nothing of the others.
+    status = next((one.status for one in rounds if one.status not in (DONE, OPTIMAL)), DONE)
+    return Hiding(edits, status, sum(one.seconds for one in rounds))
 
 
 def check_guarantee(problem: Problem, name: str, change: Change) -> None:

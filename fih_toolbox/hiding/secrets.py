@@ -8,8 +8,11 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from fih_toolbox.mining.pooling import pattern_supports
 from fih_toolbox.model.phrases import counted
+from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.statements import Ids, Kind, Pattern, Statement, pattern_of
 from fih_toolbox.model.threshold import Threshold
@@ -24,9 +27,9 @@ class Standing(NamedTuple):
     is_hidden: bool
     strength: float | None = None  #: A rule's confidence, or a link's lift.
 
-    def fact(self) -> str:
+    def fact(self, noun: str = "transaction") -> str:
         """To follow "is" or "would be"."""
-        return self.secret.fact(self)
+        return self.secret.fact(self, noun)
 
     def demand(self) -> str:
         """To follow "must be"."""
@@ -59,8 +62,8 @@ class Secret:
         limit = self.limit(transactions)
         return Standing(self, supports[0], limit, supports[0] < limit)
 
-    def fact(self, standing: Standing) -> str:
-        return f"in {counted(standing.support, 'transaction')}"
+    def fact(self, standing: Standing, noun: str) -> str:
+        return f"in {counted(standing.support, noun)}"
 
     def demand(self, standing: Standing) -> str:
         return f"in fewer than {standing.limit:,}"
@@ -93,7 +96,7 @@ class RuleSecret(StatedSecret):
         limit = max(math.ceil(self.confidence * left), self.limit(transactions) if self.rare_will_do else 1)
         return Standing(self, both, limit, both < limit, both / max(left, 1))
 
-    def fact(self, standing: Standing) -> str:
+    def fact(self, standing: Standing, noun: str) -> str:
         return f"at a confidence of {standing.strength:.1%}"
 
     def demand(self, standing: Standing) -> str:
@@ -115,11 +118,20 @@ class LinkSecret(StatedSecret):
         limit = math.floor(self.lift * left * right / max(transactions, 1)) + 1
         return Standing(self, both, limit, both < limit, both * transactions / max(left * right, 1))
 
-    def fact(self, standing: Standing) -> str:
+    def fact(self, standing: Standing, noun: str) -> str:
         return f"at a lift of {standing.strength:.2f}"
 
     def demand(self, standing: Standing) -> str:
         return f"at most {float(self.lift):.4g}"
+
+
+def secret_rules(secrets: Sequence[Secret], frequent: Sets, index: SetIndex) -> Array:
+    """The entries of `frequent.items` that are the right side of a secret rule, in that rule's itemset."""
+    rules = [one for one in secrets if isinstance(one, RuleSecret) and len(one.stated.right) == 1]
+    rules = [one for one in rules if len(one.items) == len(one.stated.terms)]
+    wholes = index.find(Sets.of(one.items for one in rules))
+    rights = np.array([one.stated.right[0].members[0] for one in rules], np.int32)
+    return frequent.find(wholes[wholes >= 0], rights[wholes >= 0])
 
 
 def count_for(secrets: Sequence[Secret], rows: Sets) -> Array:

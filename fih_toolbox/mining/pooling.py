@@ -1,6 +1,6 @@
 """Count families of items, by giving each an item of its own in every row that holds a member."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -61,10 +61,6 @@ class Pooling:
         names = tuple(f"{_LAST_LETTER}{k:09}" for k in range(len(written)))
         return Transactions(self.rows(data.rows, dropped), data.names + names, data.labels + written)
 
-    def plain_names(self, data: Transactions, names: Iterable[str]) -> tuple[str, ...]:
-        """Names in the pooled `data`, with each family as it was written."""
-        return tuple(data.labels[k] if k >= self.first else data.names[k] for k in data.ids(names))
-
 
 def _pooled(rows: Sets, patterns: Sequence[Pattern]) -> tuple[Sets, Sets]:
     if all(len(term.members) == 1 for pattern in patterns for term in pattern):
@@ -82,3 +78,19 @@ def pattern_supports(rows: Sets, patterns: Sequence[Pattern]) -> Array:
 def pattern_holders(rows: Sets, patterns: Sequence[Pattern]) -> Sets:
     """For each pattern, the rows that hold it."""
     return holders(*_pooled(rows, patterns))
+
+
+def by_family(data: Transactions, families: Mapping[str, Ids]) -> Transactions:
+    """The data at the family level: each member is replaced by its families, named as in `[pastry]`."""
+    written: dict[int, list[str]] = {}
+    for name, members in families.items():
+        for item in members:
+            written.setdefault(item, []).append(f"[{name}]")
+    if not written:
+        return data
+    becomes = [written.get(item, [name]) for item, name in enumerate(data.names)]
+    ids = {name: k for k, name in enumerate(sorted({name for names in becomes for name in names}))}
+    each = Sets.of(map(ids.__getitem__, names) for names in becomes).take(data.rows.items)
+    rows = renumber(each.offsets[data.rows.offsets], each.items, np.arange(len(ids)))
+    labels = dict(zip(data.names, data.labels, strict=True))
+    return Transactions(rows, tuple(ids), data.descriptions and tuple(labels.get(name, name) for name in ids))

@@ -6,6 +6,8 @@ from fih_toolbox.model.defaults import CROWD, MAX_ITEMSETS
 
 #: An itemset, as its items' names in code-point order.
 Items = tuple[str, ...]
+#: Each family's name, with its items' names.
+FamilyLists = tuple[tuple[str, Items], ...]
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,7 @@ class Settings:
     also_key: Items = ()  #: Columns to hide under as groupings, whatever they look like.
     pseudonyms: Items = ()  #: Columns whose values leave as pseudonyms.
     fresh_pseudonyms: bool = False  #: New ones in each delivery, so that those cannot be joined by them.
+    min_confidence: str | None = None  #: A secret rule ends below it, and lost rules are counted at it.
+    max_lift: str | None = None  #: A link ends at or below it. None is the data's ordinary lift.
+    families: FamilyLists = ()
+    family_column: str | None = None

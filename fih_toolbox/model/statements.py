@@ -1,7 +1,7 @@
 """A secret as someone stated it: an itemset, a rule or a link, over items and families of them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
@@ -73,6 +73,14 @@ class Statement:
         left, right = (", ".join(term.label(data) for term in side) for side in (self.left, self.right))
         return "{" + left + "}" if self.kind == Kind.ITEMSET else f"{left} {SIGNS[self.kind]} {right}"
 
+    def renumbered(self, old: Transactions, new: Transactions) -> "Statement":
+        """For other data that has the same names under other ids."""
+
+        def side(terms: Pattern) -> Pattern:
+            return tuple(term._replace(members=new.ids(old.named(term.members))) for term in terms)
+
+        return Statement(self.kind, side(self.left), side(self.right), self.place)
+
     def names(self, data: Transactions) -> tuple[str, ...]:
         """Its terms as records list them, with the sign between the sides."""
         sign = () if self.kind == Kind.ITEMSET else (SIGNS[self.kind],)
@@ -81,6 +89,17 @@ class Statement:
 
 def statements_of(itemsets: Sets) -> list[Statement]:
     return [Statement(Kind.ITEMSET, pattern_of(items)) for items in itemsets]
+
+
+def only_itemsets(data: Transactions, statements: Sequence[Statement]) -> Sets:
+    """The reverse of `statements_of`, for work that has no meaning for other kinds."""
+    for statement in statements:
+        if not statement.is_plain:
+            raise InputError(
+                f"{statement.place}: A border is revised for itemsets of items, "
+                f"and {statement.describe(data)} is not one."
+            )
+    return Sets.of(members_of(statement.left) for statement in statements)
 
 
 def read_confidence(given: ThresholdLike) -> Fraction:

@@ -31,6 +31,13 @@ class Plan:
     settings: Settings = field(default_factory=Settings)
     #: The papers' settings: no margin, no lower threshold, and true counts in a release.
     as_published: bool = False
+    #: The secrets that are more than itemsets, as typed: rules, links, and those with a family or a *.
+    lines: tuple[str, ...] = ()
+
+    @property
+    def sensitive(self) -> tuple[Items | str, ...]:
+        """Every secret, as `prepare` takes them."""
+        return (*self.secrets, *self.lines)
 
     @property
     def reading(self) -> "Plan":

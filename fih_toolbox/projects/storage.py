@@ -79,6 +79,7 @@ def _write(project: Project, path: str, inputs: Inputs) -> None:
         "data": data,
         "support": plan.support,
         "secrets": plan.secrets,
+        "lines": plan.lines,
         "settings": asdict(plan.settings),
         "as_published": plan.as_published,
         "algorithms": project.ticked,
@@ -117,6 +118,7 @@ def _project(document: dict[str, Any], folder: Path) -> Project:
         source=_source(_field(document, "data", dict), folder),
         support=_field(document, "support", str),
         secrets=_itemsets(document, "secrets"),
+        lines=_names(_field(document, "lines", list, optional=True) or [], "lines"),
         settings=_settings(_field(document, "settings", dict)),
         as_published=_field(document, "as_published", bool),
     )
@@ -141,6 +143,13 @@ def _source(data: dict[str, Any], folder: Path) -> DataFile:
     return DataFile(near if os.path.isfile(near) else path, options, _field(data, "sha256", str))  # noqa: PTH113
 
 
+def _family(stored: Any) -> tuple[str, Items]:
+    match stored:
+        case [str(name), list(items)]:
+            return name, _names(items, "families")
+    raise InputError("each of its families must be a name and a list of items.")
+
+
 def _settings(stored: dict[str, Any]) -> Settings:
     """A setting that an earlier version did not have keeps its default."""
     stored = {**json.loads(json.dumps(asdict(Settings()))), **stored}
@@ -158,6 +167,10 @@ def _settings(stored: dict[str, Any]) -> Settings:
         also_key=_names(_field(stored, "also_key", list), "also_key"),
         pseudonyms=_names(_field(stored, "pseudonyms", list), "pseudonyms"),
         fresh_pseudonyms=_field(stored, "fresh_pseudonyms", bool),
+        min_confidence=_field(stored, "min_confidence", str, optional=True),
+        max_lift=_field(stored, "max_lift", str, optional=True),
+        families=tuple(map(_family, _field(stored, "families", list))),
+        family_column=_field(stored, "family_column", str, optional=True),
     )
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.hiding.secrets import Standing, judge_counts
 from fih_toolbox.mining.change import Change
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.set_index import SetIndex
@@ -40,10 +39,8 @@ class ReleaseOutcome(Outcome):
         counts[nodes >= 0] = self.counts[nodes[nodes >= 0]]
         return counts
 
-    @cached_property
-    def standings(self) -> list[Standing]:
-        problem = self.problem
-        return judge_counts(problem.secrets, self.secret_supports, self.transactions)
+    def supports_of_frequent(self) -> Array:
+        return self.counts
 
     def metrics(self, seconds: float = 0.0) -> Metrics:
         lengths = self.problem.frequent.sets.lengths

@@ -2,7 +2,6 @@ import csv
 import json
 import statistics
 import weakref
-from dataclasses import asdict
 
 import brute
 import numpy as np
@@ -65,7 +64,7 @@ def test_each_run_is_what_hide_gives_from_its_own_record():
         again = fih.hide(
             ROWS, run["secrets"], run["min_support"], run["algorithm"], margin=3, seed=run["seed"]
         )
-        assert {**asdict(again.metrics), "seconds": run["seconds"]}.items() <= run.items()
+        assert {**again.metrics.shown(), "seconds": run["seconds"]}.items() <= run.items()
 
 
 @settings(max_examples=20)

@@ -8,7 +8,7 @@ from fih_toolbox import files
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.vocabulary import Vocabulary, fold, fold_all, tidy
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.statements import only_itemsets
 
 ITEMS = [
     "whole milk",
@@ -115,7 +115,9 @@ def test_letter_case_is_not_guessed_between_two_items():
 
 def test_scenarios(desk, shop):
     path = desk.save('tea jam; ice;\n\n"nuts, salted", tea\n')
-    assert [named(shop, run) for run in files.read_scenarios(shop, path)] == [
+    assert [
+        named(shop, only_itemsets(shop.transactions, run)) for run in files.read_scenarios(shop, path)
+    ] == [
         [{"tea", "jam"}, {"ice"}],
         [{"nuts, salted", "tea"}],
     ]
@@ -140,7 +142,12 @@ def test_written_secrets_read_back(desk, itemsets):
 )
 def test_fuzzed_files_give_itemsets_or_a_clear_error(desk, shop, content):
     path = desk.save(content, "secrets.txt")
-    for read in (files.resolve_itemsets, lambda *given: Sets.join(*files.read_scenarios(*given))):
+    for read in (
+        files.resolve_itemsets,
+        lambda *given: only_itemsets(
+            given[0].transactions, [one for run in files.read_scenarios(*given) for one in run]
+        ),
+    ):
         try:
             found = read(shop, path)
         except InputError as error:

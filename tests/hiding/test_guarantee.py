@@ -33,7 +33,7 @@ def loaded(rows):
 
 
 def figures(metrics):
-    return {key: value for key, value in dataclasses.asdict(metrics).items() if key != "seconds"}
+    return {key: value for key, value in metrics.shown().items() if key != "seconds"}
 
 
 def test_worked_example():

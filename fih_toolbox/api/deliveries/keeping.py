@@ -10,6 +10,7 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.files.io.atomic import Inputs, expanded
 from fih_toolbox.model.errors import InputError, OutputError, Remedy
 from fih_toolbox.model.progress import Progress
+from fih_toolbox.model.statements import members_of
 from fih_toolbox.projects.history import History
 from fih_toolbox.projects.ledger import Ledger
 from fih_toolbox.projects.recipe import DataFile, Plan, Project, Run
@@ -35,17 +36,19 @@ def save_with_project(
             "A project needs its data in a file. Save the data, and load that.", option="project"
         )
     ledger = stored_ledger(project, path, (dataset.path, *result.job.inputs))
+    statements = result.job.statements
     plan = Plan(
         source=DataFile(str(dataset.path), dataset.options, dataset.sha256),
         support=str(problem.threshold),
-        secrets=tuple(map(problem.data.named, problem.secret_sets)),
+        secrets=tuple(problem.data.named(members_of(one.left)) for one in statements if one.is_plain),
+        lines=tuple(files.write_statement(problem.data, one) for one in statements if not one.is_plain),
         settings=problem.settings,
     )
     if expanded(project).exists() and not force:
         stored = read_project(str(expanded(project))).plan
-        if replace(stored, source=None, secrets=()) != replace(plan, source=None, secrets=()) or (
-            set(stored.secrets) != set(plan.secrets)
-        ):
+        if replace(stored, source=None, secrets=(), lines=()) != replace(
+            plan, source=None, secrets=(), lines=()
+        ) or (set(stored.sensitive) != set(plan.sensitive)):
             raise OutputError(
                 f"{project} exists, with other secrets or settings.",
                 Remedy("To replace those, and keep its record of deliveries", {"force": True}),

@@ -157,9 +157,17 @@ def _algorithm(project: Project) -> str:
 
 
 def _secret_names(project: Project) -> list[str]:
-    if not project.plan.secrets:
+    if not project.plan.sensitive:
         raise InputError("The project has no secrets. Open it, and mark some.")
-    return [name for secret in project.plan.secrets for name in secret]
+    names = [name for secret in project.plan.secrets for name in secret]
+
+    def note(name: str) -> str:
+        names.append(name)
+        return name
+
+    for line in project.plan.lines:
+        files.with_items_renamed(line, note)
+    return names
 
 
 def _prepared(
@@ -185,7 +193,10 @@ def _prepared(
     settings = replace(
         plan.in_force, keep=tuple(keep), protect=today(plan.settings.protect), allow_infrequent=True
     )
-    secrets = [today(secret) for secret in plan.secrets]
+    families = tuple((name, (*items, *today(items))) for name, items in settings.families)
+    settings = replace(settings, families=families)
+    lines = [files.with_items_renamed(line, lambda name: today((name,))[0]) for line in plan.lines]
+    secrets = [*map(today, plan.secrets), *lines]
     job = prepare(dataset, secrets, plan.support, history=history, progress=progress, **vars(settings))
     problem = job.shipment.bare
     for items, support in zip(problem.secret_sets, problem.secret_supports.tolist(), strict=True):
@@ -198,4 +209,11 @@ def _prepared(
             )
             text = f"The secret {data.describe(items)} is not frequent this time: {cause}."
             findings.append(Finding(Severity.NOTE, text, data.named(items)))
+    for standing in problem.standings[len(problem.secret_sets) :]:
+        if standing.is_hidden:
+            statement = standing.secret.statement
+            text = (
+                f"The secret {statement.describe(data)} is hidden already this time: it is {standing.fact()}."
+            )
+            findings.append(Finding(Severity.NOTE, text, statement.names(data)))
     return job, tuple(findings)

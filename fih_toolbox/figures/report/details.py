@@ -1,7 +1,6 @@
 """The report's later pages, for whoever checks or repeats the run."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
@@ -60,7 +59,7 @@ def _cover(settings: Settings) -> str:
 
 
 def metrics(run: Shareable, others: Sequence[RunRecord]) -> Iterator[Block]:
-    values = asdict(run.metrics)
+    values = run.metrics.shown()
     rows = tuple((TITLES[key], show_metric(key, value), MEANINGS[key]) for key, value in values.items())
     yield Heading("Metrics")
     yield TextTable(("Metric", "Value", "Meaning"), rows, (2, 1.2, 6.8), (1,))

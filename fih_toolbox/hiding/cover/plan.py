@@ -68,7 +68,7 @@ def plan_cover(
 
 def _spread(data: Transactions, targets: Itemsets, level: int, width: int, seed: int) -> Cover:
     """Each ceiling is any of the `width` supports under `level`."""
-    ceilings = [_draw(data, target, seed, level - max(1, width), level - 1) for target in targets.sets]
+    ceilings = [draw_between(data, target, seed, level - max(1, width), level - 1) for target in targets.sets]
     return Cover.without_decoys(targets, np.array(ceilings, np.int64))
 
 
@@ -80,7 +80,7 @@ def _in_crowds(data: Transactions, vicinity: Vicinity, targets: Itemsets, settin
     companions: list[Iterable[int]] = [[] for _ in ceilings]
 
     def ceiling(pool: Pool, rank: int) -> int:
-        return _draw(data, pool.itemsets.sets[rank], settings.seed, *pool.ceiling_range(rank))
+        return draw_between(data, pool.itemsets.sets[rank], settings.seed, *pool.ceiling_range(rank))
 
     for length in ascending(lengths).tolist():
         # An itemset that holds a hidden one is not on the border, so no recipient comes across it.
@@ -106,7 +106,7 @@ def _leaves_enough_rows(data: Transactions, targets: Itemsets, decoys: Itemsets)
     return bool(is_touched.mean() <= 0.9)
 
 
-def _draw(data: Transactions, itemset: Iterable[int], seed: int, lowest: int, highest: int) -> int:
+def draw_between(data: Transactions, itemset: Iterable[int], seed: int, lowest: int, highest: int) -> int:
     """Uniform, and keyed by the original data, so that a recipient cannot replay it."""
     if lowest == highest:
         return highest

@@ -11,7 +11,8 @@ from fih_toolbox.hiding.effect import Effect
 from fih_toolbox.hiding.least_loss.bounds import least_deletions, least_side_effects
 from fih_toolbox.hiding.least_loss.landscape import Position, build_landscape, bundle_rows, untouched
 from fih_toolbox.hiding.least_loss.rows import least_loss_rows
-from fih_toolbox.hiding.least_loss.stakes import find_stakes
+from fih_toolbox.hiding.least_loss.rules import rule_risks
+from fih_toolbox.hiding.least_loss.stakes import Risks, find_stakes
 from fih_toolbox.hiding.least_loss.trials import OPENINGS, Chain
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.published.limits import holdings
@@ -44,13 +45,15 @@ def least_loss(problem: Problem, options: Options, progress: Progress) -> Soluti
     effort = options["effort"] or (_TIMED_EFFORT if options["time_limit"] else 1.0)
     if problem.settings.edit == "rows":
         return least_loss_rows(problem, min(effort, _MOST_PATIENCE), options["time_limit"], progress)
-    search = Search(problem, problem.ideal, progress)
+    risks = rule_risks(problem)
+    search = Search(problem, problem.ideal, progress, risks)
     best = search.run(effort, options["time_limit"])
     status = OPTIMAL if search.is_optimal(best) else search.interruption or DONE
     deletions = search.deletions(best)
     # With very many rows the search gets few sweeps, and `wba`, which is quick there, may do better.
     if (
         status == DONE
+        and risks is None
         and best.rank[0] > search.least_lost
         and search.is_row_by_row
         and _is_wba_quick(problem)
@@ -74,12 +77,14 @@ def _cost(problem: Problem, deletions: Deletions) -> tuple[int, int, int]:
 class Search:
     """Two chains improve one position, and pool their gains after each round."""
 
-    def __init__(self, problem: Problem, ideal: Itemsets, progress: Progress) -> None:
-        """Lose as few of `ideal` as can be."""
+    def __init__(
+        self, problem: Problem, ideal: Itemsets, progress: Progress, risks: Risks | None = None
+    ) -> None:
+        """Lose as few of `ideal` as can be or, given `risks`, the least weight of those."""
         self._began, self._deadline, self._moves = time.monotonic(), math.inf, math.inf
         self._problem, self._progress = problem, progress
         progress.report("Finding the patterns at risk")
-        self.stakes = find_stakes(problem, ideal)
+        self.stakes = find_stakes(problem, ideal, risks)
         self._bundles = bundle_rows(problem, self.stakes)
         self.landscape = build_landscape(problem, self.stakes, self._bundles)
         self.least_lost, self.least_deleted = least_side_effects(problem, ideal), least_deletions(problem)

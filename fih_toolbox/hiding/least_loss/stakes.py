@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,23 +45,41 @@ class Stakes:
         return self.sizes + self.keeps * (int(self.sizes.sum()) + 1)
 
 
-def find_stakes(problem: Problem, ideal: Itemsets) -> Stakes:
-    """The stakes among `ideal`, which is the problem's ideal itemsets or some of them."""
+class Risks(NamedTuple):
+    """Each costs its weight once more than `slack` of the rows that hold its set lose an `exposed` item."""
+
+    sets: Sets
+    exposed: Sets
+    slack: Array
+    weights: Array
+    unless: Array | None = None  #: For each, an item whose rows do not count, or -1.
+
+
+def find_stakes(problem: Problem, ideal: Itemsets, risks: Risks | None = None) -> Stakes:
+    """The stakes among `ideal`, which is the problem's ideal itemsets or some of them, or among `risks`."""
+    risks = risks or Risks(
+        ideal.sets, ideal.sets, ideal.counts - problem.min_count, np.ones(len(ideal), np.int8)
+    )
     universe, choices = len(problem.data.names), problem.choices(problem.groups.first)
 
     # Each deletion of a minimal hiding meets one unit of the need of a secret that holds its item.
     demand = np.bincount(problem.victims.items, problem.needs[problem.victims.owners], universe).astype(
         np.int64
     )
-    slack = ideal.counts - problem.min_count
-    candidates = np.flatnonzero(ideal.sets.sums(demand[ideal.sets.items]) > slack)
-    sets = ideal.sets.take(candidates)
+    slack = risks.slack
+    candidates = np.flatnonzero(risks.exposed.totals(demand) > slack)
+    sets = risks.sets.take(candidates)
     keeps = SetIndex(problem.keep).find(sets) >= 0
     index = RowIndex(problem.distinct_rows, sets.items)
     entries = index.supports(sets) + sets.lengths
     picked, scale = sample_within(entries, keeps, _MOST_ENTRIES, problem.rng())
     candidates, sets = candidates[picked], sets.take(picked)
-    groups, items = index.holders(sets), sets.keep(demand[sets.items] > 0)
+    groups, items = index.holders(sets), risks.exposed.take(candidates)
+    items, weights = items.keep(demand[items.items] > 0), scale * risks.weights[candidates]
+    if risks.unless is not None:
+        groups = groups.keep(
+            problem.distinct_rows.find(groups.items, risks.unless[candidates][groups.owners]) < 0
+        )
 
     # One run of numbers for each itemset says all that decides its fate: groups, then items, then slack.
     keys, lengths = (
@@ -83,7 +102,7 @@ def find_stakes(problem: Problem, ideal: Itemsets) -> Stakes:
         groups=groups,
         items=items.take(leaders),
         slack=slack[candidates[leaders]],
-        sizes=np.bincount(same.of, scale[at_risk], len(leaders)).astype(np.int64),
+        sizes=np.bincount(same.of, weights[at_risk], len(leaders)).astype(np.int64),
         keeps=np.bincount(same.of, (scale * keeps[picked])[at_risk], len(leaders)).astype(np.int64),
         pairs=int(tally(groups.items, len(choices)) @ problem.groups.sizes),
         complete=len(picked) == len(entries),
