@@ -109,7 +109,7 @@ def rules(
         data, min_support, families, family_column, progress: As for `mine`.
 
     >>> list(rules([["tea", "jam"], ["tea"]], 1, "60%"))
-    [Rule(antecedent=('jam',), consequent=('tea',), count=1, confidence=1.0, lift=1.0)]
+    [AssociationRule(antecedent=('jam',), consequent=('tea',), count=1, confidence=1.0, lift=1.0)]
     """
     confidence = read_confidence(min_confidence)
     frequent = mine(

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _BLOCK = 1 << 17
 
 
-class Rule(NamedTuple):
+class AssociationRule(NamedTuple):
     antecedent: tuple[str, ...]
     consequent: tuple[str, ...]
     count: int  # type: ignore[assignment]  # The name that the JSON uses; tuple.count is no loss.
@@ -44,14 +44,19 @@ class Rules:
     def __repr__(self) -> str:
         return f"<{len(self):,} rules, at count {self.frequent.min_count:,}>"
 
-    def __iter__(self) -> Iterator[Rule]:
+    def __iter__(self) -> Iterator[AssociationRule]:
         for start in range(0, len(self), _BLOCK):
             some = self.take(slice(start, start + _BLOCK))
             left, right = (
                 [one.items for one in self.frequent.take(side)] for side in (some.left, some.right)
             )
             yield from map(
-                Rule, left, right, some.counts.tolist(), some.confidences.tolist(), some.lifts.tolist()
+                AssociationRule,
+                left,
+                right,
+                some.counts.tolist(),
+                some.confidences.tolist(),
+                some.lifts.tolist(),
             )
 
     @property

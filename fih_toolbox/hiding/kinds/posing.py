@@ -44,7 +44,7 @@ class Requirement(NamedTuple):
         return self.supports[0] - self.need
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Posed(Problem):
     """Unlike a plain problem's, its targets may stay frequent, and one may hold another."""
 

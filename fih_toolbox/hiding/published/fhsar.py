@@ -28,12 +28,13 @@ def fhsar(problem: Problem, options: Options, progress: Progress) -> Deletions:
     lefts: list[list[int]] = [[] for _ in range(count)]
     # A rule is hidden under its floor, or under its confidence times the support of its left side.
     floors, confidences, left_supports = problem.ceilings + 1, np.zeros(count), np.zeros(count, np.int64)
-    for k, demand in enumerate(problem.demands if isinstance(problem, Posed) else ()):
-        if isinstance(problem, Posed) and isinstance(rule := demand.goal, RuleSecret):
-            lefts[k] = list(map(problem.pooling.item, rule.stated.left))
-            victims[k] = tuple(np.setdiff1d(problem.targets[k], problem.protected))
-            floors[k] = min(floors[k], rule.limit(problem.data.filled) if rule.rare_will_do else 1)
-            confidences[k], left_supports[k] = rule.confidence * (1 - 1e-12), demand.supports[1]
+    if isinstance(problem, Posed) and problem.settings.edit != "rows":  # With rows, the ceilings decide.
+        for k, demand in enumerate(problem.demands):
+            if isinstance(rule := demand.goal, RuleSecret):
+                lefts[k] = list(map(problem.pooling.item, rule.stated.left))
+                victims[k] = tuple(np.setdiff1d(problem.targets[k], problem.protected))
+                floors[k] = min(floors[k], rule.limit(problem.data.filled) if rule.rare_will_do else 1)
+                confidences[k], left_supports[k] = rule.confidence * (1 - 1e-12), demand.supports[1]
     rows, universe = problem.rows, len(problem.data.names)
     left_sets, offered = Sets.of(lefts), Sets.of(victims)
     by_item, is_gone = transpose(left_sets, universe), np.zeros(len(rows.items), np.bool_)
@@ -102,4 +103,4 @@ def _delete(
         shared[items] = 0
         if counts.any():
             lightness = len(items) - gone.sum() - np.log2(counts.max())
-            heapq.heappush(queue, (lightness, row, counts.argmax()))
+            heapq.heappush(queue, (lightness, row, int(counts.argmax())))
