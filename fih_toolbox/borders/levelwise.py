@@ -21,7 +21,10 @@ def revise(task: Task) -> Sets:
     mined = task.mined
     terms = task.terms()
     terms = terms.take(np.argsort(terms.lengths, kind="stable"))
-    original = task.mine("maximal").sets if mined is None else mined.sets.take(maximal_mask(mined.sets))
+    if mined is None:
+        original = task.mine("maximal").sets
+    else:
+        original = mined.sets.take(maximal_mask(mined.sets, task.progress))
     spoiled = superset_mask(original, terms)
     border, waiting = original.take(~spoiled), original.take(spoiled)
     level = Sets.of([])

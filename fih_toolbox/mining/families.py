@@ -7,6 +7,7 @@ import numpy as np
 from fih_toolbox.mining.counting import RowIndex, holders
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.kernel import in_parallel
+from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 
@@ -24,10 +25,11 @@ def _subsets_in(family: Sets, queries: Sets) -> Iterator[tuple[int, Sets, Array]
     return in_parallel(look_up, range(0, len(queries), _BLOCK))
 
 
-def maximal_mask(family: Sets) -> Array:
+def maximal_mask(family: Sets, progress: Progress = SILENT) -> Array:
     """The members with no member one item above them: a downward-closed family's positive border."""
     maximal = np.ones(len(family) + 1, np.bool_)  # The spare last place takes the subsets not found.
-    for _, _, below in _subsets_in(family, family):
+    for start, _, below in _subsets_in(family, family):
+        progress.report("Finding the maximal itemsets", start / len(family))
         maximal[below] = False
     return maximal[:-1]
 
