@@ -43,6 +43,7 @@ class Result(Shareable):
     hiding: Hiding
     _exposure: Memo[Exposure] = field(default_factory=lambda: Memo(8), init=False)
     _sending: Memo["Result"] = field(default_factory=lambda: Memo(2), init=False)
+    _exported: dict[str, "Result"] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         metrics = self.metrics
@@ -73,6 +74,10 @@ class Result(Shareable):
             return self
         bare = replace(shipment.bare, settings=replace(shipment.bare.settings, columns=names))
         return self._sending.get(names, lambda: self.within(replace(shipment, bare=bare), progress))
+
+    def as_exported(self, export: files.Export) -> "Result":
+        """The result that is in a file that `save` wrote, which may hide more than this one."""
+        return self._exported.get(export.sha256, self)
 
     def within(self, shipment: Shipment, progress: Progress) -> "Result":
         """The same edits, and any more that another shipment of the data calls for."""
@@ -166,6 +171,8 @@ class Result(Shareable):
             export = sent.write(path, force, progress)
         else:
             sent, export, _ = save_with_project(sent, path, project, force, resend, progress)
+        if sent is not self:
+            self._exported[export.sha256] = sent
         if sent.edits is self.edits:
             return export
         metrics = sent.metrics

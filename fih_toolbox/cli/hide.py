@@ -79,6 +79,7 @@ def run(arguments: Namespace) -> None:
         resend=arguments.resend,
         progress=progress,
     )
+    result = result.as_exported(export)
     reported = save_report(arguments, result, export)
     if arguments.json:
         written = {

@@ -48,8 +48,8 @@ class ColumnsPrice(NamedTuple):
     def sentence(self) -> str:
         return (
             f"The secrets are hidden by {listed(self.columns, quote=False)} too. That takes out about "
-            f"{counted(self.deletions, 'item')} ({self.share:.1%} of all), and costs about "
-            f"{counted(self.patterns, 'more pattern')}."
+            f"{counted(self.deletions, 'item')} ({self.share:.1%} of all), and costs "
+            + (f"about {counted(self.patterns, 'more pattern')}." if self.patterns else "no more patterns.")
         )
 
 

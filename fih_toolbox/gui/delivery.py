@@ -17,7 +17,7 @@ from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.dialogs.exporting import ExportDialog, suggested_export
 from fih_toolbox.gui.state import command_line
 from fih_toolbox.gui.state import requests as ask
-from fih_toolbox.gui.state.requests import ColumnChoice, Output
+from fih_toolbox.gui.state.requests import Output
 from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import NAMES_SECRETS
 from fih_toolbox.gui.state.workspace import Marking
@@ -36,8 +36,8 @@ class Delivery:
     def __init__(self, window: QWidget, controller: Controller, settings: QSettings) -> None:
         self._window, self._settings = window, settings
         self._controller, self._workspace = controller, controller.workspace
-        #: For each run that has been exported: what was written, and with which other columns.
-        self._exports: dict[str, tuple[Export, ColumnChoice]] = {}
+        #: For each run that has been exported: what was written.
+        self._exports: dict[str, Export] = {}
 
     def export(self) -> None:
         run = self._workspace.current
@@ -49,9 +49,9 @@ class Delivery:
         def announce() -> None:
             written = dialog.written
             assert written
-            self._exports[run.id] = (written, dialog.chosen_columns)
+            self._exports[dialog.run.id] = written
             text = f"Exported {written.path}, and verified it by reading it back. {' '.join(written.notes)}"
-            self._controller.tell(text.strip(), False, "Save a report…", partial(self.report, run))
+            self._controller.tell(text.strip(), False, "Save a report…", partial(self.report, dialog.run))
 
         dialog.accepted.connect(announce)
         dialog.open()
@@ -62,9 +62,7 @@ class Delivery:
             self._controller.tell("That result is out of date. Press Run.", True)
         elif to := self._private("Save the report", "report.pdf", "PDF (*.pdf)"):
             rivals = tuple(one.id for one in self._workspace.fresh_runs if one is not run)
-            self._write(
-                ask.SaveReport(to, run.id, rivals, *self._exports.get(run.id, (None, ()))), NAMES_SECRETS
-            )
+            self._write(ask.SaveReport(to, run.id, rivals, self._exports.get(run.id)), NAMES_SECRETS)
 
     def save_figure(self, figure: Scene | Chart | None, name: str) -> None:
         if figure is None:
@@ -133,10 +131,10 @@ class Delivery:
                     self.save_itemsets(role, self.copy_command)
                     return
                 files[role] = holding[-1]
-        written, columns = self._exports.get(run.id, (None, ()))
+        written = self._exports.get(run.id)
         output = written.path if written else suggested_export(run)
         idle = isinstance(needs, Needs) and not all(need.support for need in needs.secrets.values())
-        command = command_line.quoted(command_line.arguments_of(run, files, str(output), columns, idle))
+        command = command_line.quoted(command_line.arguments_of(run, files, str(output), idle))
         QApplication.clipboard().setText(command)
         if run.summary.status in ("stopped", "time limit"):
             command += "\nThis run was cut short, so a repeat may differ."
@@ -146,7 +144,7 @@ class Delivery:
         """Ask where to save what is not for the recipient. It steers away from the exports' folders."""
         source = self._workspace.plan.source
         stem = f"{Path(source.path).name.partition('.')[0]}-" if source and not name.startswith(".") else ""
-        shared = {written.path.parent for written, _ in self._exports.values()}
+        shared = {Path(path).parent for path in self._exported}
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         places = [
             Path(str(one)) for one in (self._settings.value("private folder"), documents, Path.home()) if one
@@ -160,7 +158,12 @@ class Delivery:
     def output(self, path: str, *replaceable: str) -> Output:
         """It replaces no input but those given, and no export: only another export may do that."""
         inputs = [one for one in self._controller.inputs if one not in replaceable]
-        return Output(path, (*inputs, *(str(written.path) for written, _ in self._exports.values())))
+        return Output(path, (*inputs, *self._exported))
+
+    @property
+    def _exported(self) -> list[str]:
+        recorded = (one.output for one in self._workspace.ledger.deliveries)
+        return [*(str(written.path) for written in self._exports.values()), *recorded]
 
     def _private(self, title: str, name: str, kinds: str) -> Output | None:
         path = self.private_path(title, name, kinds)

@@ -127,13 +127,15 @@ class Documents(QObject):
             return False
         assert workspace.plan.source and workspace.facts
         plan = replace(workspace.plan, source=replace(workspace.plan.source, options=workspace.facts.reading))
-        project = Project(plan, workspace.ticked, workspace.options, tuple(workspace.runs_to_save))
+        project = Project(
+            plan, workspace.ticked, workspace.options, tuple(workspace.runs_to_save), workspace.ledger
+        )
         try:
-            write_project(project, *self._delivery.output(path, workspace.project_path))
+            ledger = write_project(project, *self._delivery.output(path, workspace.project_path))
         except FihError as error:
             self._controller.complain(failure_of(error))
             return False
-        workspace.set(project_path=path, saved=workspace.snapshot())
+        workspace.set(project_path=path, saved=workspace.snapshot(), ledger=ledger)
         self._remember(DataFile(path))
         self._controller.tell(f"Saved {path}. {NAMES_SECRETS}{self._left_out()}")
         return True
@@ -148,6 +150,8 @@ class Documents(QObject):
         if not self._workspace.unsaved:
             return True
         detail = f"Your secrets, settings and results are not saved. A project keeps them. {NAMES_SECRETS}"
+        if self._workspace.ledger.deliveries and not self._workspace.project_path:
+            detail += " It also records what was sent, which a later delivery needs to stay safe."
         detail += self._left_out()
         buttons = Button.Save | Button.Discard | Button.Cancel
         answer = prompts.ask(self._window, "Save this work as a project?", detail, buttons, Button.Save)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.dialogs import prompts
+from fih_toolbox.gui.dialogs.columns import ColumnsDialog
 from fih_toolbox.gui.panes.workbench import TABS
 from fih_toolbox.gui.state.workspace import Marking
 from fih_toolbox.gui.widgets.controls import literal
@@ -108,9 +109,20 @@ class Menus:
         add("save", "&Save project", typed(documents.save), Key.Save)
         add("save as", "Save project &as…", typed(partial(documents.save, True)), "Ctrl+Shift+S")
         menu.addSeparator()
+        add(
+            "columns",
+            "Choose the colum&ns to send…",
+            lambda: ColumnsDialog(window, self._workspace).open(),
+            when=lambda: self._workspace.facts and self._workspace.facts.columns,
+        )
         add("export", "&Export…", typed(delivery.export), "Ctrl+E", self._can_deliver)
         add("report", "Save a &report…", delivery.report, "Ctrl+Shift+E", self._can_deliver)
         add("command", "Copy the command &line", delivery.copy_command, "Ctrl+Shift+C", self._can_deliver)
+        menu.addSeparator()
+        add(
+            "repeat", "Run on ne&w data…", typed(window.repeating.start), "Ctrl+N", window.repeating.can_start
+        )
+        add("deliveries", "List the &deliveries", window.repeating.show_deliveries)
         menu.addSeparator()
         add("quit", "&Quit", window.close, "Ctrl+Q", _always).setMenuRole(QAction.MenuRole.QuitRole)
 

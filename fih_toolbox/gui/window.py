@@ -18,6 +18,7 @@ from fih_toolbox.gui.documents import Documents
 from fih_toolbox.gui.menus import Menus
 from fih_toolbox.gui.panes.start_page import StartPage
 from fih_toolbox.gui.panes.workbench import Workbench
+from fih_toolbox.gui.repeating import Repeating
 from fih_toolbox.gui.state.failures import failure_of
 from fih_toolbox.gui.state.requests import WarmUp
 from fih_toolbox.gui.widgets.bars import NoticeBar, StatusBar
@@ -41,6 +42,7 @@ class MainWindow(QMainWindow):
         self.controller.list_algorithms()  # The worker starts up while the window does.
         self.delivery = Delivery(self, self.controller, settings)
         self.documents = Documents(self, self.controller, self.delivery, settings)
+        self.repeating = Repeating(self, self.controller, self.documents)
         self.notices, self.status = NoticeBar(self.controller), StatusBar(self.controller)
         self.start, self._pages = StartPage(self.documents), QStackedWidget()
         self._pages.addWidget(self.start)
@@ -50,7 +52,15 @@ class MainWindow(QMainWindow):
         self.documents.opened.connect(self._show_work)
         self.controller.listed.connect(self._report_plugins)
         self.workspace.watch(
-            self._refresh_title, "plan", "runs", "unchecked", "ticked", "options", "saved", "project_path"
+            self._refresh_title,
+            "plan",
+            "runs",
+            "unchecked",
+            "ticked",
+            "options",
+            "saved",
+            "project_path",
+            "ledger",
         )
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._refresh_title()

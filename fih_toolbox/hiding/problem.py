@@ -47,7 +47,7 @@ class Problem:
     cover: Cover
     keep: Sets  #: Ideal itemsets to put before all others.
     protected: Array  #: Items that are never deleted.
-    #: Rows that were sent before. They count, but cannot change, so they are not among the touched ones.
+    #: Rows that were sent before. They cannot change, so neither the touched rows nor `supports` have them.
     frozen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @property

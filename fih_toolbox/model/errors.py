@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 
 class Remedy(NamedTuple):
@@ -17,7 +17,9 @@ class Remedy(NamedTuple):
         words = []
         for name, value in self.options.items():
             words.append("--" + name.replace("_", "-"))
-            if isinstance(value, tuple | list):
+            if hasattr(value, "_fields"):  # A named tuple is several arguments.
+                words.extend(shlex.quote(part) for part in cast(tuple[str, ...], value))
+            elif isinstance(value, tuple | list):
                 words.append(shlex.quote(",".join(map(str, value))))
             elif value is not None and value is not True:
                 words.append(shlex.quote(str(value)))

@@ -59,6 +59,8 @@ class User:
         self.paths, self.suggested = [], []
         self.answer, self.questions = prompts.Button.Discard, []
         monkeypatch.setattr(prompts, "file_to_open", lambda *_: str(self.paths.pop(0)))
+        monkeypatch.setattr(prompts, "files_to_open", lambda *_: list(map(str, self.paths.pop(0))))
+        monkeypatch.setattr(prompts, "folder", lambda *_: str(self.paths.pop(0)))
         monkeypatch.setattr(prompts, "file_to_save", self._name_file)
         monkeypatch.setattr(prompts, "ask", lambda _, text, *__: self.questions.append(text) or self.answer)
 
@@ -136,11 +138,13 @@ class User:
         box.activated.emit(box.currentIndex())
         self.settle()
 
-    def tick_column(self, name):
-        """In the export dialog."""
-        columns = self.dialog.columns
-        box = columns.visualItemRect(columns.findItems(name, Qt.MatchFlag.MatchExactly)[0])
-        self.click(columns.viewport(), QPoint(box.left() + 9, box.center().y()))
+    def send_columns(self, **fates):
+        self.click(self.steps.columns)
+        dialog = self.dialog
+        for controls in dialog.controls:
+            if fate := fates.get(controls.fate.accessibleName()):
+                self.pick(controls.fate, fate)
+        self.click(dialog.go)
 
     def tick_only(self, *names):
         picker = self.steps.algorithms

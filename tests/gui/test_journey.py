@@ -234,10 +234,14 @@ def test_changes_exposure_and_the_columns_of_a_long_file(user):
     user.click(user.steps.export)
     dialog = user.dialog
     assert dialog.leaving.text() == "The file will have: 'order', 'item'."
-    user.tick_column("member")
-    with_member = expected.exposure_with("member")
+    dialog.reject()
+    user.send_columns(member="Sent")
+    assert not user.steps.export.isEnabled()
+    user.run("wba")
+    user.click(user.steps.export)
+    dialog, with_member = user.dialog, fih.hide(data, [{"tea", "jam"}], 4, "wba", columns="member").exposure
     assert dialog.verdict.text() == with_member.headline()
-    assert with_member.edit_findings()[0].text in dialog.warnings.text().splitlines()
+    assert with_member.edit_findings()[-1].text in dialog.remarks.text().splitlines()
     user.type(dialog.path, str(user.folder / "out.csv"))
     assert (user.folder / "out.csv").read_text().splitlines()[0] == "order,item,member"
 
@@ -284,8 +288,9 @@ def test_a_table_leaves_rows_out_and_can_leave_a_column_behind(user):
     left_out = user.cells(user.bench.changes.changed, 2)
     assert 10 - sum("kind=a" in row and "shop=x" in row for row in left_out) < 8
     assert int(user.cells(user.bench.changes.products, 1)[0]) == len(left_out)
+    user.send_columns(paid="Stays behind")
+    user.run("wba")
     user.click(user.steps.export)
-    user.tick_column("paid")
     user.type(user.dialog.path, str(user.folder / "out.csv"))
     header, *lines = (user.folder / "out.csv").read_text().splitlines()
     assert header == "kind,shop" and len(lines) == 60 - len(left_out)

@@ -186,7 +186,7 @@ def test_the_command_carries_any_name_as_text(odd, is_release):
     )
     plan = Plan(DataFile("/data/x y.csv", options), "1%", as_published=True).changed(protect=tuple(odd))
     run = Run(plan, "rss" if is_release else "ma", {"time_limit": 2.0}, is_release)
-    command = quoted(arguments_of(run, {"secrets": "/s.txt"}, "/out.csv", (), False), windows=False)
+    command = quoted(arguments_of(run, {"secrets": "/s.txt"}, "/out.csv", False), windows=False)
     parsed = build_parser().parse_args(shlex.split(command)[1:])
     assert ReadOptions.of(**reading_options(parsed)) == options
     assert (parsed.protect, parsed.margin, parsed.time_limit) == (odd, "0", 2.0)

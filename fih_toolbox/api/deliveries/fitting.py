@@ -24,6 +24,11 @@ _FAMILIAR, _FAMILIAR_IN_ANY_LAYOUT = 0.2, 0.8
 _NEAR = 0.75
 
 
+class Renaming(NamedTuple):
+    old: str
+    new: str
+
+
 class Earlier(NamedTuple):
     """What the data was like before. Empty if that is not known."""
 
@@ -148,7 +153,10 @@ def _ask_about_near_miss(dataset: files.Dataset, name: str, known: Iterable[str]
         raise AmbiguityError(
             f"{dataset.source.name} has no item {quoted(name)}, which is in a secret, "
             f"but it has {listed(choices)}.",
-            *(Remedy(f"If it is now called {quoted(one)}", {"renamed": {name: one}}) for one in choices),
+            *(
+                Remedy(f"If it is now called {quoted(one)}", {"renamed": Renaming(name, one)})
+                for one in choices
+            ),
             Remedy("If it is just not in this file", {"absent": name}),
             choices=choices,
         )

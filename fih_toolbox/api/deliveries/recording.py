@@ -2,7 +2,7 @@
 
 import datetime
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +15,7 @@ from fih_toolbox.hiding.cover.crowds import name_crowds, with_crowds
 from fih_toolbox.hiding.groupings.running import RESEND
 from fih_toolbox.hiding.groupings.terms import watched_items
 from fih_toolbox.model.errors import InputError, OutputError
+from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.projects.history import History, edits_among
@@ -41,7 +42,13 @@ class Keeper(NamedTuple):
 
 
 def deliver(
-    result: "Result", path: PathLike, history: History, keeper: Keeper | None, force: bool, progress: Progress
+    result: "Result",
+    path: PathLike,
+    history: History,
+    keeper: Keeper | None,
+    force: bool,
+    progress: Progress,
+    remarks: Sequence[Finding] = (),
 ) -> Sent:
     """The record is stored before the file gets its name, so nothing is ever sent without one."""
     if result.job.shipment.history is not history:
@@ -52,7 +59,7 @@ def deliver(
     def store(ledger: Ledger) -> None:
         def update(stored: Project | None) -> Project:
             assert keeper
-            if stored and stored.ledger.ids != ledgers[-1].ids:
+            if stored and not set(stored.ledger.ids) <= set(ledgers[-1].ids):
                 raise OutputError(f"{keeper.path} has recorded another delivery meanwhile. Run this again.")
             project = keeper.recipe(result) if keeper.recipe else stored
             if project is None:
@@ -68,7 +75,9 @@ def deliver(
         earlier = (
             replace(one, is_replaced=one.is_replaced or one.id in replaced) for one in ledgers[0].deliveries
         )
-        store(replace(ledgers[0], deliveries=(*earlier, _delivery(result, history, export, progress))))
+        store(
+            replace(ledgers[0], deliveries=(*earlier, _delivery(result, history, export, remarks, progress)))
+        )
 
     try:
         export = result.write(path, force, progress, record, (Path(keeper.path),) if keeper else ())
@@ -97,7 +106,9 @@ def _refuse_changes(result: "Result", history: History) -> None:
         )
 
 
-def _delivery(result: "Result", history: History, export: files.Export, progress: Progress) -> Delivery:
+def _delivery(
+    result: "Result", history: History, export: files.Export, remarks: Sequence[Finding], progress: Progress
+) -> Delivery:
     job, dataset = result.job, result.job.dataset
     shipment = job.shipment
     crowds = job.terms.crowds if job.terms and job.terms.crowds else name_crowds(job.problem, (), progress)
@@ -117,7 +128,13 @@ def _delivery(result: "Result", history: History, export: files.Export, progress
         transactions=len(dataset),
         repeated=len(history.frozen),
         algorithm=result.algorithm,
-        headline=result.headline(),
+        headline=" ".join(
+            [
+                result.headline(),
+                result.exposure_with(None, progress).headline(),
+                *(one.text for one in remarks),
+            ]
+        ),
         names=dataset.transactions.names,
         crowds=crowds,
         groupings=tuple(grouping.column for grouping, _ in shipment.by_column),

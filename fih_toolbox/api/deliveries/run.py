@@ -112,7 +112,7 @@ def run(
         files.check_format(dataset, target, job.shipment.columns)
         algorithm = _algorithm(recipe)
         result = job.run(algorithm, options=recipe.options.get(algorithm), progress=progress)
-        sent = deliver(result, target, history, Keeper(path), force, progress)
+        sent = deliver(result, target, history, Keeper(path), force, progress, findings)
         delivered.append(Delivered(sent.result, sent.export, findings))
     return delivered[0] if is_one else delivered
 

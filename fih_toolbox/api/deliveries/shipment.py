@@ -12,6 +12,7 @@ from fih_toolbox.files.export.planning import ExportPlan
 from fih_toolbox.files.groupings.columns import Regrouper, grouping_columns, naming_columns, side_columns
 from fih_toolbox.files.groupings.grouping import Grouping
 from fih_toolbox.files.groupings.marks import hashed
+from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.numbering import transaction_numbers
 from fih_toolbox.files.sources.grid_edits import NUMBERS
 from fih_toolbox.hiding.cover.crowds import name_crowds, with_crowds
@@ -35,10 +36,13 @@ class Shipment:
     @cached_property
     def columns(self) -> Items | None:
         """As an export takes them. A column that gets pseudonyms is one that leaves."""
-        settings = self.bare.settings
-        if self.dataset.layout == "long" and settings.columns != ("all",):
-            return (*settings.columns, *settings.pseudonyms) or None
-        return settings.columns or None
+        dataset, asked = self.dataset, self.bare.settings.columns or None
+        if not self._disguised:
+            return asked
+        leaving = set(ExportPlan(dataset, asked).leaving) - {NUMBERS}
+        if leaving.issuperset(self._disguised):
+            return asked
+        return tuple(dataset.columns[column] for column in sorted(leaving.union(self._disguised)))
 
     @cached_property
     def _leaving(self) -> tuple[int, ...]:
@@ -70,13 +74,17 @@ class Shipment:
 
     def posed(self, known: tuple[Crowd, ...], progress: Progress) -> tuple[Problem, Terms | None]:
         """The problem to solve, and its terms if it has any. `known` are crowds that are settled already."""
-        _ = self._disguised  # A slip in these should not wait for the run.
         history = self.history if self.history and self.history.ledger.deliveries else None
         is_named = any(True for _ in naming_columns(self.dataset, self._leaving))
-        if not (self.grouped_by or is_named or history or known):
+        runs = self.dataset.reading.runs
+        is_own_key = isinstance(runs, LongRuns) and runs.roles.keys == tuple(self.grouped_by)
+        is_regrouped = self.grouped_by and not (is_own_key and len(self.grouped_by) == 1)
+        if not (is_regrouped or is_named or history or known):
             return self.bare, None
         progress.report("Counting under each grouping")
         groupings = tuple(self._groupings(history))
+        if not (history or known or any(grouping.where for grouping in groupings)):
+            return self.bare, None
         crowds: tuple[Crowd, ...] = ()
         if (
             history

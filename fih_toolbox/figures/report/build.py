@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from fih_toolbox.api.release import Release
+from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Columns, Shareable
 from fih_toolbox.figures.charts.run_charts import RunRecord
 from fih_toolbox.figures.report import details
@@ -59,16 +60,16 @@ def build_report(
     progress.report("Making the report")
     dataset = result.job.dataset
     written = export if export is None or isinstance(export, Export) else _checked(result, export, progress)
-    leaving, left_behind = result.plan_columns(columns)
-    if written:
-        if written.columns != leaving:
-            columns = [name for name in written.columns if name in dataset.columns]
-        leaving, left_behind = written.columns, written.left_behind
-    exposure, findings = result.exposure_with(columns, progress), result.findings(columns, progress)
+    others = [run for run in others if run is not result]
+    leaving, left_behind = (written.columns, written.left_behind) if written else result.plan_columns(columns)
+    if isinstance(result, Result):
+        result = result.as_exported(written) if written else result
+        if result.plan_columns()[0] != leaving:
+            result = result.sending([name for name in leaving if name in dataset.columns], progress)
+    exposure, findings = result.exposure_with(None, progress), result.findings(None, progress)
     runs = [
         {**asdict(run.metrics), "algorithm": run.algorithm} if isinstance(run, Shareable) else run
         for run in others
-        if run is not result
     ]
     blocks = (
         *summary(result, exposure, findings, leaving, left_behind),

@@ -1,7 +1,9 @@
 """The report's later pages, for whoever checks or repeats the run."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from fih_toolbox.api.hide import Job
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
@@ -39,6 +41,7 @@ def settings(run: Shareable, notes: Sequence[str]) -> Iterator[Block]:
         "Hidden below": "" if unedited else f"{problem.hide_below:,}",
         "Cover": "" if unedited else _cover(problem.settings),
         "Decoys": listed(map(data.describe, run.decoys.sets), 20, quote=False),
+        **({} if isinstance(run, Release) else _sending(run.job)),
         "Algorithm": f"{run.algorithm} ({about})" if about else run.algorithm,
         "Options": ", ".join(f"{name} = {value}" for name, value in run.options.items() if value is not None),
         "Status": run.status + (f", gap {gap:.2%}" if gap else ""),
@@ -50,6 +53,23 @@ def settings(run: Shareable, notes: Sequence[str]) -> Iterator[Block]:
     }
     yield Heading("Settings", new_page=True)
     yield TextTable((), tuple((name, value) for name, value in rows.items() if value), (1, 4), most_lines=10)
+
+
+def _sending(job: Job) -> dict[str, str]:
+    shipment, settings = job.shipment, job.problem.settings
+    kind = "fresh in each delivery" if settings.fresh_pseudonyms else "steady across a project's deliveries"
+    earlier = shipment.history.ledger.deliveries if shipment.history else ()
+    repeated = len(job.terms.frozen) if job.terms else 0
+    return {
+        "Also hidden by": listed(
+            (job.dataset.columns[column] for column in shipment.grouped_by), quote=False
+        ),
+        "Pseudonyms": f"{listed(settings.pseudonyms, quote=False)}: {kind}" if settings.pseudonyms else "",
+        "Earlier deliveries": listed(
+            (f"{Path(one.output).name} ({one.when})" for one in earlier), 24, quote=False
+        ),
+        "Sent before": f"{counted(repeated, 'transaction')}, exactly as they were" if repeated else "",
+    }
 
 
 def _cover(settings: Settings) -> str:

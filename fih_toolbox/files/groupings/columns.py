@@ -33,12 +33,17 @@ class ColumnValues(NamedTuple):
     texts: pa.Array
 
 
+def holds_items(dataset: Dataset, column: int) -> bool:
+    runs = dataset.reading.runs
+    return column == runs.roles.item if isinstance(runs, LongRuns) else column not in runs.other_columns
+
+
 def side_columns(dataset: Dataset, names: Sequence[str], option: str) -> list[int]:
     """The columns that an option names. None may hold the items."""
     runs = dataset.reading.runs
     columns = find_columns(runs.columns, names, dataset.source.name) if names else []
     for column in columns:
-        if column == runs.roles.item if isinstance(runs, LongRuns) else column not in runs.other_columns:
+        if holds_items(dataset, column):
             raise InputError(f"The column {quoted(runs.columns[column])} holds items.", option=option)
     return columns
 
@@ -48,6 +53,11 @@ def grouping_columns(dataset: Dataset, leaving: Iterable[int], named: Sequence[s
     runs, found = dataset.reading.runs, set(side_columns(dataset, named, "also_key"))
     if isinstance(runs, LongRuns):
         found.update(column for column in leaving if column != NUMBERS and _regroups(runs, column))
+    else:
+        named_ids = (column for column in runs.other_columns if 0 <= column < len(runs.columns))
+        found.update(
+            set(leaving) & {column for column in named_ids if has_role(runs.columns[column], "person")}
+        )
     return sorted(found)
 
 

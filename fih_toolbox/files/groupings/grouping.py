@@ -44,11 +44,14 @@ class Grouping:
 
     def is_same_as(self, other: "Grouping") -> bool:
         """Whether it gathers the same lines in the same way."""
-        if (self.count, len(self.groups)) != (other.count, len(other.groups)):
+        if len(self.groups) != len(other.groups):
             return False
-        partners = np.empty(self.count, other.groups.dtype)
-        partners[self.groups] = other.groups
-        return np.array_equal(partners[self.groups], other.groups)
+        for one, partner in ((self, other), (other, self)):
+            partners = np.empty(one.count, partner.groups.dtype)
+            partners[one.groups] = partner.groups
+            if not np.array_equal(partners[one.groups], partner.groups):
+                return False
+        return True
 
     def lines(self, which: Array) -> "Grouping":
         return replace(self, groups=self.groups[which], places=self.places[which], items=self.items[which])

@@ -17,6 +17,7 @@ from fih_toolbox.gui.state.values import Catalog, DataFacts, MethodChoice, Needs
 from fih_toolbox.gui.state.wording import summary_text
 from fih_toolbox.gui.state.workspace import Marking, Workspace
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.projects.ledger import Ledger
 from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
 from fih_toolbox.projects.storage import Project
 
@@ -48,7 +49,7 @@ class Controller(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.workspace = workspace = Workspace()
-        self.link = Link(lambda: ask.Remember(workspace.runs), self)
+        self.link = Link(lambda: ask.Remember(workspace.runs, workspace.ledger), self)
         self.choices: dict[str, MethodChoice] = {}
         self.broken_plugins: list[str] = []
         self._trust_plugins = True
@@ -57,6 +58,7 @@ class Controller(QObject):
         self._leader: Run | None = None  # The batch's best result so far.
         self.link.failed.connect(self.complain)
         self.link.ended.connect(self._recover)
+        workspace.watch(self._share_ledger, "ledger")
         workspace.watch(self._count, "plan", "facts", "patterns", "needs", "price")
 
     def tell(
@@ -114,7 +116,7 @@ class Controller(QObject):
     def begin(self, source: DataFile, facts: DataFacts, support: str = "") -> None:
         """Start afresh on other data."""
         self.workspace.itemset_files.clear()
-        self.workspace.set(project_path="")
+        self.workspace.set(project_path="", ledger=Ledger())
         self.workspace.start(Plan(source, support or facts.suggested_support), facts)
         self.workspace.mark_saved()
 
@@ -131,7 +133,9 @@ class Controller(QObject):
         workspace, plan = self.workspace, replace(project.plan, source=source)
         unchanged = source == replace(project.plan.source or source, path=source.path)
         workspace.itemset_files.clear()
-        workspace.set(project_path=path, ticked=project.ticked, options=project.options)
+        workspace.set(
+            project_path=path, ticked=project.ticked, options=project.options, ledger=project.ledger
+        )
         workspace.start(plan, facts)
         if unchanged:
             workspace.set(unchecked=tuple(replace(run, plan=plan) for run in project.runs))
@@ -197,6 +201,9 @@ class Controller(QObject):
             self.workspace.set(price=None)
         self._count()
         self.retrying.emit()
+
+    def _share_ledger(self) -> None:
+        self.link.send(Call(ask.Remember((), self.workspace.ledger)))
 
     def _asked(self, choice: MethodChoice) -> Run:
         given = self.workspace.options.get(choice.name, {})

@@ -7,10 +7,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
+RESEND = "Send them changed all the same? Whoever has both files can see the edits, and may find the secrets."
 
 
 def file_to_open(parent: QWidget, title: str, folder: str, kinds: str) -> str:
     return QFileDialog.getOpenFileName(parent, title, folder, kinds)[0]
+
+
+def files_to_open(parent: QWidget, title: str, folder: str) -> list[str]:
+    return QFileDialog.getOpenFileNames(parent, title, folder)[0]
+
+
+def folder(parent: QWidget, title: str, near: str) -> str:
+    return QFileDialog.getExistingDirectory(parent, title, near)
 
 
 def file_to_save(parent: QWidget, title: str, suggested: Path, kinds: str) -> str:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QW
 from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.failures import FIELD_TITLES, VALUE_TITLES, Failure
-from fih_toolbox.gui.state.values import Needs, Patterns
+from fih_toolbox.gui.state.values import DataFacts, Needs, Patterns
 from fih_toolbox.gui.state.wording import counted, secrets_text, titled
 from fih_toolbox.gui.widgets.algorithm_picker import AlgorithmPicker
 from fih_toolbox.gui.widgets.controls import OneLine, button, combo, field, label, paragraph, say, styled
@@ -22,7 +22,21 @@ from fih_toolbox.model.threshold import Threshold
 
 #: Does one of the window's commands, by its name.
 Command = Callable[
-    [Literal["run", "export", "reading", "find", "load secrets", "save secrets", "load keep"]], None
+    [
+        Literal[
+            "run",
+            "export",
+            "reading",
+            "find",
+            "load secrets",
+            "save secrets",
+            "load keep",
+            "columns",
+            "deliveries",
+            "repeat",
+        ]
+    ],
+    None,
 ]
 
 _SLIDER_STOPS = [
@@ -69,7 +83,17 @@ class StepsPane(QFrame):
         styled(self, "side").setLayout(column(self.scroller, foot, spacing=0))
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 50)
         self._workspace.watch(
-            self._refresh, "plan", "facts", "patterns", "needs", "price", "runs", "chosen", "ticked"
+            self._refresh,
+            "plan",
+            "facts",
+            "patterns",
+            "needs",
+            "price",
+            "runs",
+            "chosen",
+            "ticked",
+            "ledger",
+            "project_path",
         )
         controller.listed.connect(lambda: order_tabs(steps))
         controller.link.activity.connect(self._refresh_buttons)
@@ -134,7 +158,38 @@ class StepsPane(QFrame):
     def _data_step(self) -> QLayout:
         self.file_name, self.size_text = OneLine(), paragraph(role="note")
         again = button("Change…", lambda: self._command("reading"), "link", "Change how the file is read")
-        return self._step(1, "Data", [again], column(self.file_name, self.size_text, spacing=1))
+        self.columns = button(
+            "Columns…", lambda: self._command("columns"), "link", "Choose the columns to send"
+        )
+        self.columns_text, self.columns_price = OneLine(role="note"), paragraph(role="note")
+        self.deliveries = button(
+            "", lambda: self._command("deliveries"), "link", "See what was sent, and when"
+        )
+        self.repeat = button("Run on new data…", lambda: self._command("repeat"), "link")
+        about = column(
+            self.file_name,
+            self.size_text,
+            self.columns_text,
+            self.columns_price,
+            row(self.deliveries, self.repeat, None, spacing=0),
+            spacing=1,
+        )
+        return self._step(1, "Data", [self.columns, again], about)
+
+    def _refresh_sending(self, facts: DataFacts) -> None:
+        workspace, price = self._workspace, self._workspace.price
+        settings, sent = workspace.plan.settings, workspace.ledger.deliveries
+        self.columns.setVisible(bool(facts.columns))
+        names = (
+            f"{one} (pseudonyms)" if one in settings.pseudonyms else one for one in workspace.sent_columns
+        )
+        say(self.columns_text, f"Sends {', '.join(names)}" if settings.columns or settings.pseudonyms else "")
+        say(
+            self.columns_price, price.columns.sentence() if isinstance(price, Price) and price.columns else ""
+        )
+        self.deliveries.setText(f"{counted(len(sent), 'file')} sent")
+        self.deliveries.setVisible(bool(sent))
+        self.repeat.setVisible(bool(sent or workspace.project_path))
 
     def _support_step(self) -> QLayout:
         self.support, self.support_text = self._field("support", "Minimum support", "1% or 88"), paragraph()
@@ -220,6 +275,7 @@ class StepsPane(QFrame):
         self.edit.setEnabled(not plan.as_published)
         self.edit.setCurrentIndex(max(0, self.edit.findData(plan.settings.edit)))
         self.papers.setChecked(plan.as_published)
+        self._refresh_sending(facts)
         self._refresh_support(facts.transactions)
         self._refresh_secrets()
         ready = isinstance(workspace.patterns, Patterns)

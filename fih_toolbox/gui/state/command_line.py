@@ -3,16 +3,13 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
 from typing import Any
 
 from fih_toolbox.files.options import ReadOptions, separator_name
 from fih_toolbox.projects.recipe import Run
 
 
-def arguments_of(
-    run: Run, files: dict[str, str], output: str, columns: Sequence[str], idle: bool
-) -> list[str]:
+def arguments_of(run: Run, files: dict[str, str], output: str, idle: bool) -> list[str]:
     """`files` has the paths of `secrets` and `keep`. `idle` says that some secret is in no row."""
     plan = run.plan
     assert plan.source
@@ -37,9 +34,12 @@ def arguments_of(
         "option": tuple(f"{name}={value}" for name, value in own.items()),
         "as_published": run.is_release and plan.as_published,
         "allow_infrequent": idle,
-        "columns": ",".join(columns) if columns else None,
         "output": output,
     }
+    if not run.is_release:
+        settings = plan.settings
+        options |= {name: ",".join(getattr(settings, name)) or None for name in ("columns", "pseudonyms")}
+        options |= {"also_key": settings.also_key, "fresh_pseudonyms": settings.fresh_pseudonyms}
     arguments = ["patterns" if run.is_release else "hide", plan.source.path]
     for name, given in options.items():
         flag = "--" + name.replace("_", "-")

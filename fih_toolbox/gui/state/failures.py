@@ -30,6 +30,7 @@ FIELD_TITLES = {
     "margin": "Margin",
     "hide_below": "Recipient's lowest support",
     "seed": "Seed",
+    "columns": "Columns to send",
 }
 _MARKS = {mark: name for name, mark in SEPARATORS.items()}
 #: What it calls the values of the options that have a fixed choice.
@@ -66,6 +67,7 @@ class Failure:
     trouble: Trouble = Trouble.OTHER
     remedies: tuple[Remedy, ...] = ()
     option: str = ""  #: The one that is at fault.
+    questions: tuple[Remedy, ...] = ()  #: The remedies that no field sets, and that take the user's yes.
 
     @property
     def message(self) -> str:
@@ -86,7 +88,8 @@ def failure_of(error: BaseException) -> Failure:
     if isinstance(error, FihError):
         remedies = tuple(one for one in error.remedies if one.options.keys() <= FIELD_TITLES.keys())
         trouble = Trouble.INPUT if isinstance(error, InputError | LimitError) else Trouble.OTHER
-        return Failure(error.cause, trouble, remedies, error.option)
+        questions = tuple(one for one in error.remedies if one not in remedies)
+        return Failure(error.cause, trouble, remedies, error.option, questions)
     if isinstance(error, MemoryError):
         return Failure("There is not enough memory for this. A higher support needs less.")
     if isinstance(error, OSError):

@@ -13,8 +13,19 @@ from fih_toolbox.experiments.results import RunRecord
 from fih_toolbox.figures.charts.values import Chart
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.gui.state.failures import Failure
-from fih_toolbox.gui.state.values import Catalog, DataFacts, Leaving, Needs, Page, Patterns, Seen
+from fih_toolbox.gui.state.values import (
+    Catalog,
+    DataFacts,
+    Exported,
+    Leaving,
+    Needs,
+    Page,
+    Patterns,
+    Repeated,
+    Seen,
+)
 from fih_toolbox.model.settings import Items
+from fih_toolbox.projects.ledger import Ledger
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
 if TYPE_CHECKING:
@@ -22,8 +33,6 @@ if TYPE_CHECKING:
 
 A = TypeVar("A")
 
-#: The columns that an export sends, as `Shareable.save` takes them. Empty is the default.
-ColumnChoice = tuple[str, ...]
 Axis = Literal["min_count", "secret_count"]
 
 
@@ -44,6 +53,7 @@ class Request(_Value, Generic[A]):
 
 class Remember(Request[None]):
     runs: tuple[Run, ...]  #: What an earlier worker found.
+    ledger: Ledger
 
 
 class WarmUp(Request[None]):
@@ -111,7 +121,6 @@ class MeasureExposure(Request[Seen]):
 
 class SeeWhatLeaves(Request[Leaving]):
     run_id: str
-    columns: ColumnChoice
 
 
 class RunMethod(Request[Run]):
@@ -197,19 +206,30 @@ class Write(Request[A]):
     to: Output
 
 
-class ExportRun(Write["Export"]):
+class ExportRun(Write[Exported]):
     is_job = True
     run_id: str
-    columns: ColumnChoice
+    project: str  #: The file that records it, if there is one.
     force: bool
+    resend: bool
+
+
+class RunProject(Request[Repeated]):
+    is_job = True
+    project: str
+    data: str
+    folder: str
+    force: bool
+    resend: bool
+    renamed: tuple[tuple[str, str], ...]
+    absent: Items
 
 
 class SaveReport(Write[None]):
     is_job = True
     run_id: str
     rivals: tuple[str, ...]
-    written: "Export | None"
-    columns: ColumnChoice
+    written: "Export | None"  #: If None, the ledger says whether it was exported.
 
 
 class SaveFigure(Write[None]):

@@ -1,7 +1,7 @@
 """What the worker's answers are made of. Nothing here is large."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.figures.charts.values import Bars
@@ -9,6 +9,11 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.settings import Items
+from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.recipe import Run
+
+if TYPE_CHECKING:
+    from fih_toolbox.files import Export
 
 PAGE_ROWS = 100
 
@@ -29,6 +34,14 @@ class Catalog(NamedTuple):
     broken_plugins: list[str]  #: A sentence for each.
 
 
+class ColumnFacts(NamedTuple):
+    name: str
+    is_usual: bool  #: It is sent unless the user says otherwise.
+    is_optional: bool
+    holds_items: bool
+    regroups: bool  #: If it is sent, the secrets are hidden under it.
+
+
 @dataclass(frozen=True)
 class DataFacts:
     sha256: str
@@ -41,6 +54,7 @@ class DataFacts:
     notes: tuple[str, ...]
     suggested_support: str
     chart: Bars  #: Of the most frequent items.
+    columns: tuple[ColumnFacts, ...] = ()  #: Empty if there is nothing to choose.
 
 
 @dataclass(frozen=True)
@@ -77,9 +91,22 @@ class Leaving(NamedTuple):
     """What an export would send, and what that would give away."""
 
     sent: tuple[str, ...]  #: Of the file's columns.
-    offered: tuple[str, ...]  #: The columns to choose from.
-    required: tuple[str, ...]
     seen: Seen | None = None  #: None while it is being measured.
+
+
+class Exported(NamedTuple):
+    written: "Export"
+    ledger: Ledger
+    run: Run | None = None  #: What was written, if earlier deliveries made it hide more than the run did.
+
+
+class Repeated(NamedTuple):
+    """A delivery of new data."""
+
+    ledger: Ledger
+    output: str
+    text: str
+    stands_out: bool
 
 
 class Column(NamedTuple):

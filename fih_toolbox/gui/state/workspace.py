@@ -9,13 +9,14 @@ from fih_toolbox.evaluation.summary import Price, Summary
 from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import DataFacts, Needs, Patterns
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.projects.ledger import Ledger
 from fih_toolbox.projects.recipe import Items, Plan, Run
 
 #: The lists of the plan that the user marks itemsets into. Each protected item is an itemset of one.
 Marking = Literal["secrets", "keep", "protect"]
 Topic = Literal[
     "plan", "ticked", "options", "runs", "unchecked", "chosen", "selected",
-    "facts", "patterns", "needs", "price", "project_path", "saved",
+    "facts", "patterns", "needs", "price", "project_path", "saved", "ledger",
 ]  # fmt: skip
 
 _UNDOABLE = get_args(Marking)
@@ -35,6 +36,7 @@ class _Changes(TypedDict, total=False):
     price: Price | Failure | None
     project_path: str
     saved: tuple[Any, ...]
+    ledger: Ledger
 
 
 _UNCOUNTED: _Changes = {"patterns": None, "needs": None, "price": None}
@@ -64,6 +66,7 @@ class Workspace:
         self.needs: Needs | Failure | None = None
         self.price: Price | Failure | None = None
         self.project_path = ""
+        self.ledger = Ledger()
         #: Files that secrets and itemsets to keep came from or went to, with what they hold.
         self.itemset_files: dict[str, tuple[Items, ...]] = {}
         self.saved = self.snapshot()
@@ -135,6 +138,25 @@ class Workspace:
 
     def redo(self) -> None:
         self._travel(self._future, self._past)
+
+    @property
+    def has_secrets(self) -> bool:
+        return bool(self.plan.secrets)
+
+    @property
+    def sent_columns(self) -> Items:
+        """Those of the data's columns that an export would have."""
+        settings, columns = self.plan.settings, self.facts.columns if self.facts else ()
+        if not settings.columns:
+            return tuple(one.name for one in columns if one.is_usual or one.name in settings.pseudonyms)
+        named = {name.casefold() for name in (*settings.columns, *settings.pseudonyms)}
+        return tuple(
+            one.name
+            for place, one in enumerate(columns, 1)
+            if settings.columns == ("all",)
+            or not one.is_optional
+            or named & {one.name.casefold(), str(place)}
+        )
 
     def is_stale(self, run: Run) -> bool:
         return run.plan != self.plan
@@ -213,7 +235,8 @@ class Workspace:
         worth = (
             self.project_path or self.plan.secrets or self.plan.settings.keep or self.plan.settings.protect
         )
-        return bool(worth) and self.snapshot() != self.saved
+        is_unrecorded = bool(self.ledger.deliveries) and not self.project_path
+        return is_unrecorded or (bool(worth) and self.snapshot() != self.saved)
 
     @staticmethod
     def _listing(role: Marking, itemsets: list[Items]) -> dict[str, Any]:

@@ -7,18 +7,25 @@ from typing import Any
 
 from fih_toolbox import files
 from fih_toolbox.api.compare import compare, compare_borders
+from fih_toolbox.api.deliveries import run as deliveries
+from fih_toolbox.api.deliveries.recording import Keeper, deliver, export_of
 from fih_toolbox.api.methods import pack
+from fih_toolbox.api.result import Result
 from fih_toolbox.api.synthesize import check_baskets_output, synthesize
+from fih_toolbox.evaluation.verdicts import STANDS_OUT
 from fih_toolbox.experiments.results import Comparison, RunRecord
 from fih_toolbox.figures import saving
 from fih_toolbox.figures.charts.values import Chart
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.report.build import build_report
 from fih_toolbox.gui.state import requests as ask
-from fih_toolbox.gui.state.requests import Axis, ColumnChoice, Output
+from fih_toolbox.gui.state.requests import Axis, Output
+from fih_toolbox.gui.state.values import Exported, Repeated
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.projects.history import History
 from fih_toolbox.projects.recipe import Items, Plan, Run
+from fih_toolbox.projects.storage import read_project
 
 # Thresholds are separated by semicolons, spaces or commas, but the comma of 0,5% is part of its number.
 _LISTED = re.compile(r"\s*;\s*|,?\s+(?![%\s])|(?<=%),")
@@ -27,8 +34,9 @@ _LISTED = re.compile(r"\s*;\s*|,?\s+(?![%\s])|(?<=%),")
 @answers(ask.RunMethod)
 def run(context: Context, asked: Run) -> Run:
     """Run an algorithm or, given its edits, check them and measure them again."""
-    problem = context.job(asked.plan).problem
-    if not len(problem.targets):
+    job = context.job(asked.plan)
+    problem = job.problem
+    if not job.has_work and not (job.terms and len(job.terms.frozen)):
         raise InputError(f"There is nothing to hide: no secret is in {problem.hide_below:,} baskets or more.")
     context.store.runs[asked.id] = asked
     done = context.result(asked.id)
@@ -73,27 +81,66 @@ def save_sweep(context: Context, to: Output, runs: list[RunRecord]) -> None:
 
 
 @answers(ask.ExportRun)
-def export(context: Context, to: Output, run_id: str, columns: ColumnChoice, force: bool) -> files.Export:
+def export(context: Context, to: Output, run_id: str, project: str, force: bool, resend: bool) -> Exported:
     files.check_output(to.path, force, to.inputs)
-    done = context.result(run_id)
-    context.make_room(context.store.runs[run_id].plan)
-    return done.save(to.path, columns=columns or None, force=force, progress=context)
+    done, asked, ledger = context.result(run_id), context.store.runs[run_id], context.store.ledger
+    context.make_room(asked.plan)
+    if not isinstance(done, Result):
+        return Exported(done.save(to.path, force=force, progress=context), ledger)
+    if project:  # A script may have delivered from it meanwhile.
+        ledger = ledger.merged(read_project(project).ledger)
+    history = History(done.job.dataset, ledger, resend)
+    sent = deliver(done, to.path, history, Keeper(project) if project else None, force, context)
+    if sent.result.edits is done.edits:
+        return Exported(sent.export, sent.ledger)
+    written = Run(
+        asked.plan,
+        asked.algorithm,
+        asked.options,
+        summary=sent.result.summary(context),
+        saved=pack(sent.result),
+    )
+    context.store.runs[written.id] = written
+    return Exported(sent.export, sent.ledger, written)
+
+
+@answers(ask.RunProject)
+def run_project(
+    context: Context,
+    project: str,
+    data: str,
+    folder: str,
+    force: bool,
+    resend: bool,
+    renamed: tuple[tuple[str, str], ...],
+    absent: Items,
+) -> Repeated:
+    done = deliveries.run(
+        project,
+        data,
+        folder,
+        force=force,
+        resend=resend,
+        renamed=dict(renamed),
+        absent=absent,
+        progress=context,
+    )
+    ledger = read_project(project).ledger
+    return Repeated(
+        ledger, str(done.export.path), ledger.deliveries[-1].headline, done.result.verdict == STANDS_OUT
+    )
 
 
 @answers(ask.SaveReport)
 def report(
-    context: Context,
-    to: Output,
-    run_id: str,
-    rivals: tuple[str, ...],
-    written: files.Export | None,
-    columns: ColumnChoice,
+    context: Context, to: Output, run_id: str, rivals: tuple[str, ...], written: files.Export | None
 ) -> None:
     saving.check_report_output(to.path, True, to.inputs)
-    others = [context.store.runs[rival] for rival in rivals]
+    done, others = context.result(run_id), [context.store.runs[rival] for rival in rivals]
+    if written is None and isinstance(done, Result):
+        written = export_of(done, context.store.ledger)
     records = [{**one.summary.record(), "algorithm": one.algorithm} for one in others if one.summary]
-    made = build_report(context.result(run_id), written, records, columns or None, progress=context)
-    saving.write_report(made, to.path, True, to.inputs)
+    saving.write_report(build_report(done, written, records, progress=context), to.path, True, to.inputs)
 
 
 @answers(ask.SaveFigure)

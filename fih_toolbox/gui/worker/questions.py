@@ -17,11 +17,14 @@ from fih_toolbox.figures.charts.data_charts import item_bars
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.lattice.tree import tree_scene
+from fih_toolbox.files.groupings.columns import grouping_columns, holds_items
+from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import Failure, failure_of
 from fih_toolbox.gui.state.values import (
     Catalog,
+    ColumnFacts,
     DataFacts,
     Leaving,
     MethodChoice,
@@ -38,15 +41,18 @@ from fih_toolbox.mining.counting import RowIndex
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.progress import SILENT
+from fih_toolbox.projects.ledger import Ledger
 from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
 from fih_toolbox.releases.catalog import RULES
 
 _COMPLETIONS = 30
 _PREVIEW_CELLS = 60
+_MOST_COLUMNS_OFFERED = 500  # Past that, a one-hot file's items are left out by name, when it is read.
 
 
 @answers(ask.Remember)
-def remember(context: Context, runs: tuple[Run, ...]) -> None:
+def remember(context: Context, runs: tuple[Run, ...], ledger: Ledger) -> None:
+    context.store.ledger = ledger
     context.store.runs.update({run.id: run for run in runs})
 
 
@@ -96,7 +102,27 @@ def read(context: Context, source: DataFile) -> DataFacts:
         reading=dataset.options,
         suggested_support=suggest_support(data),
         chart=item_bars(data),
+        columns=_column_facts(dataset),
     )
+
+
+def _column_facts(dataset: files.Dataset) -> tuple[ColumnFacts, ...]:
+    runs, everything = dataset.reading.runs, range(len(dataset.columns))
+    usual, regrouping = runs.leaving(None), grouping_columns(dataset, everything)
+    is_table = isinstance(runs, WideRuns)
+    found = tuple(
+        ColumnFacts(
+            name,
+            place in usual,
+            is_table or place not in usual,
+            holds_items(dataset, place),
+            place in regrouping,
+        )
+        for place, name in enumerate(dataset.columns)
+    )
+    if len(found) > _MOST_COLUMNS_OFFERED and dataset.layout == "onehot":
+        return ()
+    return found if any(one.is_optional or not one.holds_items for one in found) else ()
 
 
 @answers(ask.CountPatterns)
@@ -126,7 +152,7 @@ def needs(context: Context, plan: Plan) -> Needs:
     return Needs(
         secrets={secret: by_ids[ids_of[secret]] for secret in plan.secrets},
         labels={items: tuple(data.labels[item] for item in ids) for items, ids in ids_of.items()},
-        targets=len(problem.targets),
+        targets=len(problem.targets) or int(context.job(plan).has_work),
         doomed=int(
             np.count_nonzero(~problem.is_ideal)
             - np.count_nonzero(problem.secret_supports >= problem.min_count)
@@ -196,23 +222,21 @@ def formula(context: Context, plan: Plan) -> str:
 @answers(ask.MeasureExposure)
 def exposure(context: Context, run_id: str) -> Seen:
     done = context.result(run_id)
-    seen = _seen(context, done, ())
+    seen = _seen(context, done)
     if isinstance(done, Release):
         seen.findings.extend(Finding(Severity.NOTE, text) for text in done.victim_sentences())
     return seen
 
 
 @answers(ask.SeeWhatLeaves)
-def leaving(context: Context, run_id: str, columns: ask.ColumnChoice) -> Leaving:
+def leaving(context: Context, run_id: str) -> Leaving:
     done = context.result(run_id)
-    sent, dataset = done.plan_columns(columns or None)[0], done.job.dataset
-    offered = dataset.columns if sent and dataset.layout != "baskets" else ()
-    planned = Leaving(sent, offered, done.plan_columns()[0] if dataset.layout == "long" else ())
+    planned = Leaving(done.plan_columns()[0])
     context.send_ahead(planned)
-    return planned._replace(seen=_seen(context, done, columns))
+    return planned._replace(seen=_seen(context, done))
 
 
-def _seen(context: Context, done: Shareable, columns: ask.ColumnChoice) -> Seen:
-    exposure = done.exposure_with(columns or None, context)
+def _seen(context: Context, done: Shareable) -> Seen:
+    exposure = done.exposure_with(None, context)
     verdicts = set(exposure.findings()) - set(exposure.edit_findings())
-    return Seen(exposure, [one for one in done.findings(columns or None, context) if one not in verdicts])
+    return Seen(exposure, [one for one in done.findings(None, context) if one not in verdicts])

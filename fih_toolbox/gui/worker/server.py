@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ClassVar
 
 from fih_toolbox.gui.state.failures import Failure, failure_of
-from fih_toolbox.gui.state.requests import Answered, Interrupt, Progressed, Request, ToWorker
+from fih_toolbox.gui.state.requests import Answered, Interrupt, Progressed, Remember, Request, ToWorker
 from fih_toolbox.gui.worker import jobs, questions, tables  # noqa: F401  # They register their answers.
 from fih_toolbox.gui.worker.store import Context, Store
 from fih_toolbox.model.child import Channel
@@ -73,13 +73,14 @@ def serve(channel: Channel) -> None:
 
     def dispatch() -> None:
         pool = ThreadPoolExecutor(_QUERY_THREADS)
-        _Reporter(store, channel, *channel.receive()).work()  # All else may depend on the greeting.
         while True:
             message: ToWorker = channel.receive()
             number, request = message
             if isinstance(request, Interrupt):
                 if running := _Reporter.open.get(number):
                     running.interrupts.add(request)
+            elif isinstance(request, Remember):  # Whatever follows it may depend on it.
+                _Reporter(store, channel, number, request).work()
             elif request.is_job:
                 turns.put(_Reporter(store, channel, number, request))
             else:

@@ -19,6 +19,8 @@ from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.threshold import Threshold
+from fih_toolbox.projects.history import History
+from fih_toolbox.projects.ledger import Ledger
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
 A = TypeVar("A")
@@ -59,6 +61,7 @@ class _Loaded:
 class Store:
     def __init__(self) -> None:
         self.runs: dict[str, Run] = {}
+        self.ledger = Ledger()
         self.loaded: Memo[_Loaded] = Memo(1)
         self.tables: Memo[Any] = Memo(12)
 
@@ -154,8 +157,11 @@ class Context(Progress):
             "frequent": mined.itemsets,
             "progress": self,
         }
+        earlier = self.store.ledger.before(dataset.sha256)
+        given["history"] = History(dataset, earlier) if earlier.deliveries else None
         return mined.prepared.get(
-            plan, lambda: _Prepared(prepare(dataset, self.secrets(plan), plan.support, **given))
+            (plan, tuple(earlier.ids)),
+            lambda: _Prepared(prepare(dataset, self.secrets(plan), plan.support, **given)),
         )
 
     def _carry_out(self, job: Job, run: Run) -> Shareable:

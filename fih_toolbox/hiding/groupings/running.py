@@ -140,9 +140,13 @@ def _remaining(problem: Problem, terms: Terms, edits: Edits) -> Problem:
     )
     limit = problem.secrets[0].limit(data.filled)
     ceilings: Array = np.append(problem.ceilings, cover.decoy_ceilings) * limit // problem.hide_below
-    ceilings = np.maximum(ceilings, supports(data.rows.take(terms.frozen), held.sets))
+    # The frozen rows use up part of each ceiling, and the algorithm is not told of them.
+    frozen = data.rows.take(terms.frozen)
+    used = supports(frozen, held.sets)
+    held, ceilings = replace(held, counts=held.counts - used), np.maximum(0, ceilings - used)
     is_over = held.counts > ceilings
     held, ceilings = held.take(is_over), ceilings[is_over]
+    secret_supports = change.supports_after(problem.secret_sets, problem.secret_supports)
     order = np.array(
         sorted(np.flatnonzero(minimal_mask(held.sets)), key=lambda k: held.sets[k].tolist()), np.int64
     )
@@ -151,7 +155,7 @@ def _remaining(problem: Problem, terms: Terms, edits: Edits) -> Problem:
         problem,
         data=data,
         frequent=frequent,
-        secret_supports=change.supports_after(problem.secret_sets, problem.secret_supports),
+        secret_supports=secret_supports - supports(frozen, problem.secret_sets),
         hide_below=limit,
         targets=held.sets,
         supports=held.counts,
