@@ -1,7 +1,10 @@
 """Columns, deliveries and new data, from the window."""
 
+import shutil
+import subprocess
+
 import pandas as pd
-from PySide6.QtPdf import QPdfDocument
+import pytest
 from tills import SECRETS, highest_share, till, write_months
 
 from fih_toolbox.gui.dialogs.prompts import Button
@@ -39,6 +42,7 @@ def test_a_project_is_run_on_new_data(user):
     assert [table.topLevelItem(k).text(2) for k in range(3)] == [f"0{k}-shared.csv" for k in (3, 2, 1)]
 
 
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
 def test_a_reopened_project_knows_what_it_sent(user):
     sent = deliver_january(user, write_months(user.folder, 1, **SMALL))
     user.menu("save", user.folder / "p.fih")
@@ -46,10 +50,7 @@ def test_a_reopened_project_knows_what_it_sent(user):
     user.window.documents.open_path(str(user.folder / "p.fih"))
     user.settle()
     user.menu("report", user.folder / "report.pdf")
-    report = QPdfDocument(user.window)
-    report.load(str(user.folder / "report.pdf"))
-    text = " ".join(report.getAllText(page).text() for page in range(report.pageCount()))
-    report.close()
+    text = subprocess.check_output(["pdftotext", user.folder / "report.pdf", "-"], text=True)
     assert "exported as 01-shared.csv" in text and "member: steady" in text
     assert user.export("again.csv").read_bytes() == sent.read_bytes()
 

@@ -141,7 +141,7 @@ class Workspace:
 
     @property
     def has_secrets(self) -> bool:
-        return bool(self.plan.secrets)
+        return bool(self.plan.sensitive)
 
     @property
     def sent_columns(self) -> Items:
