@@ -27,9 +27,9 @@ class Outcome(Effect):
         """Deletions alone make nothing frequent."""
         return bool(self.change.added or self.change.left_out)
 
-    @cached_property
+    @property
     def data_after(self) -> Transactions:
-        """The rows that a recipient gets, in no particular order."""
+        """The rows that a recipient gets, in no particular order. They are a copy, so they are not kept."""
         data, change = self.problem.data, self.change
         is_unchanged = np.ones(len(data), np.bool_)
         is_unchanged[change.rows] = False

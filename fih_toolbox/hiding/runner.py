@@ -13,6 +13,7 @@ from fih_toolbox.hiding.kinds.rounds import hide_in_rounds
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, Solution
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import FihError, HidingError
 from fih_toolbox.model.progress import SILENT, Progress
@@ -42,7 +43,9 @@ def run_algorithm(
         return Hiding(Edits(), OPTIMAL, 0.0, lower_bound=0)
     progress.report("Finding the ideal itemsets")
     posed = problem.with_decoys
-    _ = posed.border, posed.held, posed.groups  # Shared work is charged to no algorithm.
+    _ = posed.ideal, posed.held, posed.groups  # Shared work is charged to no algorithm.
+    if algorithm.name != DEFAULT_ALGORITHM:  # That one seldom needs the border, which can take seconds.
+        _ = posed.border
     progress.report(f"Running {algorithm.name}")
     began = time.perf_counter()
     try:
