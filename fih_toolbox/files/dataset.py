@@ -126,3 +126,5 @@ class StandIns(NamedTuple):
     pseudonyms: tuple[int, ...] = ()  #: The columns that get them.
     key: bytes = b""  #: Their secret.
     numbers: Array | None = None  #: Each transaction's number, if that is not the usual one.
+    #: If some were sent before, the delivery that each first went in. Gaps close within each, as they did.
+    batches: Array | None = None

@@ -47,7 +47,7 @@ class Problem:
     cover: Cover
     keep: Sets  #: Ideal itemsets to put before all others.
     protected: Array  #: Items that are never deleted.
-    #: Rows that were sent before. They cannot change, so neither the touched rows nor `supports` have them.
+    #: Rows that were sent before. They count, but cannot change, so they are not among the touched ones.
     frozen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @property
@@ -103,6 +103,15 @@ class Problem:
         targets, ceilings = both.take(order), np.concatenate([self.ceilings, self.cover.decoy_ceilings])
         cover = Cover.without_decoys(targets, ceilings[order])
         return replace(self, targets=targets.sets, supports=targets.counts, cover=cover)
+
+    @property
+    def less_frozen(self) -> "Problem":
+        """The same needs, with the frozen rows taken off each target's support and ceiling."""
+        if not len(self.frozen):
+            return self
+        used = supports(self.data.rows.take(self.frozen), self.targets)
+        cover = replace(self.cover, ceilings=self.ceilings - used)
+        return replace(self, supports=self.supports - used, cover=cover)
 
     @cached_property
     def _touched_and_holders(self) -> tuple[Array, Sets]:

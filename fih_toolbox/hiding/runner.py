@@ -42,7 +42,7 @@ def run_algorithm(
     if not len(problem.targets):
         return Hiding(Edits(), OPTIMAL, 0.0, lower_bound=0)
     progress.report("Finding the ideal itemsets")
-    posed = problem.with_decoys
+    posed = problem.with_decoys.less_frozen
     _ = posed.ideal, posed.held, posed.groups  # Shared work is charged to no algorithm.
     if algorithm.name != DEFAULT_ALGORITHM:  # That one seldom needs the border, which can take seconds.
         _ = posed.border

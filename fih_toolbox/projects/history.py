@@ -227,6 +227,17 @@ class History:
             grouping, groups=groups, count=len(sent) + int(newcomers), is_join=True, earlier=earlier
         )
 
+    @property
+    def batches(self) -> Array | None:
+        """For each transaction, the place of the first delivery that had it. New ones come after those."""
+        if not len(self.frozen):
+            return None
+        batches = np.full(len(self._dataset), len(self._shared))
+        for place, (delivery, here, _) in enumerate(self._shared):
+            if not delivery.is_replaced:
+                batches[here] = len(self._shared) - 1 - place
+        return batches
+
     def numbers(self, order: Array, is_sent: Array) -> Array:
         """The number that stands for each transaction's key. New ones go on from the last, in this order."""
         numbers = np.zeros(len(order), np.int32)

@@ -66,6 +66,32 @@ def test_joined_months_keep_their_crowds_and_do_not_lead_with_the_secrets():
             assert max(one.loc[level.items] for one in monthly) <= level.share + 0.001
 
 
+@pytest.mark.parametrize("algorithm", ["wba", "mm1"])
+def test_rules_links_and_families_hold_by_member_in_a_cumulative_file(algorithm):
+    secrets = ["beer -> nappies", "jam ~ tea", "[bakery], milk"]
+    families = {"bakery": ["rolls", "product 33"]}
+    months = begin(
+        3,
+        "3%",
+        secrets,
+        algorithm=algorithm,
+        columns="member",
+        families=families,
+        min_confidence="20%",
+        max_lift="1.1",
+    )
+    fih.run("p.fih", months[1], "out")
+    pd.concat(map(pd.read_csv, months)).to_csv("year.csv", index=False)
+    year = pd.read_csv(fih.run("p.fih", "year.csv", "year-out.csv").export.path)
+    assert year[year.receipt < 300_000].equals(pd.concat(received(), ignore_index=True))
+    for lines in (*received(), pd.concat(received()), year):
+        for key in ("receipt", "member"):
+            shares = pair_shares(lines.replace("product 33", "rolls"), key)
+            assert shares.loc["beer", "nappies"] < 0.2 * shares.loc["beer", "beer"]
+            assert shares.loc["jam", "tea"] <= 1.1 * shares.loc["jam", "jam"] * shares.loc["tea", "tea"]
+            assert shares.loc["rolls", "milk"] < 0.03
+
+
 def test_with_a_count_the_deliveries_together_stay_under_it():
     fih.run("p.fih", begin(3, support=10)[1:], "out")
     joined = pd.concat(received())

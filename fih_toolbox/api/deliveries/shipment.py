@@ -128,4 +128,4 @@ class Shipment:
         if history and NUMBERS in self._leaving:
             is_sent = dataset.transactions.edited(edits).rows.lengths > 0
             numbers = history.numbers(np.argsort(transaction_numbers(dataset)), is_sent)
-        return files.StandIns(tuple(self._disguised), key, numbers)
+        return files.StandIns(tuple(self._disguised), key, numbers, history.batches if history else None)

@@ -142,8 +142,20 @@ class ExportPlan:
                     self.dataset, lines.sample, own, column, total, removal.entries, own_stays
                 )
             elif not stays.all():
-                yield from renumbered(lines, column, stays, whole_runs_go)
+                for batch in self._batches():
+                    yield from renumbered(
+                        lines.take(batch), column, stays[lines.runs.positions(batch)], whole_runs_go
+                    )
                 yield from handed_on(lines.sample, own, column, own_stays)
+
+    def _batches(self) -> list[Array]:
+        """Places among the lines' runs."""
+        lines, batches = self._lines, self.stand_ins.batches
+        if batches is None:
+            return [np.arange(len(lines.ids))]
+        of_run = np.full(len(self._runs.entries), batches.max())
+        of_run[self.dataset.reading.runs_at(np.arange(len(batches)))] = batches
+        return [np.flatnonzero(of_run[lines.ids] == batch) for batch in ascending(batches)]
 
     def _note(self, mended: list[Rewrite], uncounted: Array) -> None:
         def named(columns: Sequence[int]) -> str:

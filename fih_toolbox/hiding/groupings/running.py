@@ -34,7 +34,12 @@ def run_within(
     if estimate := regrouping_estimate(problem, terms, progress):
         edits = _with(problem, edits, estimate.deletions)
     rest = _remaining(problem, terms, edits)
-    hiding = run_algorithm(rest, algorithm, options, progress)
+    try:
+        hiding = run_algorithm(rest, algorithm, options, progress)
+    except HidingError as error:
+        if not len(terms.frozen):
+            raise
+        raise HidingError(f"{error.cause} {_sent_before(terms)}", *error.remedies, RESEND) from error
     edits = meet_terms(problem, terms, _joined(edits, hiding.edits), progress)
     if edits is hiding.edits and np.array_equal(rest.ceilings, problem.with_decoys.ceilings):
         lost_anyway = len(problem.ideal) - len(rest.ideal)
@@ -62,13 +67,14 @@ def meet_terms(problem: Problem, terms: Terms, edits: Edits, progress: Progress)
     """The same edits, if they meet the terms. Otherwise those with as many more as it takes."""
     for done in range(_MOST_ROUNDS + 1):
         counts = [Count(problem, grouping, edits) for grouping in terms.groupings]
-        demands = [found for count in counts if (found := count.demand(True, 1 + done / 4))]
+        demands = [found for count in counts if (found := count.demand(True, done))]
         if not demands or done == _MOST_ROUNDS:
             break
         more = _search(problem, terms, demands, edits, progress).deletions
-        if not len(more):
+        if len(more):
+            edits = _with(problem, edits, more)
+        elif done:
             break
-        edits = _with(problem, edits, more)
     for count in counts:
         refuse_failures(problem, terms, count)
     check_guarantee(problem, "Hiding", Change.of(problem.data, edits))
@@ -84,13 +90,17 @@ def refuse_failures(problem: Problem, terms: Terms, count: Count) -> None:
     cause += f", and must be {standing.demand()}."
     remedies = []
     if len(terms.frozen):
-        cause += f" {len(terms.frozen):,} transactions were sent before, and go out as they did then."
+        cause += f" {_sent_before(terms)}"
         remedies.append(RESEND)
     elif len(problem.protected):
         cause += " Protect fewer items."
     if count.grouping.column:
         remedies.append(Remedy(f"To leave {count.grouping.column} behind", {"columns": None}))
     raise HidingError(cause, *remedies)
+
+
+def _sent_before(terms: Terms) -> str:
+    return f"{len(terms.frozen):,} transactions were sent before, and go out as they did then."
 
 
 def _search(
@@ -140,12 +150,11 @@ def _remaining(problem: Problem, terms: Terms, edits: Edits) -> Problem:
     )
     limit = problem.secrets[0].limit(data.filled)
     ceilings: Array = np.append(problem.ceilings, cover.decoy_ceilings) * limit // problem.hide_below
-    # The frozen rows use up part of each ceiling, and the algorithm is not told of them.
     frozen = data.rows.take(terms.frozen)
-    used = supports(frozen, held.sets)
-    held, ceilings = replace(held, counts=held.counts - used), np.maximum(0, ceilings - used)
+    ceilings = np.maximum(ceilings, supports(frozen, held.sets))
     is_over = held.counts > ceilings
     held, ceilings = held.take(is_over), ceilings[is_over]
+    # The algorithm answers for the other rows only. `meet_terms` judges them all.
     secret_supports = change.supports_after(problem.secret_sets, problem.secret_supports)
     order = np.array(
         sorted(np.flatnonzero(minimal_mask(held.sets)), key=lambda k: held.sets[k].tolist()), np.int64

@@ -69,10 +69,10 @@ class Count:
         pairs = zip(self.standings, self.is_out, strict=True)
         return [standing for standing, is_out in pairs if not standing.is_hidden and not is_out]
 
-    def demand(self, is_binding: bool, overshoot: float = 1.0) -> Demand | None:
-        """What is still to be broken. Deleting moves a rule's or a link's limit, hence the `overshoot`."""
+    def demand(self, is_binding: bool, rounds: int = 0) -> Demand | None:
+        """What is still to be broken, after this many rounds that fell short."""
         # In a fixed order, so that the result does not depend on which of a crowd is the secret.
-        wanted = sorted([*self._itemset_needs(), *self._stated_needs(overshoot)])
+        wanted = sorted([*self._itemset_needs(), *self._stated_needs(rounds)])
         if not wanted:
             return None
         terms = sorted({term.members for pattern, _, _ in wanted for term in pattern})
@@ -103,15 +103,11 @@ class Count:
             pattern = pattern_of(sets[place].tolist())
             yield pattern, pattern, int(needs[place])
 
-    def _stated_needs(self, overshoot: float) -> Iterator[tuple[Pattern, Pattern, int]]:
-        protected = set(self._problem.protected.tolist())
+    def _stated_needs(self, rounds: int) -> Iterator[tuple[Pattern, Pattern, int]]:
+        """Deleting moves a rule's or a link's limit, so each round asks for a little more than is lacking."""
         for standing in self.failures:
-            statement = standing.secret.statement
-            if statement.is_plain:
-                continue
-            victims = statement.terms
-            if statement.kind == Kind.RULE and any(
-                protected.isdisjoint(one.members) for one in statement.right
-            ):
-                victims = statement.right
-            yield statement.terms, victims, int(overshoot * (standing.support - standing.limit + 1))
+            statement, lacking = standing.secret.statement, standing.support - standing.limit + 1
+            if not statement.is_plain:
+                # A rule's right side does the most good, where it can go.
+                victims = statement.right if statement.kind == Kind.RULE and not rounds else statement.terms
+                yield statement.terms, victims, lacking + lacking * rounds // 4
