@@ -49,7 +49,9 @@ def ideal(rows, secrets, min_count):
 def metrics(before, after, secrets, min_count):
     wanted, found = ideal(before, secrets, min_count), frequent(after, min_count)
     lost, border = set(wanted) - set(found), maximal(wanted)
-    deleted = sum(len(set(old) - set(new)) for old, new in zip(before, after, strict=True))
+    gone = sum(len(set(old) - set(new)) for old, new in zip(before, after, strict=True))
+    totals = [Counter(item for row in rows for item in set(row)) for rows in (before, after)]
+    deleted = (totals[0] - totals[1]).total()
     return {
         "hiding_failures": len(family(secrets) & set(found)),
         "side_effects": len(lost),
@@ -57,6 +59,7 @@ def metrics(before, after, secrets, min_count):
         "information_loss": 1 - sum(found.get(x, 0) for x in wanted) / sum(wanted.values()) if wanted else 0,
         "border_loss": len(border & lost) / len(border) if border else 0,
         "items_deleted": deleted,
+        "items_moved": gone - deleted,
         "rows_changed": sum(set(old) != set(new) for old, new in zip(before, after, strict=True)),
         "dissimilarity": deleted / sum(len(set(row)) for row in before),
     }

@@ -86,7 +86,9 @@ class Job:
             hiding = run_within(self.problem, self.terms, chosen, options, progress)
         else:
             hiding = run_algorithm(self.problem, chosen, options, progress)
-        return Result(self, chosen.name, options, hiding)
+        result = Result(self, chosen.name, options, hiding)
+        result.refuse_ghosts()
+        return result
 
 
 def prepare(
@@ -112,6 +114,8 @@ def prepare(
             threshold, with no decoys, and 0 is the papers' settings.
         crowd: How many itemsets a recipient cannot tell each secret from, itself included.
         edit: "delete" takes items out of rows, and "rows" leaves whole rows out. Tables default to that.
+            "move" takes items to other rows, which keeps the totals true and not the baskets.
+        value: A column of prices or amounts. The result then gives the value lost, and spares it.
         hide_below: The lowest threshold that the recipient might use.
         seed: Settles random choices.
         keep: Itemsets to keep before all others, given as `sensitive` is.
@@ -134,10 +138,12 @@ def prepare(
     statements = as_statements(dataset, sensitive, settings)
     secrets = Limits(rows, threshold, settings).secrets(statements)
     min_count = threshold.count(len(rows))
+    facts = files.row_facts(dataset, settings)
     if frequent is None:
         frequent = mine(rows, min_count, "frequent", settings.max_itemsets, progress)
     frequent.require_all_of(rows)
     problem = problem_of(rows, frequent.at(min_count), secrets, threshold, settings, progress)
+    problem = replace(problem, facts=facts)
     if problem.stated_secrets:  # One that cannot be met is refused now, and not in each run.
         demands_of(problem, aims_of(problem), rows, reads_rules=True)
     shipment = Shipment(dataset, problem, history)

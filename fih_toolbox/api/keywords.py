@@ -36,6 +36,7 @@ class HideKeywords(ReadKeywords, total=False):
     crowd: int
     edit: str | None
     hide_below: ThresholdLike | None
+    value: str | None
     seed: int
     keep: ItemsetsLike | None
     protect: str | Iterable[str]

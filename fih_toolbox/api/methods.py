@@ -15,7 +15,7 @@ from fih_toolbox.hiding.builtin import Deferred
 from fih_toolbox.hiding.registry import AlgorithmLike, find_algorithm
 from fih_toolbox.hiding.runner import Hiding, check_guarantee
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
-from fih_toolbox.model.edits import Deletions, Edits
+from fih_toolbox.model.edits import Deletions, Edits, Moves
 from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.projects.first_version import translated
@@ -53,6 +53,7 @@ def pack(done: Shareable) -> SavedHiding:
         items=places.astype("<i4").tobytes(),
         names=done.job.problem.data.named(items),
         left_out=hiding.edits.left_out.astype("<i8").tobytes(),
+        targets=hiding.edits.destinations.astype("<i8").tobytes() if len(hiding.edits.moves) else b"",
         status=str(hiding.status),
         seconds=hiding.seconds,
         gap=None if hiding.gap is None else float(hiding.gap),
@@ -69,6 +70,7 @@ def restore(
         return release_from(job, name, hiding, as_published=True)
     result = Result(job, name, options, hiding)
     check_guarantee(job.problem, name, result.outcome.change)
+    result.refuse_ghosts()
     return release_from(job, name, hiding, as_published=False) if name in RULES else result
 
 
@@ -81,7 +83,9 @@ def _unpacked(job: Job, saved: SavedHiding) -> Edits:
     ids = [files.resolve_items(job.dataset, [name])[0] for name in saved.names]
     items = np.array(ids, np.int32)[items]
     left_out = np.unique(np.frombuffer(saved.left_out, "<i8"))
-    return Edits(Deletions.of(np.frombuffer(saved.rows, "<i8"), items), left_out)
+    rows, targets = np.frombuffer(saved.rows, "<i8"), np.frombuffer(saved.targets, "<i8")
+    moved = np.flatnonzero(targets >= 0)
+    return Edits(Deletions.of(rows, items), left_out, Moves.of(rows[moved], items[moved], targets[moved]))
 
 
 def _load_kernels(method: Method) -> None:

@@ -14,6 +14,7 @@ from fih_toolbox.api.shareable import Columns, Shareable
 from fih_toolbox.evaluation.exposure import measure_exposure, with_new_blanks
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.price import cover_cost
+from fih_toolbox.evaluation.products import ProductLosses
 from fih_toolbox.evaluation.recounts import with_recounts
 from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.evaluation.verification import prove_hidden
@@ -25,6 +26,7 @@ from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.mining.change import Change
 from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.edits import Deletions, Edits
+from fih_toolbox.model.errors import HidingError
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
@@ -66,6 +68,17 @@ class Result(Shareable):
     @cached_property
     def cover_cost(self) -> int:
         return cover_cost(self.outcome)
+
+    @cached_property
+    def product_losses(self) -> ProductLosses:
+        return ProductLosses.of(self.job.dataset, self.edits, self.outcome)
+
+    def refuse_ghosts(self) -> None:
+        """Mining checks the moves, whoever planned them. Those that were sent before cannot be helped."""
+        terms = self.job.terms
+        if len(self.edits.moves) and not (terms and len(terms.fixed.moves)) and self.outcome.ghosts:
+            ghosts = counted(self.outcome.ghosts, "rare itemset")
+            raise HidingError(f"The moves of {self.algorithm} make {ghosts} frequent.")
 
     def sending(self, columns: Columns, progress: Progress = SILENT) -> "Result":
         """The result that is exported with these columns, which hides more where they call for it."""
@@ -114,7 +127,8 @@ class Result(Shareable):
         rows = len(self.edits.left_out)
         left_out = f" It leaves out {rows:,} of {counted(len(problem.data), 'row')}." if rows else ""
         held = f"{self.algorithm} ({self.status}{gap}) holds {self._held()}"
-        return f"{held}, and {self._losses()}.{left_out}{bound}"
+        products = " ".join(self.product_losses.sentences())
+        return f"{held}, and {self._losses()}.{left_out}{self._moved()}{bound} {products}"
 
     def _held(self) -> str:
         """Each kind of secret, with its limit."""
@@ -131,6 +145,13 @@ class Result(Shareable):
         if self.job.problem.settings.margin == "0":
             phrases[Kind.RULE] += f" or {below}"
         return " and ".join(f"{counted(counts[kind], kind)} {phrases[kind]}" for kind in Kind if counts[kind])
+
+    def _moved(self) -> str:
+        if self.edit != "move":
+            return ""
+        moved, deleted = len(self.edits.moves), len(self.edits.unplaced)
+        text = f" It moves {counted(moved, 'item')}, so some baskets never happened." if moved else ""
+        return text + (f" It deletes {counted(deleted, 'item')} that found no safe place." if deleted else "")
 
     def findings(self, columns: Columns = None, progress: Progress = SILENT) -> list[Finding]:
         return self.exposure_with(columns, progress).findings()
@@ -212,5 +233,6 @@ class Result(Shareable):
 
     def to_json(self, columns: Columns = None, progress: Progress = SILENT) -> dict[str, Any]:
         sent = self.sending(columns, progress)
-        exposure = sent.exposure_with(None, progress)
-        return {**sent.figures(), "verdict": exposure.verdict, "exposure": exposure.to_json()}
+        exposure, losses = sent.exposure_with(None, progress), sent.product_losses
+        cost = {"products": losses.records(), "value_lost": losses.value_lost}
+        return {**sent.figures(), **cost, "verdict": exposure.verdict, "exposure": exposure.to_json()}

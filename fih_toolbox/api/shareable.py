@@ -96,6 +96,13 @@ class Shareable(ABC):
         return f"{text}: {lost - cover:,} to hide the secrets, and {cover:,} for cover" if cover else text
 
     @property
+    def edit(self) -> str:
+        """The kind of edit that was made: "delete", "rows" or "move"."""
+        if self.job.problem.settings.edit == "move":
+            return "move"
+        return "rows" if len(self.hiding.edits.left_out) else "delete"
+
+    @property
     def status(self) -> str:
         return self.hiding.status
 
@@ -154,7 +161,7 @@ class Shareable(ABC):
             "hide_below": problem.hide_below,
             "margin": problem.margin,
             "crowd": problem.settings.crowd if problem.settings.margin == "auto" else None,
-            "edit": "rows" if len(self.hiding.edits.left_out) else "delete",
+            "edit": self.edit,
             "rows_left_out": len(self.hiding.edits.left_out),
             "decoys": [decoy.items for decoy in self.decoys],
             "cover_cost": self.cover_cost,

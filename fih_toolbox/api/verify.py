@@ -121,7 +121,9 @@ def verify(
     outcome = Outcome(problem_of(before, frequent, secrets, scored_at, settings, progress), change)
     progress.report("Counting what was lost")
     metrics = replace(outcome.metrics(), hiding_failures=len(judged.leaks))
-    return Verdict(metrics, min_count, outcome.change.added, judged.supports, tuple(judged.leaks.values()))
+    return Verdict(
+        metrics, min_count, change.added - change.moved, judged.supports, tuple(judged.leaks.values())
+    )
 
 
 class _Judged:

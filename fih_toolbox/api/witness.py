@@ -10,12 +10,18 @@ from fih_toolbox.hiding.problem import build_problem
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Sets
 
 
 def find_witness(job: Job, victims: Sets, time_limit: float | None, progress: Progress) -> Result:
     """Hide the secrets and the pairs that the rule removed, so that no count can prove either frequent."""
+    if job.problem.settings.edit == "move":
+        raise InputError(
+            "A release of patterns shares no rows, so it has no items to move.",
+            Remedy("To release patterns", {"edit": job.dataset.default_edit}),
+        )
     if job.problem.settings.margin != "0":
         return _with_victims(job, victims, progress).run(time_limit=time_limit, progress=progress)
     # With the papers' settings only the secrets are hidden, and nothing that is removed is spared.

@@ -76,7 +76,10 @@ def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
     parser.add_argument("--margin", default=margin, metavar="M", help=band)
     crowd = f"how many itemsets a recipient cannot tell each secret from, itself included (default {CROWD})"
     parser.add_argument("--crowd", type=int, default=CROWD, metavar="N", help=crowd)
-    edit = "delete items, or leave whole rows out (default: rows for a table, and otherwise delete)"
+    edit = (
+        "delete items, leave whole rows out, or move items to other rows, which keeps the totals true and "
+        "not the baskets (default: rows for a table, and otherwise delete)"
+    )
     parser.add_argument("--edit", choices=EDITS, help=edit)
     add_kinds(parser)
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="settles random ties (default 0)")
@@ -90,6 +93,8 @@ def add_hiding_settings(parser: ArgumentParser) -> None:
     add_run_settings(parser)
     add_hide_below(parser)
     parser.add_argument("--keep", metavar="FILE", help="itemsets to keep before all others, one a line")
+    value = "a column of prices or amounts: the result gives the value lost, and least-loss spares it"
+    parser.add_argument("--value", metavar="COL", help=value)
     protect = "an item that is never deleted; repeat it, or list several apart by commas"
     parser.add_argument("--protect", action="append", default=[], metavar="ITEM", help=protect)
     idle = "accept secrets that no row holds, and a run with nothing to hide"

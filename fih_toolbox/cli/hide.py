@@ -13,7 +13,7 @@ from fih_toolbox.cli.arguments import (
     add_support,
     hiding_settings,
 )
-from fih_toolbox.cli.output import say, say_json, say_metrics
+from fih_toolbox.cli.output import say, say_json, say_metrics, say_values_lost
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.cli.reporting import add_report, check_report, save_report
 from fih_toolbox.hiding.builtin import BUILTIN
@@ -100,5 +100,6 @@ def say_result(result: "Result", export: "Export", progress: Progress) -> None:
     say(result.headline())
     say(*(f"Could not keep {data.describe(itemset)}." for itemset in result.outcome.lost_keeps))
     say_metrics(result.metrics)
+    say_values_lost(result.product_losses)
     say(exposure.headline(), *(f"  {finding.text}" for finding in exposure.findings()))
     say(*export.notes, f"Wrote {export.path}, and verified it by reading it back.")

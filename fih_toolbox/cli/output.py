@@ -8,10 +8,13 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fih_toolbox.evaluation.scores import TITLES, Metrics, show_metric
 from fih_toolbox.model.progress import Progress
+
+if TYPE_CHECKING:
+    from fih_toolbox.evaluation.products import ProductLosses
 
 # An item's name must not be able to drive the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\n")}
@@ -86,6 +89,15 @@ def say_table(rows: Iterable[Sequence[str]], left: int = 1) -> None:
 
 
 def say_metrics(metrics: Metrics, skip: Sequence[str] = ()) -> None:
+    skip = [*skip, *([] if metrics.items_moved else ["items_moved"])]
     say_table(
         (TITLES[key], show_metric(key, value)) for key, value in metrics.shown().items() if key not in skip
     )
+
+
+def say_values_lost(losses: "ProductLosses", most: int = 10) -> None:
+    if losses.values is None or not len(losses.items):
+        return
+    dearest = (-losses.values).argsort(kind="stable")[:most]
+    say("Value lost by product" + (f", for the first {most}:" if len(losses.items) > most else ":"))
+    say_table((losses.data.labels[losses.items[k]], f"{losses.values[k]:,.2f}") for k in dearest)

@@ -75,7 +75,7 @@ class Outcome(Effect):
 
     def metrics(self, seconds: float = 0.0) -> Metrics:
         problem, lost = self.problem, self.is_lost
-        before = int(problem.ideal.counts.sum())
+        before, deleted = int(problem.ideal.counts.sum()), self.change.deleted - self.change.moved
         lost_rules, ghost_rules = self.lost_and_ghost_rules
         return Metrics(
             hiding_failures=sum(not standing.is_hidden for standing in self.standings),
@@ -83,10 +83,11 @@ class Outcome(Effect):
             ghosts=self.ghosts,
             information_loss=1 - int(self.ideal_supports[~lost].sum()) / before if before else 0.0,
             border_loss=float(lost[problem.on_border].mean()) if before else 0.0,
-            items_deleted=self.change.deleted,
+            items_deleted=deleted,
             rows_changed=len(self.change.rows),
-            dissimilarity=self.change.deleted / max(1, problem.data.occurrences),
+            dissimilarity=deleted / max(1, problem.data.occurrences),
             seconds=seconds,
+            items_moved=self.change.moved,
             lost_rules=lost_rules,
             ghost_rules=ghost_rules,
         )

@@ -10,6 +10,8 @@ from .export.verified import check_format as check_format
 from .export.verified import sanitized as sanitized
 from .export.verified import write_baskets as write_baskets
 from .export.verified import write_export as write_export
+from .facts import row_facts as row_facts
+from .facts import value_columns as value_columns
 from .families import absent_members as absent_members
 from .families import families_of as families_of
 from .families import read_families as read_families

@@ -66,7 +66,7 @@ class Dataset:
     def units_lost(self, edits: Edits) -> Array | None:
         """For each item, the quantity that the edits take out. None if the source has no quantities."""
         reading = self.reading
-        entries = reading.lost_entries(edits)
+        entries = reading.lost_entries(Edits(edits.unplaced, edits.left_out))
         amounts = reading.runs.amounts(entries)
         if amounts is None:
             return None

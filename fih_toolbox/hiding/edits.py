@@ -4,18 +4,20 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fih_toolbox.hiding.moves.placing import place
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError, Remedy
 from fih_toolbox.model.kernel import kernel
+from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Array
 
 
-def _delete(_problem: Problem, deletions: Deletions) -> Edits:
+def _delete(_problem: Problem, deletions: Deletions, _progress: Progress) -> Edits:
     return Edits(deletions)
 
 
-def _leave_out(problem: Problem, deletions: Deletions) -> Edits:
+def _leave_out(problem: Problem, deletions: Deletions, _progress: Progress) -> Edits:
     """The rows that would have changed are left out, and more where a share of the rest calls for it."""
     chosen = np.isin(problem.touched, deletions.changed_rows)
     # A row that holds more secrets does more good.
@@ -24,7 +26,11 @@ def _leave_out(problem: Problem, deletions: Deletions) -> Edits:
 
 
 #: By the names in `EDITS`.
-EDITORS: dict[str, Callable[[Problem, Deletions], Edits]] = {"delete": _delete, "rows": _leave_out}
+EDITORS: dict[str, Callable[[Problem, Deletions, Progress], Edits]] = {
+    "delete": _delete,
+    "rows": _leave_out,
+    "move": place,
+}
 
 
 def rows_to_leave_out(problem: Problem, chosen: Array, preference: Array, trim: bool = False) -> Array:

@@ -16,6 +16,7 @@ from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.row_facts import RowFacts
 from fih_toolbox.model.set_index import Groups, SetIndex, distinct, group_equal
 from fih_toolbox.model.set_ops import renumber, transpose
 from fih_toolbox.model.sets import Array, Sets
@@ -49,6 +50,7 @@ class Problem:
     protected: Array  #: Items that are never deleted.
     #: Rows that were sent before. They count, but cannot change, so they are not among the touched ones.
     frozen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    facts: RowFacts = field(default_factory=RowFacts, kw_only=True)
 
     @property
     def min_count(self) -> int:
@@ -89,6 +91,11 @@ class Problem:
     def margin(self) -> int:
         """How far under `hide_below` the lowest ceiling is."""
         return self.hide_below - int(self.ceilings.min(initial=self.hide_below - 1))
+
+    @property
+    def deleting(self) -> "Problem":
+        """The same problem, for the deletions that come before any placing."""
+        return replace(self, settings=replace(self.settings, edit="delete"))
 
     @property
     def with_decoys(self) -> "Problem":

@@ -37,6 +37,8 @@ class Hiding:
 def run_algorithm(
     problem: Problem, algorithm: Algorithm, options: Options, progress: Progress = SILENT
 ) -> Hiding:
+    if problem.stated_secrets and problem.settings.edit == "move":
+        return _place_after_rounds(problem, algorithm, options, progress)
     if problem.stated_secrets:
         return _run_in_rounds(problem, algorithm, options, progress)
     if not len(problem.targets):
@@ -58,13 +60,21 @@ def run_algorithm(
     if not isinstance(solution, Solution) or not isinstance(solution.deletions, Deletions):
         raise HidingError(f"{algorithm.name} returned {type(returned).__name__}, not Deletions.")
     deletions = Deletions.of(solution.deletions.rows, solution.deletions.items)
-    edits = EDITORS[problem.settings.edit or "delete"](posed, deletions)
-    seconds = time.perf_counter() - began
     change = Change.of(problem.data, Edits(deletions))
+    edit = problem.settings.edit or "delete"
+    if edit == "move" and solution.moves is not None:
+        edits = Edits(deletions, moves=solution.moves)
+    else:
+        edits = EDITORS[edit](posed, deletions, progress)
+    seconds = time.perf_counter() - began
+    if len(edits.moves):
+        change = Change.of(problem.data, edits)
     _check_ceilings(posed, algorithm.name, change)
-    if len(edits.left_out):
-        check_guarantee(problem, algorithm.name, Change.of(problem.data, edits))
-        # What it proved of deleting items says nothing of leaving their rows out.
+    if len(edits.left_out) or len(edits.moves):
+        check_guarantee(
+            problem, algorithm.name, change if len(edits.moves) else Change.of(problem.data, edits)
+        )
+        # What it proved of deleting items says nothing of leaving their rows out, or of moving them.
         return Hiding(edits, DONE if solution.status == OPTIMAL else solution.status, seconds)
     check_guarantee(problem, algorithm.name, change)
     bound = solution.lower_bound
@@ -82,14 +92,32 @@ def _run_in_rounds(problem: Problem, algorithm: Algorithm, options: Options, pro
             given["time_limit"] = max(0.01, given["time_limit"] - sum(one.seconds for one in rounds))
         if rounds and isinstance(algorithm.function, Deferred) and "effort" in given:
             given["effort"] = _LATER_EFFORT
+        if posed.settings.edit == "move":
+            posed = posed.deleting
         rounds.append(run_algorithm(posed, algorithm, given, progress))
         return rounds[-1].edits
 
     edits = hide_in_rounds(problem, solve, algorithm.reads_rules, progress)
-    check_guarantee(problem, algorithm.name, Change.of(problem.data, edits))
+    if problem.settings.edit != "move":
+        check_guarantee(problem, algorithm.name, Change.of(problem.data, edits))
     # What it proved of one way to pose the secrets says nothing of the others.
     status = next((one.status for one in rounds if one.status not in (DONE, OPTIMAL)), DONE)
     return Hiding(edits, status, sum(one.seconds for one in rounds))
+
+
+def _place_after_rounds(
+    problem: Problem, algorithm: Algorithm, options: Options, progress: Progress
+) -> Hiding:
+    """A link counts on its items' totals coming back. If too few find a place, it is hidden without that."""
+    began = time.perf_counter()
+    for planned in (problem, problem.deleting):
+        hiding = _run_in_rounds(planned, algorithm, options, progress)
+        edits = EDITORS["move"](problem.with_decoys, hiding.edits.deletions, progress)
+        change = Change.of(problem.data, edits)
+        if all(standing.is_hidden for standing in Effect(problem, change).standings):
+            break
+    check_guarantee(problem, algorithm.name, change)
+    return Hiding(edits, hiding.status, time.perf_counter() - began)
 
 
 def check_guarantee(problem: Problem, name: str, change: Change) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fih_toolbox.model.edits import Deletions
+from fih_toolbox.model.edits import Deletions, Moves
 
 #: The algorithm ran to its end, and claims nothing about how good the result is.
 DONE = "done"
@@ -27,3 +27,5 @@ class Solution:
     gap: float | None = None
     #: No hiding of this problem has fewer side effects, where that is proved.
     lower_bound: int | None = None
+    #: Where the deleted items go, if moves were asked for and the algorithm plans them itself.
+    moves: Moves | None = None

@@ -1,6 +1,7 @@
 """The rows that differ between two versions of a database, and what that does to supports."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Change:
     rows: Array
     before: Sets
     after: Sets
-    deleted: int
+    deleted: int  #: How many items left their rows. Those that moved count here and in `added`.
     added: int = 0
     left_out: int = 0  #: How many of the rows are left out.
 
@@ -32,9 +33,9 @@ class Change:
             raise HidingError("An edit names a row that the data does not have.")
         before = Transactions(data.rows.take(rows), data.names)
         after = before.edited(edits.among_changed_rows())
-        return Change(
-            rows, before.rows, after.rows, before.occurrences - after.occurrences, 0, len(edits.left_out)
-        )
+        added = len(edits.moves)
+        deleted = before.occurrences + added - after.occurrences
+        return Change(rows, before.rows, after.rows, deleted, added, len(edits.left_out))
 
     @staticmethod
     def between(old: Sets, new: Sets) -> "Change":
@@ -52,6 +53,16 @@ class Change:
     def emptied(self) -> int:
         """How many fewer transactions a reader finds."""
         return int(np.count_nonzero(self.before.lengths)) - int(np.count_nonzero(self.after.lengths))
+
+    @cached_property
+    def moved(self) -> int:
+        """How many of the items that left a row are made up for by the same item in another."""
+        if not self.added:
+            return 0
+        items = 1 + int(max(self.before.items.max(initial=0), self.after.items.max(initial=0)))
+        return self.deleted - int(
+            (tally(self.before.items, items) - tally(self.after.items, items)).clip(0).sum()
+        )
 
     def item_counts_after(self, item_counts: Array) -> Array:
         items = len(item_counts)

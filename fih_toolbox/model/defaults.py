@@ -4,5 +4,5 @@ MAX_ITEMSETS = 20_000_000
 KINDS = ("frequent", "closed", "maximal")
 DEFAULT_ALGORITHM = "least-loss"
 CROWD = 5
-EDITS = ("delete", "rows")
+EDITS = ("delete", "rows", "move")
 SOLVER_SECONDS = 30.0

@@ -18,6 +18,7 @@ class Settings:
     crowd: int = CROWD  #: How many itemsets each secret should be lost among, itself included.
     edit: str | None = None  #: One of `EDITS`, or None for the one that suits the data.
     hide_below: str | None = None  #: The lowest threshold that the recipient might use.
+    value: str | None = None  #: The column that says what a line is worth: a price or an amount.
     seed: int = 0
     keep: tuple[Items, ...] = ()
     protect: Items = ()

@@ -87,6 +87,12 @@ class Transactions:
             raise HidingError("A deletion names an item that its row does not hold.")
         return found
 
+    def gone_mask(self, edits: Edits) -> Array:
+        """For each occurrence, whether the edits take it out of its row."""
+        is_gone = np.zeros(self.occurrences, np.bool_)
+        is_gone[self.positions(edits.deletions)] = is_gone[self.rows.positions(edits.left_out)] = True
+        return is_gone
+
     def edited(self, edits: Edits) -> "Transactions":
         """The sanitized data. Rows and item ids keep their places, so a row that is left out is empty."""
         gone = np.concatenate([self.positions(edits.deletions), self.rows.positions(edits.left_out)])
@@ -94,4 +100,21 @@ class Transactions:
         np.subtract.at(lengths, edits.deletions.rows, 1)
         lengths[edits.left_out] = 0
         rows = Sets(offsets_of(lengths), np.delete(self.rows.items, gone))
-        return Transactions(rows, self.names, self.descriptions)
+        return Transactions(self._with_arrivals(rows, edits), self.names, self.descriptions)
+
+    def _with_arrivals(self, rows: Sets, edits: Edits) -> Sets:
+        from fih_toolbox.model.set_ops import renumber
+
+        moves = edits.moves
+        if not len(moves):
+            return rows
+        targets = edits.destinations[edits.destinations >= 0]
+        if len(targets) < len(moves) or targets.max() >= len(self) or np.isin(targets, edits.left_out).any():
+            raise HidingError("A move names a row that the data does not have.")
+        order = np.argsort(targets, kind="stable")
+        items = np.insert(rows.items, rows.offsets[targets[order]], moves.items[order])
+        offsets = offsets_of(rows.lengths + np.bincount(targets, minlength=len(rows)))
+        rows = renumber(offsets, items, np.arange(len(self.names)))
+        if len(rows.items) < len(items) or (self.rows.find(targets, moves.items) >= 0).any():
+            raise HidingError("A move takes an item to a row that holds it already.")
+        return rows

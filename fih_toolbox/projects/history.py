@@ -13,8 +13,8 @@ from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.groupings.grouping import Grouping
 from fih_toolbox.files.groupings.marks import Fingerprints, fingerprints
 from fih_toolbox.hiding.cover.levels import Crowd, Level
-from fih_toolbox.hiding.groupings.terms import gone_mask
-from fih_toolbox.model.edits import Deletions, Edits
+from fih_toolbox.hiding.groupings.running import RESEND
+from fih_toolbox.model.edits import Deletions, Edits, Moves
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
@@ -28,6 +28,7 @@ _TYPES = {
     "numbers": "<i4",  # The number that stood for each one's key, if any did.
     "deleted_rows": "<i4",
     "deleted_items": "<i4",
+    "destinations": "<i4",  # For each deletion, one more than the row that its item moved to.
     "left_out": "<i4",
     "watched": "<i4",  # The items that the baskets are noted for.
     "lengths": "<i4",  # The baskets as they were sent: the new transactions', or a grouping's.
@@ -78,6 +79,7 @@ def watched_names(ledger: Ledger) -> list[str]:
 def edits_among(edits: Edits, rows: Array) -> Array:
     """What the edits do to these rows, as numbers that can be compared."""
     pairs = np.append(as_pairs(edits.deletions.rows, edits.deletions.items), edits.left_out << 32 | 1 << 31)
+    pairs = np.append(pairs, as_pairs(edits.moves.targets, edits.moves.items))
     return pairs[np.isin(pairs >> 32, rows)]
 
 
@@ -127,6 +129,7 @@ class History:
         """The edits that they were last sent with."""
         data, none = self._dataset.transactions, np.zeros(0, np.int64)
         is_done, rows, items, left_out = np.full(len(data), self.resend), [none], [none], [none]
+        targets = [none]
         for delivery, here, there in self._shared:
             row_of = np.full(delivery.transactions, -1)
             row_of[there[~is_done[here]]] = here[~is_done[here]]
@@ -134,12 +137,21 @@ class History:
             rows.append(row_of[_array(delivery, "deleted_rows", below=len(row_of))])
             items.append(self._items(delivery, "deleted_items"))
             left_out.append(row_of[_array(delivery, "left_out", below=len(row_of))])
-            if len(rows[-1]) != len(items[-1]):
+            targets.append(np.append(-1, row_of)[_array(delivery, "destinations", below=len(row_of) + 1)])
+            if not len(rows[-1]) == len(items[-1]) == len(targets[-1]):
                 raise _damaged(delivery)
-        all_rows, all_items, gone = map(np.concatenate, (rows, items, left_out))
+        all_rows, all_items, gone, all_targets = map(np.concatenate, (rows, items, left_out, targets))
         applies = all_rows >= 0
         applies[applies] = data.rows.find(all_rows[applies], all_items[applies]) >= 0
-        return Edits(Deletions.of(all_rows[applies], all_items[applies]), ascending(gone[gone >= 0]))
+        moved = all_targets >= 0
+        if (moved & ~applies).any() or (data.rows.find(all_targets[moved], all_items[moved]) >= 0).any():
+            raise InputError(
+                "Some transactions were sent before with an item that was moved to them, and this data no "
+                "longer has that item where it was. They cannot go out as they did then.",
+                RESEND,
+            )
+        moves = Moves.of(all_rows[moved], all_items[moved], all_targets[moved])
+        return Edits(Deletions.of(all_rows[applies], all_items[applies]), ascending(gone[gone >= 0]), moves)
 
     def _item(self, name: str) -> int:
         if name not in self._ids:
@@ -264,16 +276,20 @@ class History:
                 "numbers": np.zeros(0) if numbers is None else numbers,
                 "deleted_rows": edits.deletions.rows,
                 "deleted_items": edits.deletions.items,
+                "destinations": edits.destinations + 1,
                 "left_out": edits.left_out,
                 "watched": watched,
                 "lengths": sent.lengths,
                 "items": sent.items,
             }
         )
-        is_gone = gone_mask(data, edits)
+        is_gone = data.gone_mask(edits)
         for number, (grouping, values) in enumerate(groupings):
-            found = ascending(grouping.groups[~is_gone[grouping.places]])
-            baskets = grouping.baskets(is_gone, watched)[0].take(found)
+            found = np.append(
+                grouping.groups[~is_gone[grouping.places]], grouping.of_rows(data)[edits.moves.targets]
+            )
+            found = ascending(found[found >= 0])
+            baskets = grouping.baskets_after(data, edits, watched)[0].take(found)
             arrays = {"values": values[found], "lengths": baskets.lengths, "items": baskets.items}
             trail |= _packed(arrays, f"_{number}")
         return trail

@@ -13,7 +13,9 @@ def _from_1(document: Document) -> Document:
         settings["hide_below"] = None
     results = document.get("results")
     if isinstance(results, list):
-        results = [{**one, "left_out": ""} if isinstance(one, dict) else one for one in results]
+        results = [
+            {**one, "left_out": "", "targets": ""} if isinstance(one, dict) else one for one in results
+        ]
     data = document.get("data")
     if isinstance(data, dict) and isinstance(data.get("reading"), dict):
         # Its edits count a sheet's hidden rows too. `first_version` carries them over to today's item ids.

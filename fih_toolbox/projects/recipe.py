@@ -82,6 +82,8 @@ class SavedHiding:
     seconds: float
     gap: float | None
     lower_bound: int | None
+    #: For each of `rows`, the row that its item moved to, or -1. Empty if none moved.
+    targets: bytes = b""
 
 
 @dataclass(frozen=True, eq=False)

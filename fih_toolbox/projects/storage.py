@@ -24,7 +24,7 @@ FORMAT = "fih-toolbox project"
 VERSION = len(STEPS) + 1
 _NOTICE = "This file names the secrets. Do not share it with the recipient of the data."
 _START_BYTES = 1 << 16
-_ARRAYS = ("rows", "items", "left_out")
+_ARRAYS = ("rows", "items", "left_out", "targets")
 _NUMBER = (int, float)
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
 
@@ -158,6 +158,7 @@ def _settings(stored: dict[str, Any]) -> Settings:
         crowd=_field(stored, "crowd", int),
         edit=_field(stored, "edit", str, optional=True),
         hide_below=_field(stored, "hide_below", str, optional=True),
+        value=_field(stored, "value", str, optional=True),
         seed=_field(stored, "seed", int),
         keep=_itemsets(stored, "keep"),
         protect=_names(_field(stored, "protect", list), "protect"),
@@ -182,12 +183,17 @@ def _result_json(run: Run, saved: SavedHiding) -> dict[str, Any]:
 
 def _run(result: Any, plan: Plan) -> Run:
     try:
-        rows, items, left_out = (
+        rows, items, left_out, targets = (
             base64.b64decode(_field(result, name, str), validate=True) for name in _ARRAYS
         )
     except ValueError:
         raise InputError("a result's edits cannot be read.") from None
-    if len(items) % 4 or len(rows) != 2 * len(items) or len(left_out) % 8:
+    if (
+        len(items) % 4
+        or len(rows) != 2 * len(items)
+        or len(left_out) % 8
+        or len(targets) not in (0, len(rows))
+    ):
         raise InputError("a result's edits are cut short.")
     names = _field(result, "names", list, optional=True)
     saved = SavedHiding(
@@ -195,6 +201,7 @@ def _run(result: Any, plan: Plan) -> Run:
         items=items,
         names=None if names is None else _names(names, "names"),
         left_out=left_out,
+        targets=targets,
         status=_field(result, "status", str),
         seconds=_field(result, "seconds", _NUMBER),
         gap=_field(result, "gap", _NUMBER, optional=True),

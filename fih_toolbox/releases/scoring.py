@@ -47,6 +47,7 @@ class ReleaseOutcome(Outcome):
         return replace(
             super().metrics(seconds),
             items_deleted=None,
+            items_moved=None,
             rows_changed=None,
             dissimilarity=int(lengths[self.counts == 0].sum()) / max(1, int(lengths.sum())),
         )

@@ -9,7 +9,7 @@ import pytest
 from styles import CODES, STYLES, WORDS, Style, cents
 
 from fih_toolbox import files
-from fih_toolbox.model.edits import Deletions, Edits
+from fih_toolbox.model.edits import Deletions, Edits, Moves
 
 ROWS = 60
 
@@ -25,23 +25,46 @@ def generated(style, seed):
     return data, list(enumerate(kept))
 
 
-def edits_between(dataset, before, after):
+def with_moves(style, seed):
+    """Transactions with their items in one order; the same with items moved or deleted; and the moves."""
+    draw, names = random.Random(seed), style.names
+    before = [set(draw.sample(names, draw.randint(1, 6))) for _ in range(ROWS)]
+    after, moves = [set(items) for items in before], []
+    for _ in range(ROWS):
+        row, target, item = draw.randrange(1, ROWS), draw.randrange(1, ROWS), draw.choice(names)
+        if item in before[row] & after[row] and len(after[row]) > 1:
+            after[row].remove(item)
+            if item not in before[target] | after[target] and len(after[target]) < 6 and len(moves) < 25:
+                after[target].add(item)
+                moves.append((row, item, target))
+    listed = (list(enumerate(sorted(items, key=names.index) for items in rows)) for rows in (before, after))
+    return *listed, moves
+
+
+def versions(style, seed):
+    return with_moves(style, seed) if seed > 2 else (*generated(style, seed), [])
+
+
+def edits_between(dataset, before, after, moves=()):
     kept, find = dict(after), dataset.reading.vocabulary.find
     suffix = "=t" if dataset.layout == "table" else ""
     gone = [
         (k, find(item + suffix)) for k, items in before for item in items if item not in kept.get(k, items)
     ]
     left_out = np.array([k for k, _ in before if k not in kept], np.int64)
-    return Edits(Deletions.of([k for k, _ in gone], [item for _, item in gone]), left_out)
+    moved = Moves.of(
+        *([(row, find(item + suffix), target)[k] for row, item, target in moves] for k in range(3))
+    )
+    return Edits(Deletions.of([k for k, _ in gone], [item for _, item in gone]), left_out, moved)
 
 
 @pytest.mark.parametrize("name", STYLES)
 def test_an_export_is_the_sanitized_data_written_afresh(desk, name):
     style = STYLES[name]
-    for seed in range(3):
-        before, after = generated(style, seed)
+    for seed in range(5):
+        before, after, moves = versions(style, seed)
         dataset = desk.load(style.write(before), "data" + style.suffix, **style.options)
-        edits, out = edits_between(dataset, before, after), desk.folder / f"out{style.suffix}"
+        edits, out = edits_between(dataset, before, after, moves), desk.folder / f"out{style.suffix}"
         counts, everything = [], np.arange(len(dataset.transactions.names))
         files.write_export(
             dataset, edits, out, counts.append, watched=everything, columns=style.columns, force=True
@@ -101,19 +124,19 @@ def test_a_typed_export_is_the_sanitized_data_written_afresh(desk, name, kind):
         "parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
         "xlsx": (lambda frame, path: frame.to_excel(path, index=False), cells_with_types),
     }.get(kind, (None, None))
-    for seed in (1, 2):
-        before, after = generated(Style(None, {}, names), seed)
+    for seed in (1, 2, 3):
+        before, after, moves = versions(Style(None, {}, names), seed)
         source, fresh = make(before), make(after).reindex(columns=make(before).columns)
         if kind == "pandas":
             dataset = files.load(source, **options)
-            found = files.sanitized(dataset, edits_between(dataset, before, after), "all")
+            found = files.sanitized(dataset, edits_between(dataset, before, after, moves), "all")
             pd.testing.assert_frame_equal(found, fresh.astype(source.dtypes))
             continue
         paths = [desk.folder / f"{stem}.{kind}" for stem in ("data", "fresh", "out")]
         save(source, paths[0])
         save(fresh.astype(source.dtypes), paths[1])
         dataset = files.load(paths[0], **options)
-        edits = edits_between(dataset, before, after)
+        edits = edits_between(dataset, before, after, moves)
         files.write_export(dataset, edits, paths[2], lambda _: None, columns="all", force=True)
         pd.testing.assert_frame_equal(read(paths[2]), read(paths[1]), check_exact=True)
 

@@ -218,3 +218,13 @@ def test_the_command_line_proves_each_kind_on_the_file(tmp_path, monkeypatch, ca
     assert all(verified[key] == hidden[key] for key in ("side_effects", "lost_rules", "ghost_rules"))
     assert main(["verify", "in.csv", "in.csv", *given]) == 1
     assert json.loads(capsys.readouterr().out)["hiding_failures"] == 3
+
+
+def test_every_kind_stays_hidden_when_items_move():
+    secrets = ["toast -> coffee", "jam ~ bread", "[pastry], tea", "coffee, x1"]
+    limits = {"min_confidence": 0.6, "max_lift": 3, "families": FAMILIES}
+    result = fih.hide(ROWS, secrets, 50, edit="move", options={"effort": 0.02}, **limits)
+    after = result.sanitized()
+    assert confidence(after, "toast", "coffee") < 0.6 and 2.7 < lift(after, "jam", "bread") <= 3
+    assert support(after, PASTRY, "tea") < 50 and support(after, "coffee", "x1") < 50
+    assert result.metrics.items_moved and not result.metrics.items_deleted and not result.metrics.ghosts

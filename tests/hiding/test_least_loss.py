@@ -92,6 +92,7 @@ def test_a_poor_search_falls_back_on_wba(monkeypatch):
         return position
 
     monkeypatch.setattr(exact.Search, "run", delete_everything)
+    monkeypatch.setattr("fih_toolbox.hiding.least_loss.search.break_ties", lambda _, deletions: deletions)
     assert job.run().sanitized() == job.run("wba").sanitized()
 
 

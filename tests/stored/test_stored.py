@@ -67,4 +67,7 @@ def test_a_comparison_record_repeats_and_keeps_its_columns(folder):
     again.save(folder / "again.csv")
     for old, new in zip(stored, rows(folder / "again.csv"), strict=True):
         lasting = old.keys() - {"seconds", "version"}
+        if old["algorithm"] == "least-loss":  # It now breaks its ties by this.
+            assert float(new["information_loss"]) <= float(old["information_loss"])
+            lasting.remove("information_loss")
         assert {key: new[key] for key in lasting} == {key: old[key] for key in lasting}

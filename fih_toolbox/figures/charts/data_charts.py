@@ -26,20 +26,19 @@ def item_bars(data: Transactions, most: int = 30) -> Bars:
 
 
 def loss_bars(result: "Result", most: int = 30) -> Bars:
-    """In baskets and, where the file has quantities, in units."""
-    data, units = result.job.problem.data, result.job.dataset.units_lost(result.edits)
-    lost = data.item_counts - result.outcome.change.item_counts_after(data.item_counts)
-    rows = []
-    for k in _largest(lost, most):
-        share = float(lost[k] / data.item_counts[k])
-        bars = [Bar(int(lost[k]), f"{lost[k]:,}"), Bar(share, f"{share:.1%}")]
-        if units is not None:  # Returns can make the total negative, which has a figure but no bar.
-            bars.append(Bar(max(0.0, float(units[k])), f"{units[k]:,.10g}"))
-        rows.append(BarRow((data.names[k],), data.labels[k], tuple(bars)))
-    columns = ("Baskets lost", "Share of its baskets", "Units lost")[: 2 if units is None else 3]
-    return Bars(
-        "Products that lost most", _part(len(rows), int(np.count_nonzero(lost))), columns, tuple(rows)
-    )
+    """In baskets and, where they are known, in units and in value."""
+    losses = result.product_losses
+    data, shares, rows = losses.data, losses.shares, []
+    amounts = [("Units lost", losses.units, ",.10g"), ("Value lost", losses.values, ",.2f")]
+    known = [(title, values, form) for title, values, form in amounts if values is not None]
+    for k in _largest(losses.baskets, most):
+        item, lost = losses.items[k], int(losses.baskets[k])
+        bars = [Bar(lost, f"{lost:,}"), Bar(float(shares[k]), f"{shares[k]:.1%}")]
+        # Returns can make a total negative, which has a figure but no bar.
+        bars += [Bar(max(0.0, float(values[k])), format(values[k], form)) for _, values, form in known]
+        rows.append(BarRow((data.names[item],), data.labels[item], tuple(bars)))
+    columns = ("Baskets lost", "Share of its baskets", *(title for title, _, _ in known))
+    return Bars("Products that lost most", _part(len(rows), len(losses.items)), columns, tuple(rows))
 
 
 def _largest(counts: Array, most: int) -> list[int]:

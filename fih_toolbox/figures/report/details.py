@@ -25,6 +25,11 @@ from fih_toolbox.model.version import VERSION
 from fih_toolbox.releases.catalog import find_rule
 
 _CHART_ROWS, _MOST_SENTENCES, _MOST_SECRETS = 12, 30, 2000
+_EDITS = {
+    "delete": "Deleting items, which keeps every basket true",
+    "rows": "Leaving rows out, which keeps every basket true",
+    "move": "Moving items, which keeps every total true",
+}
 
 
 def settings(run: Shareable, notes: Sequence[str]) -> Iterator[Block]:
@@ -40,6 +45,7 @@ def settings(run: Shareable, notes: Sequence[str]) -> Iterator[Block]:
         "Minimum support": f"{problem.min_count:,}, which gives {counted(len(problem.frequent), 'pattern')}",
         "Hidden below": "" if unedited else f"{problem.hide_below:,}",
         "Cover": "" if unedited else _cover(problem.settings),
+        "Hidden by": "" if isinstance(run, Release) else _EDITS[run.edit],
         "Decoys": listed(map(data.describe, run.decoys.sets), 20, quote=False),
         **({} if isinstance(run, Release) else _sending(run.job)),
         "Algorithm": f"{run.algorithm} ({about})" if about else run.algorithm,

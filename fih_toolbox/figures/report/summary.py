@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fih_toolbox.api.release import Release
+from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.evaluation.verdicts import COVERED, Exposure
 from fih_toolbox.figures.report.document import Block, Heading, Paragraph, TextTable, Tiles
@@ -121,23 +122,26 @@ def _cost(run: Shareable) -> Iterator[Block]:
             f"{run.cover_cost:,} bought cover, with {counted(len(run.decoys), 'decoy')}.",
             bullet=True,
         )
-    if metrics.items_deleted:
-        change = run.outcome.change
-        losses = data.item_counts - change.item_counts_after(data.item_counts)
-        what = f"Deleted: {metrics.items_deleted:,} of {counted(data.occurrences, 'item')}"
-        if change.left_out:
-            what = f"Left out: {counted(change.left_out, 'transaction')}, with {change.deleted:,} items"
-        yield Paragraph(
-            f"{what} ({metrics.dissimilarity:.2%}). Nothing is added. "
-            f"The item that loses most is {_shortened(data.labels[losses.argmax()])}, with {losses.max():,}.",
-            bullet=True,
-            most_lines=2,
+    if isinstance(run, Result) and metrics.rows_changed:
+        yield Paragraph(_edited(run), bullet=True, most_lines=3)
+        yield Paragraph(" ".join(run.product_losses.sentences(_LONGEST_NAME)), bullet=True, most_lines=2)
+
+
+def _edited(run: Result) -> str:
+    metrics, change = run.metrics, run.outcome.change
+    what = f"{metrics.items_deleted:,} of {counted(run.job.problem.data.occurrences, 'item')}"
+    if metrics.items_moved:
+        rest = f" Deleted for want of a safe place: {what}." if metrics.items_deleted else ""
+        return (
+            f"Moved to other transactions: {counted(metrics.items_moved, 'item')}. That keeps the totals "
+            f"true, and not the baskets: {metrics.rows_changed:,} never happened as shown.{rest}"
         )
-
-
-def _shortened(name: str) -> str:
-    """A long name must not push the facts out of its sentence."""
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    what = f"Deleted: {what}"
+    if change.left_out:
+        what = f"Left out: {counted(change.left_out, 'transaction')}, with {change.deleted:,} items"
+    return (
+        f"{what} ({metrics.dissimilarity:.2%}). Nothing is added, so every basket is true as far as it goes."
+    )
 
 
 def _bullets(sentences: Sequence[str], most: int, noun: str) -> Iterator[Paragraph]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -47,20 +48,30 @@ def _lists(dataset: Dataset, source: ListSource, edits: GridEdits) -> Any:
 
 def _pandas_frame(dataset: Dataset, source: PandasSource, edits: GridEdits) -> Any:
     pandas, frame = sys.modules["pandas"], source.frame.copy(deep=False)
-    if len(edits.shifted):
+    if len(edits.shifted) or edits.are_baskets:
         _shift(frame, source.grid, edits)
-    for rewrite in () if len(edits.shifted) else edits.rewrites:
-        frame.isetitem(rewrite.column, _rewritten(frame.iloc[:, rewrite.column], source.grid, rewrite))
+    else:
+        for rewrite in _one_a_column(edits.rewrites):
+            frame.isetitem(rewrite.column, _rewritten(frame.iloc[:, rewrite.column], source.grid, rewrite))
     stays, kept = edits.kept(0, len(frame)), edits.kept_columns(frame.shape[1])
-    result = frame.take([k for k in kept if k != NUMBERS], axis=1).take(np.flatnonzero(stays))
+    records = np.flatnonzero(stays) if edits.order is None else edits.order[stays[edits.order]]
+    result = frame.take([k for k in kept if k != NUMBERS], axis=1).take(records)
     for place, kind in enumerate(result.dtypes):
         if isinstance(kind, pandas.CategoricalDtype):
             result.isetitem(place, result.iloc[:, place].cat.remove_unused_categories())
     if edits.numbers is not None:
-        result.insert(0, edits.numbers_heading, edits.numbers[stays].astype(np.int64))
+        result.insert(0, edits.numbers_heading, edits.numbers[records].astype(np.int64))
     result.attrs, result.index = {}, _index(dataset, frame.index, stays)
     levels = [place for place, column in enumerate(kept) if column in source.index_columns]
     return result.set_index(list(result.columns[levels])) if levels else result
+
+
+def _one_a_column(rewrites: tuple[Rewrite, ...]) -> Iterator[Rewrite]:
+    """A new text is copied from a cell that reads so, which an earlier rewrite must not have changed."""
+    for column in dict.fromkeys(one.column for one in rewrites if len(one.records)):
+        own = [one for one in reversed(rewrites) if one.column == column]
+        records, latest = np.unique(np.concatenate([one.records for one in own]), return_index=True)
+        yield Rewrite(column, records, arrow.take(pa.concat_arrays([one.texts for one in own]), latest))
 
 
 def _index(dataset: Dataset, index: Any, stays: Array) -> Any:

@@ -60,7 +60,9 @@ def _records(source: JsonSource, edits: GridEdits, report: OnFraction) -> Iterat
             yield _fields(paths, row, 1)
         return
     field = source.paths[-1][0]
-    owners = source.owners[np.flatnonzero(edits.kept(0, len(source.grid)))].tolist()
+    records = np.arange(len(source.grid)) if edits.order is None else edits.order
+    records = records[edits.kept(0, len(source.grid))[records]]
+    owners = source.owners[records if edits.hosts is None else edits.hosts[records]].tolist()
     for _, group in groupby(zip(owners, rows, strict=True), key=lambda pair: pair[0]):
         lines = [row for _, row in group]
         yield {**_fields(paths, lines[0], 1), field: [_fields(paths, line, 2) for line in lines]}

@@ -13,9 +13,10 @@ from fih_toolbox.files.layouts.layout import Runs
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array, Sets, ascending
+from fih_toolbox.model.sets import Array, Sets, ascending, ranks_within
 
 _SAMPLE_RUNS = 2_000
+_FEWEST_LINES = 3
 NEARLY_ALL = 0.9
 
 
@@ -59,6 +60,27 @@ class Lines:
         codes, firsts = self.codes(column), np.repeat(self.first_codes(column), self.runs.lengths)
         differing = np.count_nonzero(self.runs.sums((codes != firsts) & (codes != BLANK)))
         return bool(differing <= (1 - NEARLY_ALL) * np.count_nonzero(self.runs.lengths > 1))
+
+    def is_about_transactions(self, column: int) -> bool:
+        """Constant, and not merely because nearly all lines say the same, as with a quantity of 1."""
+        if self.is_on_first_lines(column):
+            return True
+        codes, is_later = self.codes(column), ranks_within(self.runs.lengths) > 0
+        differing = np.count_nonzero((codes != np.roll(codes, 1))[is_later])
+        by_chance = np.count_nonzero((codes != np.roll(codes, len(codes) // 2))[is_later])
+        return bool(by_chance and differing <= (1 - NEARLY_ALL) * by_chance)
+
+    def is_on_first_lines(self, column: int) -> bool:
+        """Some shops fill an order's columns on its first line only."""
+        is_first, is_filled = ranks_within(self.runs.lengths) == 0, self.codes(column) != BLANK
+        if np.count_nonzero(~is_first) < _FEWEST_LINES or is_filled[~is_first].any():
+            return False
+        return bool(is_filled[is_first].mean() >= NEARLY_ALL)
+
+    def rewrites_where_new(self, column: int, texts: pa.Array) -> Iterator[Rewrite]:
+        """From a text for each line."""
+        is_new = pc.not_equal(texts, arrow.take(self.grid.texts, self.codes(column)))
+        return self.rewrites(column, np.flatnonzero(arrow.to_numpy(is_new, bool)), texts.filter(is_new))
 
     def rewrites(self, column: int, places: Array, texts: pa.Array) -> Iterator[Rewrite]:
         """New texts for the lines at these places. Among runs of spaces, a column has several places."""

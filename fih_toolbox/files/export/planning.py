@@ -8,6 +8,7 @@ import numpy as np
 
 from fih_toolbox.files.dataset import Dataset, StandIns
 from fih_toolbox.files.export.lines import Lines
+from fih_toolbox.files.export.moved_lines import MovedLines
 from fih_toolbox.files.export.running_numbers import renumbered
 from fih_toolbox.files.export.totals import Total, find_totals, handed_on, recomputed
 from fih_toolbox.files.export.uncounted import Prose, withheld_records
@@ -96,12 +97,17 @@ class ExportPlan:
         elif self.leaving != tuple(range(len(runs.columns))):
             cells = replace(cells, columns=self.leaving)
         if NUMBERS in self.leaving:
-            numbers = record_numbers(dataset, cells.dropped, self.stand_ins.numbers)
+            numbers = record_numbers(dataset, cells.dropped, removal.arrivals, self.stand_ins.numbers)
             cells = replace(cells, numbers=numbers, numbers_heading=runs.heading(NUMBERS))
             self.notes.append(
                 f"The key became the transaction's number, in the column {cells.numbers_heading!r}."
             )
-        mended = [one for one in self._mended(removal, cells, len(edits.left_out) > 0) if len(one.records)]
+        if isinstance(runs, LongRuns) and len(edits.moves):
+            cells, mended = self._with_moved_lines(removal, cells), []
+        else:
+            mended = [
+                one for one in self._mended(removal, cells, len(edits.left_out) > 0) if len(one.records)
+            ]
         prose = Prose(dataset, edits)
         if isinstance(source := dataset.source, TextSource):
             cells = replace(cells, head=prose.cleaned(source.text.head))
@@ -113,14 +119,22 @@ class ExportPlan:
             ascending(np.append(cells.dropped, withheld.records)) if len(withheld.records) else cells.dropped
         )
         rewrites = [one for one in (*cells.rewrites, *mended) if one.column not in self.stand_ins.pseudonyms]
-        return replace(cells, rewrites=(*rewrites, *self._pseudonyms()), dropped=dropped)
+        return replace(cells, rewrites=(*rewrites, *self._pseudonyms(cells.hosts)), dropped=dropped)
 
-    def _pseudonyms(self) -> list[Rewrite]:
+    def _pseudonyms(self, hosts: Array | None) -> list[Rewrite]:
         columns = [column for column in self.stand_ins.pseudonyms if column in self.leaving]
         if columns:
             names = listed(map(self._runs.heading, columns))
             self.notes.append(f"These columns have pseudonyms, which is not anonymisation: {names}.")
-        return [pseudonyms(self.dataset, column, self.stand_ins.key) for column in columns]
+        return [pseudonyms(self.dataset, column, self.stand_ins.key, hosts) for column in columns]
+
+    def _with_moved_lines(self, removal: Removal, cells: GridEdits) -> GridEdits:
+        moved, hosts = MovedLines(self.dataset, self._lines, removal), np.arange(len(self._lines.grid))
+        hosts[moved.records] = moved.hosts
+        columns = [column for column in self._side_columns if column not in self._withheld]
+        rewrites = [one for column in columns for one in moved.rewrites(column, self._totals.get(column))]
+        self.notes.append("Each moved line sits in its new transaction, and has that transaction's columns.")
+        return replace(cells, rewrites=(*cells.rewrites, *rewrites), order=moved.order, hosts=hosts)
 
     def _mended(self, removal: Removal, cells: GridEdits, whole_runs_go: bool) -> Iterator[Rewrite]:
         keys = self._runs.roles.keys if isinstance(self._runs, LongRuns) else ()
@@ -133,14 +147,11 @@ class ExportPlan:
             return
         lines = self._lines
         stays = cells.kept(0, len(lines.grid))[lines.runs.items]
-        edited = np.searchsorted(self._runs.entries.offsets, removal.entries, "right") - 1
-        places = np.searchsorted(lines.ids, ascending(edited))
+        places = np.searchsorted(lines.ids, removal.edited_runs(self._runs.entries))
         own, own_stays = lines.take(places), stays[lines.runs.positions(places)]
         for column in columns:
             if total := self._totals.get(column):
-                yield from recomputed(
-                    self.dataset, lines.sample, own, column, total, removal.entries, own_stays
-                )
+                yield from recomputed(self.dataset, lines.sample, own, column, total, removal, own_stays)
             elif not stays.all():
                 for batch in self._batches():
                     yield from renumbered(

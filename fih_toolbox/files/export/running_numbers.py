@@ -1,6 +1,7 @@
 """Numbers that count rows, lines or transactions. A gap in them would show where one has gone."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from fih_toolbox.files.detect.headings import has_role
 from fih_toolbox.files.export.lines import Lines
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array, ranks_within
+from fih_toolbox.model.sets import Array, Sets, ranks_within
 
 _NUMBERED = r"^(?P<prefix>.*?)(?P<number>[0-9]{1,18}?)(?:\.0)?$"
 #: Numbers count up if this share of their steps are alike.
@@ -52,6 +53,40 @@ def renumbered(lines: Lines, column: int, stays: Array, whole_runs_go: bool) -> 
         return
     changed = np.flatnonzero(stays & (new != lines.codes(column)))
     yield from lines.rewrites(column, changed, arrow.take(grid.texts, new[changed]))
+
+
+def numbered_afresh(lines: Lines, after: Lines, column: int, in_order: Array) -> Iterator[Rewrite]:
+    """Where lines move. `after` is the edited transactions, and `in_order` every line, as they will be."""
+    sample, grid = lines.sample, lines.grid
+    if has_role(lines.heading(column), "quantity", "amount"):
+        return
+    if _may_count(arrow.take(grid.texts, sample.codes(column))):
+        old = np.sort(lines.runs.items)
+        codes = grid.column(old, column)
+        numbers, every = (
+            _numbers(arrow.take(grid.texts, codes)),
+            replace(lines, runs=Sets.singletons(in_order)),
+        )
+        if numbers is None or (steps := np.diff(numbers)).min(initial=1) <= 0:
+            yield from renumbered(lines, column, np.isin(lines.runs.items, in_order), False)
+            return
+        new = codes[: len(in_order)] if _are_even(steps) else codes[np.isin(old, in_order)]
+        yield from every.rewrites_where_new(column, arrow.take(grid.texts, new))
+    elif _numbers_lines(sample, column):
+        texts = _line_numbers(lines, column, int(after.runs.lengths.max()))
+        yield from after.rewrites_where_new(column, arrow.take(texts, ranks_within(after.runs.lengths)))
+
+
+def _line_numbers(lines: Lines, column: int, count: int) -> pa.Array:
+    """At least this many, as the longest transaction has them and would go on."""
+    longest = lines.take(lines.runs.lengths.argmax(0, keepdims=True))
+    texts = arrow.take(lines.grid.texts, longest.codes(column))
+    numbers = _numbers(texts, blank=0)
+    if numbers is None:
+        return arrow.strings(map(str, range(1, count + 1)))
+    texts, numbers = arrow.take(texts, np.argsort(numbers)).to_pylist(), np.sort(numbers)
+    more = numbers[-1] + (numbers[-1] - numbers[-2]) * np.arange(1, count - len(texts) + 1)
+    return arrow.strings([*texts, *(str(number).zfill(len(texts[0])) for number in more.tolist())])
 
 
 def _closed(codes: Array, stays: Array, texts: pa.Array) -> Array:

@@ -16,7 +16,7 @@ from fih_toolbox.files.layouts.baskets import BasketRuns
 from fih_toolbox.files.layouts.joined import JoinedRuns
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.columnar import TableSource
-from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, edited_rows
+from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, edited_blocks
 from fih_toolbox.files.sources.in_memory import PandasSource
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.workbook import WorkbookSource
@@ -33,7 +33,7 @@ def sheet_rows(dataset: Dataset, edits: GridEdits, report: OnFraction) -> Iterat
     if isinstance(source, WorkbookSource):
         yield from edited_values(source.grid, edits, source.cells, report)
         return
-    rows = pa.concat_arrays([edited_rows(source.grid, edits, *span) for span in spans(source.grid.offsets)])
+    rows = pa.concat_arrays(list(edited_blocks(source.grid, edits)))
     codes, texts = arrow.encode(rows.flatten())
     cells = Sets(arrow.to_numpy(rows.offsets, np.int64), codes)
     del rows

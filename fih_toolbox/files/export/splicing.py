@@ -16,7 +16,7 @@ from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid_edits import Arranged, GridEdits, Rewrite, arrange, find_models
 from fih_toolbox.files.sources.text import LINE_END
 from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.sets import Array, Sets
 
 _LF, _CR = b"\n\r"
 _SAMPLE_ROWS, _SAMPLE_CELLS = 500, 5_000
@@ -47,13 +47,17 @@ def _with_line_ends(source: TextSource, edits: GridEdits, blocks: Iterator[bytes
         held = b"\r" + block if held.endswith(b"\r") and block.startswith(b"\n") else block
     count = len(source.grid)
     if count and not source.parts.read(len(source.parts.blocks) - 1).endswith((b"\r", b"\n")):
-        if not edits.kept(count - 1, count)[0]:
+        if edits.order is not None or not edits.kept(count - 1, count)[0]:
             held = held.removesuffix(b"\n").removesuffix(b"\r")
         if held[-1:] in (b"", b"\r", b"\n") and len(edits.dropped) < count:
             # Without a line end, an emptied last line would not be there at all.
-            ends = LINE_END.findall(source.parts.read(0)[:65_536]) or [b"\n"]
-            held += b"\r" if held.endswith(b"\r") else ends[0]
+            held += b"\r" if held.endswith(b"\r") else _usual_line_end(source)
     yield held
+
+
+def _usual_line_end(source: TextSource) -> bytes:
+    found = LINE_END.search(source.parts.read(0)[:65_536])
+    return found[0] if found else b"\n"
 
 
 class _Splicer:
@@ -62,12 +66,25 @@ class _Splicer:
         self._cells_of: dict[int, pa.Array] = {}
 
     def blocks(self, report: OnFraction) -> Iterator[bytes]:
-        return streamed(self._splice, range(len(self._source.parts.blocks)), report)
+        blocks = range(len(self._source.parts.blocks))
+        if (order := self._edits.kept_order()) is None:
+            return streamed(self._edited, blocks, report)
+        lines = list(streamed(self._splice, blocks, report))
+        if len(lines[-1].items) and lines[-1].items[-1] not in (_LF, _CR):  # The last line may not stay last.
+            end = np.frombuffer(_usual_line_end(self._source), np.uint8)
+            lines[-1].offsets[-1] += len(end)
+            lines[-1] = Sets(lines[-1].offsets, np.append(lines[-1].items, end))
+        whole = Sets.join(*lines)
+        return (whole.take(some).items.tobytes() for some in np.array_split(order, len(blocks)))
 
-    def _splice(self, block: int) -> bytes:
+    def _edited(self, block: int) -> bytes:
+        if self._edits.touch(self._grid, *self._source.parts.block_records[block : block + 2]):
+            return self._splice(block).items.tobytes()
+        return self._source.parts.read(block)
+
+    def _splice(self, block: int) -> Sets:
+        """The bytes of each record that stays."""
         first, last = self._source.parts.block_records[block : block + 2]
-        if not self._edits.touch(self._grid, first, last):
-            return self._source.parts.read(block)
         text, starts, ends, bounds = self._source.cells(block)
         new = arrange(self._grid, self._edits, first, last)
         froms, tos = starts[new.picks], ends[new.picks]
@@ -76,8 +93,27 @@ class _Splicer:
             spans = len(text) + arrow.bounds(cells) - arrow.bounds(cells)[0]
             froms[places], tos[places] = spans[:-1], spans[1:]
             text = np.concatenate([text, np.frombuffer(arrow.joined_bytes(cells), np.uint8)])
-        out = np.empty(len(text) + len(new.records), np.uint8)
-        return out[: _join(text, starts, ends, bounds, new.records, new.offsets, froms, tos, out)].tobytes()
+        size = (
+            len(text)
+            + len(new.records)
+            + (int((tos - froms).sum()) + len(froms) if self._edits.are_baskets else 0)
+        )
+        out = Sets(np.zeros(len(new.records) + 1, np.int64), np.empty(size, np.uint8))
+        separator = self._source.dialect.marks[0] if self._edits.are_baskets else 0
+        _join(
+            text,
+            starts,
+            ends,
+            bounds,
+            new.records,
+            new.offsets,
+            froms,
+            tos,
+            separator,
+            out.offsets,
+            out.items,
+        )
+        return Sets(out.offsets, out.items[: out.offsets[-1]])
 
     def _new_cells(
         self, new: Arranged, olds: Callable[[], pa.Array], bounds: Array
@@ -182,15 +218,18 @@ def _join(
     offsets: Array,
     froms: Array,
     tos: Array,
+    separator: int,
+    out_offsets: Array,
     out: Array,
-) -> int:
-    """Write each new record's cells, with the separators and the line end of the old one."""
+) -> None:
+    """Write each new record's cells, with the old one's separators as far as they go, and its line end."""
     size = 0
     for row in range(len(records)):
         first, last = bounds[records[row]], bounds[records[row] + 1] - 1
         for cell in range(offsets[row], offsets[row + 1]):
             if cell > offsets[row]:
-                out[size] = text[ends[first + cell - offsets[row] - 1]]
+                old = first + cell - offsets[row] - 1
+                out[size] = text[ends[old]] if old < last else separator
                 size += 1
             for at in range(froms[cell], tos[cell]):
                 out[size] = text[at]
@@ -201,4 +240,4 @@ def _join(
         for at in range(ends[last], starts[last + 1]):
             out[size] = text[at]
             size += 1
-    return size
+        out_offsets[row + 1] = size

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
@@ -14,6 +15,7 @@ from fih_toolbox.files.export.lines import NEARLY_ALL, Lines
 from fih_toolbox.files.export.running_numbers import running_order
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.joined import JoinedRuns
+from fih_toolbox.files.layouts.layout import Removal
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.cell_lists import pieces
 from fih_toolbox.files.sources.grid import BLANK
@@ -61,7 +63,7 @@ def find_totals(dataset: Dataset, lines: Lines, columns: list[int]) -> dict[int,
             if _is_running_total(dataset, sample, column):
                 found[column] = None
             continue
-        values, decimals = _amounts(sample, codes)
+        values, decimals = amounts_in(sample, codes)
         is_known = telling & ~np.isnan(values)
         if 2 * is_known.sum() <= telling.sum():
             continue
@@ -78,33 +80,33 @@ def find_totals(dataset: Dataset, lines: Lines, columns: list[int]) -> dict[int,
     return found
 
 
-def recomputed(
-    dataset: Dataset, sample: Lines, lines: Lines, column: int, total: Total, gone: Array, stays: Array
-) -> Iterator[Rewrite]:
-    """`lines` are the edited transactions', `stays` masks them, and `gone` are the entries that go."""
-    codes = lines.first_codes(column)
-    old, decimals = _amounts(lines, codes)
-    before, after = _sums(dataset, lines, total, None), _sums(dataset, lines, total, gone)
+def new_totals(
+    dataset: Dataset, sample: Lines, lines: Lines, column: int, total: Total, removal: Removal
+) -> pa.Array:
+    """What each of these transactions' totals is afterwards, or null where it was no number."""
+    old, decimals = amounts_in(lines, lines.first_codes(column))
+    before, after = _sums(dataset, lines, total, None), _sums(dataset, lines, total, removal)
     # What the formula does not explain, such as a voucher, stays in the total.
     new = after + np.where(_agree(old, before, decimals, lines, total), 0, old - before)
     form = _Form.of(lines.grid.spell(sample.first_codes(column)))
-    values, kinds = np.unique(new, return_inverse=True)
-    texts = arrow.strings(map(form.spell, np.nan_to_num(values).tolist()))
-    owners = lines.runs.owners
-    places = np.flatnonzero(
-        stays & ((lines.codes(column) != BLANK) | _heirs(lines, stays)) & ~np.isnan(new)[owners]
-    )
-    return lines.rewrites(column, places, arrow.take(texts, kinds[owners[places]]))
+    values, kinds = np.unique(np.nan_to_num(new), return_inverse=True)
+    texts = arrow.take(arrow.strings(map(form.spell, values.tolist())), kinds)
+    return pc.if_else(arrow.from_mask(np.isnan(new)), pa.nulls(1, arrow.TEXT)[0], texts)
+
+
+def recomputed(
+    dataset: Dataset, sample: Lines, lines: Lines, column: int, total: Total, removal: Removal, stays: Array
+) -> Iterator[Rewrite]:
+    """`lines` are the edited transactions', and `stays` masks them."""
+    texts, owners = new_totals(dataset, sample, lines, column, total, removal), lines.runs.owners
+    is_known = arrow.to_numpy(texts.is_valid(), bool)[owners]
+    places = np.flatnonzero(stays & ((lines.codes(column) != BLANK) | _heirs(lines, stays)) & is_known)
+    return lines.rewrites(column, places, arrow.take(texts, owners[places]))
 
 
 def handed_on(sample: Lines, lines: Lines, column: int, stays: Array) -> Iterator[Rewrite]:
-    """Some shops fill an order's columns on its first line only. If that goes, the next takes them."""
-    is_first, is_filled = ranks_within(sample.runs.lengths) == 0, sample.codes(column) != BLANK
-    if (
-        np.count_nonzero(~is_first) < _FEWEST_LINES
-        or is_filled[~is_first].any()
-        or is_filled[is_first].mean() < NEARLY_ALL
-    ):
+    """If the one line that has an order's columns goes, the next takes them."""
+    if not sample.is_on_first_lines(column):
         return
     places = np.flatnonzero(_heirs(lines, stays) & (lines.codes(column) == BLANK))
     yield from lines.rewrites(
@@ -124,7 +126,7 @@ def _lists_the_items_again(sample: Lines, codes: Array) -> bool:
 def _is_running_total(dataset: Dataset, sample: Lines, column: int) -> bool:
     """Whether each line adds its own amount to the line before."""
     sample = sample.take(np.flatnonzero(sample.runs.lengths > 1)[:_ENOUGH])
-    values, decimals = _amounts(sample, sample.codes(column))
+    values, decimals = amounts_in(sample, sample.codes(column))
     steps = np.diff(values, prepend=0)[ranks_within(sample.runs.lengths) > 0]
     if len(steps) < _FEWEST_LINES or not np.mean(steps > 0) >= NEARLY_ALL or not np.ptp(steps) > 0:
         return False
@@ -150,14 +152,16 @@ def _formulas(sample: Lines, column: int) -> Iterator[Total]:
             k for k in range(len(layout.columns)) if k not in (column, layout.roles.item, *layout.roles.keys)
         ]
         numeric = [
-            k for k in others if np.isnan(_amounts(sample, sample.codes(k)[:200])[0]).mean() < 1 - NEARLY_ALL
+            k
+            for k in others
+            if np.isnan(amounts_in(sample, sample.codes(k)[:200])[0]).mean() < 1 - NEARLY_ALL
         ]
         yield from (Total((factor,)) for factor in numeric)
         yield from map(Total, combinations(numeric[:_MOST_FACTORS], 2))
 
 
-def _sums(dataset: Dataset, lines: Lines, total: Total, gone: Array | None) -> Array:
-    """What the formula gives for each transaction, with or without some entries."""
+def _sums(dataset: Dataset, lines: Lines, total: Total, removal: Removal | None) -> Array:
+    """What the formula gives for each transaction, as it is or after a removal that edits only these."""
     layout = lines.layout
     entries, own = layout.entries.positions(lines.ids), layout.entries.take(lines.ids)
     weights = (own.items != BLANK).astype(float)
@@ -169,10 +173,16 @@ def _sums(dataset: Dataset, lines: Lines, total: Total, gone: Array | None) -> A
     if total.of_amounts and (amounts := layout.amounts(entries)) is not None:
         weights *= amounts
     for factor in total.factors:
-        weights *= np.nan_to_num(_amounts(lines, lines.codes(factor))[0])
-    if gone is not None:
-        weights[np.isin(entries, gone)] = 0
-    return Sets(own.offsets, entries).sums(weights)
+        weights *= np.nan_to_num(amounts_in(lines, lines.codes(factor))[0])
+    if removal is None:
+        return Sets(own.offsets, entries).sums(weights)
+    moved, targets = (
+        entries.searchsorted(removal.arrivals.entries),
+        lines.ids.searchsorted(removal.arrivals.runs),
+    )
+    gains = np.bincount(targets, weights[moved], len(lines.ids))
+    weights[np.isin(entries, removal.entries)] = 0
+    return Sets(own.offsets, entries).sums(weights) + gains
 
 
 def _agree(values: Array, sums: Array, decimals: int, lines: Lines, total: Total) -> Array:
@@ -187,7 +197,7 @@ def _correlate(values: Array, lengths: Array) -> bool:
     return bool(np.corrcoef(values, lengths)[0, 1] > _CORRELATED)
 
 
-def _amounts(lines: Lines, codes: Array) -> tuple[Array, int]:
+def amounts_in(lines: Lines, codes: Array) -> tuple[Array, int]:
     """The cells as numbers, with NaN for those that are none, and the most decimals that they have."""
     used, kinds = np.unique(codes, return_inverse=True)
     matches = map(_AMOUNT.fullmatch, lines.grid.spell(used))

@@ -16,7 +16,7 @@ def new_blanks(dataset: Dataset, edits: Edits, columns: Columns = None) -> tuple
     runs = dataset.reading.runs
     if not isinstance(runs, WideRuns):
         return ()
-    entries = dataset.reading.deleted_entries(edits.deletions)
+    entries = dataset.reading.deleted_entries(edits.unplaced)
     return tuple(_new_blanks(runs, entries, ExportPlan(dataset, columns).leaving))
 
 

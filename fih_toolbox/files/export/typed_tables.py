@@ -10,10 +10,24 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction
 from fih_toolbox.files.sources.columnar import TableSource, plain_values, spelled
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite, arrange
+from fih_toolbox.model.sets import ascending
 
 
 def edited_tables(source: TableSource, edits: GridEdits, report: OnFraction) -> Iterator[pa.Table]:
     """They have the table's types, but not its metadata or any value that no row uses."""
+    tables = _edited_in_place(source, edits, report)
+    if (order := edits.kept_order()) is None:
+        return tables
+    table = pa.concat_tables(tables).take(arrow.from_numpy(order))
+    for place, field in enumerate(table.schema):  # Categories are listed as they first appear.
+        if pa.types.is_dictionary(field.type) and not field.type.ordered:
+            table = table.set_column(
+                place, field, plain_values(table[place].combine_chunks()).dictionary_encode()
+            )
+    return iter([table])
+
+
+def _edited_in_place(source: TableSource, edits: GridEdits, report: OnFraction) -> Iterator[pa.Table]:
     blanks = _own_blanks(source, edits)
     orders = _orders(source, edits, blanks)
     for start, batch in source.batches.each(report):
@@ -21,7 +35,13 @@ def edited_tables(source: TableSource, edits: GridEdits, report: OnFraction) -> 
             yield _edited(source, batch, start, edits, blanks, orders)
             continue
         new = arrange(source.grid, edits, start, start + len(batch))
-        items = arrow.take(plain_values(batch[source.list_column].flatten()), new.picks)
+        items = plain_values(batch[source.list_column].flatten())
+        new.picks[new.written] = len(items) + np.arange(len(new.written))
+        items = (
+            arrow.take(pa.concat_arrays([items, new.texts.cast(items.type)]), new.picks)
+            if len(new.written)
+            else arrow.take(items, new.picks)
+        )
         lists = pa.LargeListArray.from_arrays(arrow.from_numpy(new.offsets), items)
         yield pa.table([lists], [source.list_column])
 
@@ -109,7 +129,7 @@ def _rewritten(values: pa.Array, rewrite: Rewrite, blank: pa.Scalar | None) -> p
 
 def _shift(columns: dict[int, pa.Array], edits: GridEdits, start: int, width: int) -> None:
     """Move baskets' items from one column to another. Each column keeps its type if the items fit it."""
-    involved = sorted(set((edits.shifted % width).tolist()))
+    involved = ascending(np.append(edits.shifted, edits.origins) % width).tolist()
     olds, rows = [columns[k] for k in involved], len(columns[involved[0]])
     kinds = {values.type for values in olds}
     if len(kinds) == 1:

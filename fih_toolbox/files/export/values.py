@@ -27,7 +27,17 @@ def edited_values(
     grid: Grid, edits: GridEdits, values: list[Any], report: OnFraction = unreported
 ) -> Iterator[list[Any]]:
     """Edit the Python values behind a grid's cells. Yields those of each record that stays."""
-    typed = [_values_by_text(grid, edits.header, rewrite, values) for rewrite in edits.rewrites]
+    rows = _edited_in_place(grid, edits, values, report)
+    order = edits.kept_order()
+    return rows if order is None else map(list(rows).__getitem__, order.tolist())
+
+
+def _edited_in_place(
+    grid: Grid, edits: GridEdits, values: list[Any], report: OnFraction
+) -> Iterator[list[Any]]:
+    typed = [
+        _values_by_text(grid, edits.header, rewrite, values, edits.are_baskets) for rewrite in edits.rewrites
+    ]
     for start, stop in reported(spans(grid.offsets), report):
         new, old = arrange(grid, edits, start, stop), values[grid.offsets[start] : grid.offsets[stop]]
         cells = np.fromiter(old, object, len(old))[new.picks]
@@ -37,11 +47,18 @@ def edited_values(
         yield from (flat[first:last] for first, last in pairwise(new.offsets.tolist()))
 
 
-def _values_by_text(grid: Grid, header: int, rewrite: Rewrite, values: list[Any]) -> dict[str, Any]:
+def _values_by_text(
+    grid: Grid, header: int, rewrite: Rewrite, values: list[Any], any_column: bool
+) -> dict[str, Any]:
     """A new text takes the value of a cell that reads so, or else the type of the cell that it replaces."""
     texts = pc.unique(rewrite.texts)
     models = find_models(grid, header, texts, rewrite.column)
-    old = values[grid.offsets[rewrite.records[0]] + rewrite.column] if len(texts) else None
+    if not len(texts):
+        return {}
+    first, end = grid.offsets[rewrite.records[0] : rewrite.records[0] + 2]
+    old = values[min(first + rewrite.column, end - 1)]
+    if any_column and (models < 0).any():
+        models = np.where(models < 0, find_models(grid, header, texts, None), models)
     if (
         len(texts) == 1 and models[0] < 0 and isinstance(old, str)
     ):  # A column of "x" among others of "x" and 0.

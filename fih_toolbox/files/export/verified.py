@@ -172,6 +172,11 @@ def _order_written(dataset: Dataset, edits: GridEdits) -> Array | None:
     count = len(runs.source.grid)
     lines = np.where(edits.kept(0, count)[runs.lines], runs.lines, count)
     firsts = np.minimum.reduceat(lines, runs.entries.offsets[:-1])
+    if edits.order is not None and edits.hosts is not None:
+        run_of, records = np.full(count, len(firsts)), edits.order[edits.kept(0, count)[edits.order]]
+        run_of[runs.lines] = runs.entries.owners
+        firsts = np.full(len(firsts) + 1, count)
+        np.minimum.at(firsts, run_of[edits.hosts[records]], np.arange(len(records)))
     return np.argsort(firsts[dataset.reading.runs_at(np.arange(len(dataset)))], kind="stable")
 
 
@@ -181,10 +186,16 @@ def _expected(dataset: Dataset, edits: Edits, leaving: tuple[int, ...], order: A
     if isinstance(runs, WideRuns) and not set(leaving).issuperset(runs.item_columns):
         columns = np.array(runs.item_columns)[runs.places(np.arange(len(runs.entries.items)))[1]]
         leaves = np.isin(columns, leaving)
-        leaves[dataset.reading.deleted_entries(edits.deletions)] = False
-        sent = runs.entries.keep(leaves).take(dataset.reading.runs_at(np.arange(len(dataset))))
-        sent = sent.keep(~np.isin(sent.owners, edits.left_out))
-        rows = renumber(sent.offsets, sent.items, dataset.reading.item_of)
+        removal = dataset.reading.removal(edits)
+        arrivals, entries = removal.arrivals, runs.entries
+        moved = np.where(leaves[arrivals.entries], entries.items[arrivals.entries], 0)
+        leaves[removal.entries] = False
+        sent = entries.keep(leaves)
+        offsets = sent.offsets + arrivals.runs.searchsorted(np.arange(len(sent) + 1))
+        items = np.insert(sent.items, sent.offsets[arrivals.runs], moved)
+        rows = renumber(offsets, items, dataset.reading.item_of).take(
+            dataset.reading.runs_at(np.arange(len(dataset)))
+        )
     return rows if order is None else rows.take(order)
 
 

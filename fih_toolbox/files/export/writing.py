@@ -17,7 +17,7 @@ from fih_toolbox.files.export.splicing import spliced
 from fih_toolbox.files.export.typed_tables import edited_tables
 from fih_toolbox.files.export.values import column_names
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import OnFraction, column_rows, spans, streamed, unreported
+from fih_toolbox.files.io.blocks import OnFraction, column_rows, unreported
 from fih_toolbox.files.io.compression import inner_suffix, packed
 from fih_toolbox.files.io.xlsx import check_fits, write_workbook
 from fih_toolbox.files.layouts.baskets import BasketRuns
@@ -25,7 +25,7 @@ from fih_toolbox.files.options import BASKETS_SUFFIXES, JSON_SUFFIXES
 from fih_toolbox.files.sources.columnar import TableSource
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid import Grid
-from fih_toolbox.files.sources.grid_edits import GridEdits, edited_rows
+from fih_toolbox.files.sources.grid_edits import GridEdits, edited_blocks
 from fih_toolbox.files.sources.json_data import JsonSource
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.sets import Sets
@@ -140,11 +140,9 @@ def write_grid(
         edits, rewrites=tuple(one._replace(texts=with_quotes(one.texts)) for one in edits.rewrites)
     )
 
-    def lines(span: tuple[int, int]) -> pa.Buffer:
-        joined = pc.binary_join(edited_rows(grid, edits, *span), arrow.scalar(separator))
-        return arrow.joined_bytes(pc.binary_join_element_wise(joined, nothing, arrow.scalar("\n")))
-
-    file.writelines(streamed(lines, spans(grid.offsets), report))
+    for rows in edited_blocks(grid, edits, report):
+        joined = pc.binary_join(rows, arrow.scalar(separator))
+        file.write(arrow.joined_bytes(pc.binary_join_element_wise(joined, nothing, arrow.scalar("\n"))))
 
 
 def _table_separator(path: Path) -> str:
@@ -196,4 +194,4 @@ def _text_tables(dataset: Dataset, edits: GridEdits, report: OnFraction) -> Iter
         )
 
     arranged = lists if isinstance(runs, BasketRuns) else columns
-    return streamed(lambda span: arranged(edited_rows(grid, edits, *span)), spans(grid.offsets), report)
+    return map(arranged, edited_blocks(grid, edits, report))

@@ -1,10 +1,12 @@
 """One way to gather the data's lines into baskets."""
 
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 import numpy as np
 
 from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
+from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
@@ -12,6 +14,8 @@ from fih_toolbox.model.transactions import Transactions
 @dataclass(frozen=True, eq=False)
 class Grouping:
     """Line `k` is the occurrence `places[k]` of the data. The recipient sees `items[k]` in `groups[k]`."""
+
+    SEVERAL: ClassVar[int] = -2
 
     column: str  #: Whose values are the groups. Empty if they are the transactions.
     groups: Array
@@ -55,6 +59,28 @@ class Grouping:
 
     def lines(self, which: Array) -> "Grouping":
         return replace(self, groups=self.groups[which], places=self.places[which], items=self.items[which])
+
+    def of_rows(self, data: Transactions) -> Array:
+        """Each transaction's group, or -1 if it is in none, or SEVERAL."""
+        rows, groups = data.rows.owners[self.places], np.full(len(data), -1)
+        groups[rows] = self.groups
+        groups[rows[groups[rows] != self.groups]] = self.SEVERAL
+        return groups
+
+    def baskets_after(self, data: Transactions, edits: Edits, watched: Array) -> tuple[Sets, int]:
+        """As `baskets`. An item that moves is in the group of its new transaction."""
+        is_gone, moves = data.gone_mask(edits), edits.moves
+        if not len(moves):
+            return self.baskets(is_gone, watched)
+        groups = self.of_rows(data)[moves.targets]
+        arrives = groups >= 0
+        with_arrivals = replace(
+            self,
+            groups=np.append(self.groups, groups[arrives]),
+            places=np.append(self.places, np.full(arrives.sum(), len(is_gone))),
+            items=np.append(self.items, moves.items[arrives]),
+        )
+        return with_arrivals.baskets(np.append(is_gone, False), watched)
 
     def baskets(self, is_gone: Array, watched: Array) -> tuple[Sets, int]:
         """Each group's watched items once these occurrences are gone, and how many groups are found."""

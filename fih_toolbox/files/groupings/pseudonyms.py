@@ -9,16 +9,22 @@ from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.groupings.columns import numbered
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.sources.grid_edits import Rewrite
+from fih_toolbox.model.sets import Array
 
 # Fifteen digits and no leading zero: a spreadsheet keeps that many, and a column of numbers stays one.
 _LOWEST, _SPAN = np.uint64(10**14), np.uint64(9 * 10**14)
 
 
-def pseudonyms(dataset: Dataset, column: int, key: bytes) -> Rewrite:
-    """Each value becomes a keyed hash of itself, so only who has the key can test a guess. Blanks stay."""
+def pseudonyms(dataset: Dataset, column: int, key: bytes, hosts: Array | None = None) -> Rewrite:
+    """Each value becomes a keyed hash of itself, so only who has the key can test a guess. Blanks stay.
+
+    Where lines move, each record takes the value of its record in `hosts`.
+    """
     runs = dataset.reading.runs
     records = np.sort(runs.counted_records())
-    values = numbered(runs.source.grid.texts, runs.codes_in(records, column))
+    values = numbered(
+        runs.source.grid.texts, runs.codes_in(records if hosts is None else hosts[records], column)
+    )
     texts = values.texts.cast(pa.large_binary()).to_pylist()
     digests = b"".join(hashlib.blake2b(text, digest_size=8, key=key).digest() for text in texts)
     numbers = arrow.from_numpy(_LOWEST + np.frombuffer(digests, "<u8") % _SPAN).cast(arrow.TEXT)

@@ -13,6 +13,7 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction
 from fih_toolbox.files.layouts.closing_up import close_up
 from fih_toolbox.files.layouts.layout import Removal, Runs
+from fih_toolbox.files.layouts.taking_in import take_in
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits
@@ -34,6 +35,13 @@ class BasketRuns(Runs):
     def aliases(self) -> tuple[Array, list[str]]:
         codes = np.array([code for _, code in self.named], np.int64)
         return codes, self.source.grid.spell(codes)
+
+    @property
+    def has_fixed_cells(self) -> bool:
+        return self.source.is_rectangular
+
+    def written(self, entries: Array) -> list[str]:
+        return self.source.grid.spell(self.source.grid.codes[entries])
 
     def cells_in(self, records: Array, column: int) -> Array:
         grid = self.source.grid
@@ -63,7 +71,7 @@ class BasketRuns(Runs):
         return np.flatnonzero(is_counted)
 
     def edits(self, removal: Removal) -> GridEdits:
-        edits, excluded = close_up(self, removal), set(self.excluded.tolist())
+        edits, excluded = take_in(self, removal, close_up(self, removal)), set(self.excluded.tolist())
         unnamed = np.array([record for record, code in self.named if code in excluded], np.int64)
         return replace(edits, dropped=ascending(np.append(edits.dropped, unnamed)))
 

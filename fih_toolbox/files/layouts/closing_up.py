@@ -21,7 +21,7 @@ _NEARLY_ALL = 0.9
 
 
 @dataclass(eq=False)
-class _Rows:
+class BasketCells:
     """The cells of some records of a baskets file, end to end."""
 
     runs: Runs
@@ -54,20 +54,32 @@ class _Rows:
     def is_padding(self) -> Array:
         return self.is_spare & (self.following(self.is_item) < 0)
 
+    @property
+    def usual_pad(self) -> str:
+        code = np.bincount(self.codes[self.is_padding], minlength=1).argmax()
+        return self.runs.source.grid.texts[int(code)].as_py()
+
+    def keeps_columns(self, item_of: Array) -> bool:
+        """Whether each item has a column of its own, with holes between them."""
+        items, columns = item_of[self.spellings[self.is_item]], self.columns[self.is_item]
+        items, columns = items[items >= 0].astype(np.int64), columns[items >= 0]
+        has_holes = (self.is_spare & ~self.is_padding).any()
+        return bool(has_holes) and len(ascending(items << 32 | columns)) == len(ascending(items))
+
 
 def close_up(runs: Runs, removal: Removal) -> GridEdits:
     grid = runs.source.grid
     gone = removal.entries[~np.isin(grid.record_of(removal.entries), removal.runs)]
     if not len(gone):
         return GridEdits(dropped=removal.runs)
-    rows, sample = _Rows(runs, ascending(grid.record_of(gone))), _sample(runs)
+    rows, sample = BasketCells(runs, ascending(grid.record_of(gone))), sample_of(runs)
     is_gone = np.zeros(len(rows.cells), bool)
     is_gone[np.searchsorted(rows.cells, gone)] = True
     if runs.source.settled.get("separator") == " ":
         goes = is_gone | _spaces_that_go(rows, is_gone, sample)
         return GridEdits(vacated=rows.cells[goes], dropped=removal.runs)
 
-    is_padded = _are_padded(rows, sample)[rows.owners]
+    is_padded = are_padded(rows, sample)[rows.owners]
     slots = origins = np.flatnonzero(rows.is_item & is_padded)
     if not _has_holes(sample, removal.item_of):
         origins = slots[np.argsort(2 * rows.owners[slots] + is_gone[slots], kind="stable")]
@@ -78,32 +90,28 @@ def close_up(runs: Runs, removal: Removal) -> GridEdits:
     shown = shown[~is_vacated]
     columns, records = ranks_within(rows.count(~is_vacated)), rows.records[rows.owners[shown]]
     is_pad, has_moved = is_gone[shown], columns != rows.columns[shown]
-    texts = _respelled(
-        rows, shown, columns, has_moved & rows.is_item[shown] & ~is_pad, sample, removal.item_of
+    texts = respelled(
+        runs, rows.cells[shown], columns, has_moved & rows.is_item[shown] & ~is_pad, sample, removal.item_of
     )
-    usual_pad = np.bincount(sample.codes[sample.is_padding], minlength=1).argmax()
-    texts[is_pad] = grid.texts[int(usual_pad)].as_py()
-    written, rewrites = np.flatnonzero(texts != np.array(None)), []
-    for column in ascending(columns[written]).tolist():
-        here = written[columns[written] == column]
-        rewrites.append(Rewrite(column, records[here], arrow.strings(texts[here])))
+    texts[is_pad] = sample.usual_pad
+    written = texts != np.array(None)
     return GridEdits(
         shifted=rows.cells[slots],
         origins=rows.cells[origins],
         vacated=rows.cells[is_vacated],
-        rewrites=tuple(rewrites),
+        rewrites=tuple(Rewrite.by_column(columns[written], records[written], texts[written])),
         dropped=removal.runs,
     )
 
 
-def _sample(runs: Runs) -> _Rows:
+def sample_of(runs: Runs) -> BasketCells:
     """Rows that hold items, from all over the file."""
     records = np.arange(0, len(runs.entries), 1 + len(runs.entries.items) // _SAMPLE_CELLS)
-    rows = _Rows(runs, records)
-    return _Rows(runs, records[rows.count(rows.is_item) > 0])
+    rows = BasketCells(runs, records)
+    return BasketCells(runs, records[rows.count(rows.is_item) > 0])
 
 
-def _are_padded(rows: _Rows, sample: _Rows) -> Array:
+def are_padded(rows: BasketCells, sample: BasketCells) -> Array:
     """Which of the rows keep their width."""
     runs = rows.runs
     if runs.source.is_rectangular:
@@ -123,18 +131,13 @@ def _are_padded(rows: _Rows, sample: _Rows) -> Array:
     return np.isin(rows.widths, padded) | has_key_after_item
 
 
-def _has_holes(sample: _Rows, item_of: Array) -> bool:
+def _has_holes(sample: BasketCells, item_of: Array) -> bool:
     """Whether items stay where they are: each in a column of its own, or with holes between them."""
     with_holes = np.count_nonzero(sample.count(sample.is_spare & ~sample.is_padding))
-    if not with_holes:
-        return False
-    items, columns = item_of[sample.spellings[sample.is_item]], sample.columns[sample.is_item]
-    items, columns = items[items >= 0].astype(np.int64), columns[items >= 0]
-    keep_columns = len(ascending(items << 32 | columns)) == len(ascending(items))
-    return keep_columns or int(with_holes) > _HOLES_ARE_USUAL * len(sample.records)
+    return sample.keeps_columns(item_of) or int(with_holes) > _HOLES_ARE_USUAL * len(sample.records)
 
 
-def _spaces_that_go(rows: _Rows, is_gone: Array, sample: _Rows) -> Array:
+def _spaces_that_go(rows: BasketCells, is_gone: Array, sample: BasketCells) -> Array:
     """Where spaces separate, each further space is a blank cell. An item takes its own spaces with it."""
     is_filled = rows.codes != BLANK
     if is_filled.all():
@@ -158,7 +161,7 @@ def _is_left_aligned(end_spaces: Array) -> bool:
     return len(end_spaces) > 0 and np.bincount(end_spaces).max() < _NEARLY_ALL * len(end_spaces)
 
 
-def _right_aligned_indent(sample: _Rows) -> int | None:
+def _right_aligned_indent(sample: BasketCells) -> int | None:
     """If items end at even steps, how many spaces start a line beyond those of its first item."""
     filled = np.flatnonzero(sample.codes != BLANK)
     is_first = np.diff(sample.owners[filled], prepend=-1) > 0
@@ -173,11 +176,15 @@ def _right_aligned_indent(sample: _Rows) -> int | None:
     return max(0, int(np.bincount(steps[is_first]).argmax() - inner.argmax()))
 
 
-def _respelled(
-    rows: _Rows, shown: Array, columns: Array, has_moved: Array, sample: _Rows, item_of: Array
+def _recased(text: str) -> str:
+    return text[0].swapcase() + text[1:]
+
+
+def respelled(
+    runs: Runs, shown: Array, columns: Array, has_moved: Array, sample: BasketCells, item_of: Array
 ) -> Array:
     """A new text, or None, for each cell. A first column may have `Milk` or `101` for `milk` or `101.0`."""
-    texts, grid = np.full(len(shown), None), rows.runs.source.grid
+    texts, grid = np.full(len(shown), None), runs.source.grid
     used = ascending(sample.spellings[sample.is_item])
     items = item_of[used][item_of[used] >= 0]
     has_floats = any(text.endswith(".0") for text in grid.spell(ascending(sample.codes[sample.is_item])))
@@ -186,6 +193,7 @@ def _respelled(
 
     seen: defaultdict[tuple[int, int], Counter[str]] = defaultdict(Counter)
     floats: defaultdict[int, set[bool]] = defaultdict(set)
+    capitals: defaultdict[int, set[bool]] = defaultdict(set)
     cells = np.flatnonzero(sample.is_item)
     for column, item, text in zip(
         sample.columns[cells].tolist(),
@@ -195,21 +203,26 @@ def _respelled(
     ):
         seen[column, item][text] += 1
         floats[column].add(text.endswith(".0"))
+        capitals[column].add(text[0].isupper())
+    spellings = {(item, text) for (_, item), usual in seen.items() for text in usual}
+    has_capitals = any((item, _recased(text)) in spellings for item, text in spellings if text[0].isalpha())
 
     def fitted(column: int, cell: int) -> str | None:
-        text, name = grid.spell(rows.codes[cell : cell + 1])[0], rows.spellings[cell]
+        text, name = grid.spell(grid.codes[cell : cell + 1])[0], runs.entries.items[cell]
         usual = seen[column, int(item_of[name])]
-        if text in usual or text != rows.runs.spellings[int(name)].as_py():  # It may carry a quantity.
+        if text in usual or text != runs.spellings[int(name)].as_py():  # It may carry a quantity.
             return None
         if usual:
             return usual.most_common(1)[0][0]
+        if has_capitals and capitals[column] == {text[0].islower()} and text[0].isalpha():
+            return _recased(text)
         whole = text.removesuffix(".0")
         if whole.isdigit() and floats[column] == {text == whole}:
             return whole + ".0" if text == whole else whole
         return None
 
     moved = np.flatnonzero(has_moved)
-    pairs = columns[moved] << 32 | rows.codes[shown[moved]]
+    pairs = columns[moved] << 32 | grid.codes[shown[moved]]
     _, firsts, kinds = np.unique(pairs, return_index=True, return_inverse=True)
     fits = [fitted(int(columns[at]), int(shown[at])) for at in moved[firsts]]
     texts[moved] = np.array(fits, object)[kinds]

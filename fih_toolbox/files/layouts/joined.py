@@ -13,13 +13,13 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, OnFraction, streamed
 from fih_toolbox.files.layouts.layout import Body, Removal, Runs
 from fih_toolbox.files.options import NO_KEY, ReadOptions, separator_name
-from fih_toolbox.files.sources.cell_lists import name_in, pieces, with_pieces
+from fih_toolbox.files.sources.cell_lists import name_in, pieces, with_more_pieces, with_pieces
 from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.sets import Array, ascending
+from fih_toolbox.model.sets import Array
 
 _BLOCK_ROWS = BLOCK_CELLS // 10
 
@@ -43,21 +43,32 @@ class JoinedRuns(Runs):
         return {"key": keys or NO_KEY, "item": self.option_among(leaving, self.item)}
 
     def edits(self, removal: Removal) -> GridEdits:
-        records, cells = self._edited_cells(removal.entries)
+        records, cells = self._edited_cells(removal)
         rewrite = Rewrite(self.item, records, arrow.strings(cells))
         return GridEdits(rewrites=(rewrite,), dropped=self.body.records[removal.runs])
 
-    def _edited_cells(self, entries: Array) -> tuple[Array, list[str]]:
-        """The records that lose some of these entries, and what their cells then say."""
-        runs = ascending(np.searchsorted(self.entries.offsets, entries, "right") - 1)
+    def _edited_cells(self, removal: Removal) -> tuple[Array, list[str]]:
+        """The records that lose or gain an entry, and what their cells then say."""
+        runs, offsets, arrivals = removal.edited_runs(self.entries), self.entries.offsets, removal.arrivals
         records, stays = self.body.records[runs], np.ones(len(self.entries.items), bool)
-        stays[entries] = False
+        stays[removal.entries] = False
         cells = arrow.take(self.source.grid.texts, self.source.grid.column(records, self.item))
-        olds = zip(cells.to_pylist(), pieces(cells, self.separator).to_pylist(), strict=True)
-        return records, [
-            with_pieces(cell, old, stays[start : start + len(old)].tolist(), self.separator)
-            for (cell, old), start in zip(olds, self.entries.offsets[runs].tolist(), strict=True)
-        ]
+        olds, texts = pieces(cells, self.separator), []
+        sources = offsets.searchsorted(arrivals.entries, "right") - 1
+        moved = arrow.to_numpy(olds.offsets)[runs.searchsorted(sources)] + arrivals.entries - offsets[sources]
+        new = list(zip(arrivals.places.tolist(), arrow.take(olds.flatten(), moved).to_pylist(), strict=True))
+        model = self._model() if new else ""
+        for run, cell, old in zip(runs.tolist(), cells.to_pylist(), olds.to_pylist(), strict=True):
+            kept = stays[offsets[run] : offsets[run + 1]].tolist()
+            if taken := new[removal.arrivals_in(run)] if new else []:
+                cell, old, kept = with_more_pieces(cell, old, kept, taken, model, self.separator)
+            texts.append(with_pieces(cell, old, kept, self.separator))
+        return records, texts
+
+    def _model(self) -> str:
+        """The longest basket, which shows how several items are written."""
+        record = self.body.records[self.entries.lengths.argmax(0, keepdims=True)]
+        return self.source.grid.spell(self.source.grid.column(record, self.item))[0]
 
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:

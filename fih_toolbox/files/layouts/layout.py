@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from fih_toolbox.files.detect.look import find_columns
 from fih_toolbox.files.detect.shape import Shape
+from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, Growing, spans
 from fih_toolbox.files.options import NO_KEY
 from fih_toolbox.files.sources.grid import BLANK
@@ -17,7 +18,7 @@ from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, no_indices
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import counted
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ascending
 
 
 @dataclass(eq=False, kw_only=True)
@@ -59,6 +60,15 @@ class Runs:
     def only_says_present(self) -> bool:
         """Whether an item that is deleted leaves no blank that would stand out."""
         return True
+
+    @property
+    def has_fixed_cells(self) -> bool:
+        """Whether a run has only so many cells, so that an item that was listed twice moves once."""
+        return False
+
+    def written(self, entries: Array) -> list[str]:
+        """The texts of some entries, as the source has them."""
+        return arrow.take(self.spellings, self.entries.items[entries]).to_pylist()
 
     def cells_in(self, records: Array, column: int) -> Array:
         """Each record's cell in a column, or -1 if the record is too short."""
@@ -112,13 +122,30 @@ class Runs:
         raise NotImplementedError
 
 
+class Arrivals(NamedTuple):
+    """The entries that move, in the order in which they will stand."""
+
+    entries: Array
+    runs: Array  #: Where each goes.
+    places: Array  #: How many of that run's own entries come before it.
+
+
 @dataclass(frozen=True, eq=False)
 class Removal:
-    """What must not be in an export."""
+    """What must not be in an export, or not where it was."""
 
     entries: Array  #: Deleted, excluded or in one of `runs`; ascending.
     runs: Array  #: Left out whole, by the edits or for their size; ascending.
     item_of: Array  #: Each spelling's item, or -1.
+    arrivals: Arrivals  #: Those of `entries` that go to another run.
+
+    def edited_runs(self, entries: Sets) -> Array:
+        """Those that lose or gain an entry, ascending."""
+        losers = np.searchsorted(entries.offsets, self.entries, "right") - 1
+        return ascending(np.append(losers, self.arrivals.runs))
+
+    def arrivals_in(self, run: int) -> slice:
+        return slice(*self.arrivals.runs.searchsorted([run, run + 1]))
 
 
 @dataclass(eq=False)

@@ -98,7 +98,9 @@ class LongRuns(Runs):
         return {"key": tuple(map(option, keys)), "item": option(self.roles.item)}
 
     def edits(self, removal: Removal) -> GridEdits:
-        return GridEdits(rewrites=tuple(self._keys_as_one()), dropped=np.sort(self.lines[removal.entries]))
+        """The export's plan takes the moved lines to their new transactions."""
+        gone = np.setdiff1d(removal.entries, removal.arrivals.entries, assume_unique=True)
+        return GridEdits(rewrites=tuple(self._keys_as_one()), dropped=np.sort(self.lines[gone]))
 
     def _keys_as_one(self) -> Iterator[Rewrite]:
         """A key that was merged leaves in one spelling, so that every program finds the same transactions."""

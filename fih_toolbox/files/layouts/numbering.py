@@ -6,6 +6,7 @@ import numpy as np
 
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.io import arrow
+from fih_toolbox.files.layouts.layout import Arrivals
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.model.sets import Array
 
@@ -30,19 +31,22 @@ def transaction_numbers(dataset: Dataset) -> Array:
     return (order & np.uint64((1 << int(bits)) - 1)).astype(np.int32)
 
 
-def record_numbers(dataset: Dataset, dropped: Array, given: Array | None = None) -> Array:
+def record_numbers(dataset: Dataset, dropped: Array, arrivals: Arrivals, given: Array | None = None) -> Array:
     """Each record's transaction's number, or 0. Unless the numbers are `given`, they have no gaps."""
     runs = dataset.reading.runs
     assert isinstance(runs, LongRuns)
     own, of_run = dataset.reading.runs_at(np.arange(len(dataset))), np.zeros(len(runs.entries), np.int32)
     stays = np.ones(len(runs.source.grid), bool)
-    stays[dropped] = False
+    stays[dropped] = stays[runs.lines[arrivals.entries]] = False
     if given is None:
         numbers = transaction_numbers(dataset)
         is_used = np.zeros(len(numbers) + 1, bool)
-        is_used[numbers] = np.logical_or.reduceat(stays[runs.lines], runs.entries.offsets[:-1])[own]
+        has_lines = np.logical_or.reduceat(stays[runs.lines], runs.entries.offsets[:-1])
+        has_lines[arrivals.runs] = True
+        is_used[numbers] = has_lines[own]
         given = np.cumsum(is_used, dtype=np.int32)[numbers]
     of_run[own] = given
     of_record = np.zeros(len(stays), np.int32)
     of_record[runs.lines] = np.repeat(of_run, runs.entries.lengths)
+    of_record[runs.lines[arrivals.entries]] = of_run[arrivals.runs]
     return of_record

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fih_toolbox.files.io.blocks import OnFraction, spans, streamed
-from fih_toolbox.files.layouts.layout import Removal, Runs
+from fih_toolbox.files.layouts.item_order import item_ranks
+from fih_toolbox.files.layouts.layout import Arrivals, Removal, Runs
 from fih_toolbox.files.layouts.spellings import name_items
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid_edits import no_indices
@@ -14,7 +15,7 @@ from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.set_ops import renumber, tally
-from fih_toolbox.model.sets import Array, Sets, ascending
+from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of, ranks_within
 from fih_toolbox.model.transactions import Transactions
 
 
@@ -63,7 +64,48 @@ class Reading:
             is_gone[gone] = is_gone[entries.positions(self.oversized)] = True
             gone = np.flatnonzero(is_gone)
         runs = ascending(np.append(self.oversized, self.runs_at(edits.left_out)))
-        return Removal(gone[entries.items[gone] != 0], runs, self.item_of)
+        return Removal(gone[entries.items[gone] != 0], runs, self.item_of, self._arrivals(edits))
+
+    def first_entries(self) -> Array:
+        """For each item, an entry that spells it."""
+        spelled = self.runs.entries.items
+        entries = np.full(len(self.transactions.names) + 1, -1)
+        entries[self.item_of[spelled]] = np.arange(len(spelled))
+        return entries[:-1]
+
+    def _arrivals(self, edits: Edits) -> Arrivals:
+        """Every entry of a moved item goes along, so that no unit is lost."""
+        moves, entries = edits.moves, self.runs.entries
+        if not len(moves):
+            return Arrivals(no_indices(), no_indices(), no_indices())
+        moved = self.deleted_entries(Deletions(moves.rows, moves.items))
+        items = self.item_of[entries.items[moved]]
+        sources = (entries.offsets.searchsorted(moved, "right") - 1) << 32 | items
+        which = (self.runs_at(moves.rows).astype(np.int64) << 32 | moves.items).searchsorted(sources)
+        if self.runs.has_fixed_cells:
+            firsts = np.unique(which, return_index=True)[1]
+            moved, items, which = moved[firsts], items[firsts], which[firsts]
+        runs = self.runs_at(moves.targets[which]).astype(np.int64)
+        places, turns = self._places(runs, items, which)
+        order = np.lexsort((turns, places, runs))
+        return Arrivals(moved[order], runs[order], places[order])
+
+    def _places(self, runs: Array, items: Array, moves: Array) -> tuple[Array, Array]:
+        """Where each item goes among its run's entries, and its turn among those that go to that place."""
+        own, names = self.runs.entries.take(runs), self.transactions.names
+        others = self.item_of[own.items]
+        spelled = self.runs.written(self.first_entries())
+        ranks = item_ranks(self.runs.entries, self.item_of, names, spelled)
+        if ranks is None:  # A hash of the original draws them, so that a recipient cannot.
+            turns = np.random.default_rng(list(self.transactions.digest)).random(moves.max() + 1)[moves]
+            earlier = (turns * (own.sums(others >= 0) + 1)).astype(np.int64)
+        else:
+            turns = ranks[items]
+            earlier = own.sums((others >= 0) & (ranks[others] < turns[own.owners]))
+        # It follows the last of the earlier items, or takes the place of the run's first.
+        counts, spots = own.sums(others >= 0), np.append(ranks_within(own.lengths)[others >= 0], 0)
+        places = spots[offsets_of(counts)[:-1] + (earlier - 1).clip(0)] + (earlier > 0)
+        return places * (counts > 0), turns
 
 
 def gather(runs: Runs, options: ReadOptions, report: OnFraction) -> Reading:

@@ -25,7 +25,6 @@ from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.sets import ascending
 
 _PIECE = re.compile(r"\s*(\d{1,9})\s+(\S.*?)\s*")
 _LINE = re.compile(r"(\{\s*)(.*?)(\s*\})")
@@ -44,29 +43,47 @@ class SparseRuns(Runs):
 
     def edits(self, removal: Removal) -> GridEdits:
         offsets, records = self.entries.offsets, self.counted_records()
-        runs = ascending(np.searchsorted(offsets, removal.entries, "right") - 1)
+        runs = removal.edited_runs(self.entries)
         goes = np.zeros(len(self.entries.items), bool)
         goes[removal.entries] = True
         lines = arrow.take(self.source.grid.texts, self.source.grid.column(records[runs], 0))
         separator = ", " if any(", " in line for line in self.source.grid.texts[:100].to_pylist()) else ","
+        olds, moved = pieces(lines, ",").to_pylist(), removal.arrivals.entries
+        sources = offsets.searchsorted(moved, "right") - 1
+        origins = zip(runs.searchsorted(sources).tolist(), (moved - offsets[sources]).tolist(), strict=True)
+        new = [self._values(olds[source])[place] for source, place in origins]
         texts = [
-            self._edited(line, old, goes[offsets[run] : offsets[run + 1]].tolist(), separator)
-            for run, line, old in zip(runs, lines.to_pylist(), pieces(lines, ",").to_pylist(), strict=True)
+            self._edited(
+                line,
+                old,
+                goes[offsets[run] : offsets[run + 1]].tolist(),
+                new[removal.arrivals_in(run)],
+                separator,
+            )
+            for run, line, old in zip(runs, lines.to_pylist(), olds, strict=True)
         ]
         return GridEdits(
             rewrites=(Rewrite(0, records[runs], arrow.strings(texts)),), dropped=records[removal.runs]
         )
 
-    def _edited(self, line: str, old: list[str], goes: list[bool], separator: str) -> str:
-        columns = [int(piece.split()[0]) if piece.strip() else -1 for piece in old] + self.implied
+    def _values(self, old: list[str]) -> list[tuple[int, str]]:
+        """Each entry's column and piece. An implied one has no piece."""
+        written = [(int(piece.split()[0]) if piece.strip() else -1, piece.strip()) for piece in old]
+        return written + [(column, "") for column in self.implied]
+
+    def _edited(
+        self, line: str, old: list[str], goes: list[bool], new: list[tuple[int, str]], separator: str
+    ) -> str:
+        columns = [column for column, _ in self._values(old)]
         kept = {column: piece.strip() for column, piece in zip(columns, old, strict=False) if column >= 0}
         for column in (column for column, is_gone in zip(columns, goes, strict=True) if is_gone):
             kept.pop(column, None)
             if column in self.implied:
                 kept[column] = f"{column} ?"
+        kept.update(new)
         ends = _LINE.fullmatch(line)
         assert ends
-        return ends[1] + separator.join(kept[column] for column in sorted(kept)) + ends[3]
+        return ends[1] + separator.join(kept[column] for column in sorted(kept) if kept[column]) + ends[3]
 
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:

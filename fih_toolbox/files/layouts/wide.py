@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from fih_toolbox.files.detect.headings import has_role
+from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, OnFraction, R, streamed
-from fih_toolbox.files.layouts.layout import Body, Removal, Runs
+from fih_toolbox.files.layouts.layout import Arrivals, Body, Removal, Runs
 from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed
 from fih_toolbox.model.sets import Array, ascending, offsets_of
 
 _NEARLY_ALL = 0.8
+_FEW_TEXTS = 30
 
 
 @dataclass(eq=False, kw_only=True)
@@ -61,11 +63,28 @@ class WideRuns(Runs):
         runs = np.searchsorted(self.entries.offsets, removal.entries, "right") - 1
         is_deleted = ~np.isin(runs, removal.runs)
         records, (_, places) = self.body.records[runs[is_deleted]], self.places(removal.entries[is_deleted])
-        rewrites = (
-            Rewrite.filling(self.item_columns[place], records[places == place], self.absent(place))
-            for place in ascending(places).tolist()
-        )
-        return GridEdits(rewrites=tuple(rewrites), dropped=self.body.records[removal.runs])
+        arriving = list(self._arriving(removal.arrivals))
+        rewrites = []
+        for place in ascending(places).tolist():
+            column, emptied = self.item_columns[place], records[places == place]
+            for one in arriving:
+                if one.column == column:
+                    emptied = emptied[~np.isin(emptied, one.records)]
+            if len(emptied):
+                rewrites.append(Rewrite.filling(column, emptied, self.absent(place)))
+        return GridEdits(rewrites=(*rewrites, *arriving), dropped=self.body.records[removal.runs])
+
+    def _arriving(self, arrivals: Arrivals) -> Iterator[Rewrite]:
+        """A moved cell keeps its column and its text. Alone in a rewrite, a text is quoted as usual."""
+        grid, order = self.source.grid, np.argsort(arrivals.entries)
+        cells, places = np.empty((2, len(order)), np.int64)
+        cells[order], places[order] = self.places(arrivals.entries[order])
+        records, codes = self.body.records[arrivals.runs], grid.codes[cells]
+        for place in ascending(places).tolist():
+            here = np.flatnonzero(places == place)
+            texts = ascending(codes[here])
+            for some in [here] if len(texts) > _FEW_TEXTS else [here[codes[here] == code] for code in texts]:
+                yield Rewrite(self.item_columns[place], records[some], arrow.take(grid.texts, codes[some]))
 
     def only_says_present(self) -> bool:
         """Whether nearly every column has one value at most, and is otherwise missing."""

@@ -75,3 +75,25 @@ def with_pieces(cell: str, old: list[str], stays: list[bool], separator: str) ->
     if is_quoted and not kept and left in _EMPTIED:
         return _EMPTIED[left]
     return left + separator.join(kept) + right
+
+
+def with_more_pieces(
+    cell: str, old: list[str], stays: list[bool], new: list[tuple[int, str]], model: str, separator: str
+) -> tuple[str, list[str], list[bool]]:
+    """The arguments of `with_pieces`, with each new piece before some old one, and written as in `model`."""
+    usual = pieces(arrow.strings([model]), separator)[0].as_py()
+    first, later, last = usual[0], usual[min(1, len(usual) - 1)], usual[-1]
+    marked = [(place, 1, piece) for place, piece in enumerate(old) if stays[place] and piece.strip()]
+    merged = sorted([*marked, *((place, 0, piece) for place, piece in new)], key=lambda one: one[:2])
+    cores = [piece.strip() for _, _, piece in merged]
+    if model.startswith("c("):  # R writes a vector of one with neither brackets nor quotes.
+        cores = [
+            core if re.fullmatch(_QUOTED, core) else json.dumps(core, ensure_ascii=False) for core in cores
+        ]
+    lead, trail = later[: len(later) - len(later.lstrip())], first[len(first.rstrip()) :]
+    spaced = [lead + core + trail for core in cores]
+    spaced[0] = first[: len(first) - len(first.lstrip())] + spaced[0].lstrip()
+    spaced[-1] = spaced[-1].rstrip() + last[len(last.rstrip()) :]
+    if not last.strip() and len(usual) > 1:  # Each list ends in a separator.
+        spaced.append("")
+    return cell if re.match(BRACKETED, cell) else model, spaced, [True] * len(spaced)

@@ -1,5 +1,6 @@
 """What an export changes in a grid, and where every cell then stands."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import spans
+from fih_toolbox.files.io.blocks import OnFraction, spans, streamed, unreported
 from fih_toolbox.files.sources.grid import Grid
-from fih_toolbox.model.sets import Array, Sets, offsets_of, ranks_within
+from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of, ranks_within
 
 #: In `GridEdits.columns`, the new column of transaction numbers. It is always the first.
 NUMBERS = -1
@@ -33,6 +34,15 @@ class Rewrite(NamedTuple):
     def filling(column: int, records: Array, text: str) -> "Rewrite":
         return Rewrite(column, records, pa.repeat(arrow.scalar(text), len(records)))
 
+    @staticmethod
+    def by_column(columns: Array, records: Array, texts: Array) -> Iterator["Rewrite"]:
+        """From single cells, whose records ascend."""
+        for column in ascending(columns).tolist():
+            yield Rewrite(column, records[columns == column], arrow.strings(texts[columns == column]))
+
+    def take(self, mask: Array) -> "Rewrite":
+        return Rewrite(self.column, self.records[mask], self.texts.filter(arrow.from_mask(mask)))
+
     def between(self, start: int, stop: int) -> "Rewrite":
         """The part for these records, which it counts from `start`."""
         part = _within(self.records, start, stop)
@@ -46,6 +56,8 @@ class GridEdits:
     #: Cell `shifted[k]` takes what stood in `origins[k]`, a cell of the same record.
     shifted: Array = field(default_factory=no_indices)
     origins: Array = field(default_factory=no_indices)
+    #: A copy of each of these cells goes at the end of its record. Only their records ascend.
+    appended: Array = field(default_factory=no_indices)
     #: The cells that go. The rest of their record closes up.
     vacated: Array = field(default_factory=no_indices)
     rewrites: tuple[Rewrite, ...] = ()
@@ -57,6 +69,11 @@ class GridEdits:
     #: For the NUMBERS column: each record's number, and the heading, which stands where the number is 0.
     numbers: Array | None = None
     numbers_heading: str = ""
+    #: If some records move: all of them in their new order, and for each a record of its transaction.
+    order: Array | None = None
+    hosts: Array | None = None
+    #: Whether any cell can hold any item, so that a new text may take its type from another column.
+    are_baskets: bool = False
     #: How many records stand above the data. New cells do not take their look from these.
     header: int = 0
     #: What a text file has before its records: ARFF's declarations.
@@ -64,7 +81,7 @@ class GridEdits:
 
     def touch(self, grid: Grid, start: int, stop: int) -> bool:
         first, last = grid.offsets[start], grid.offsets[stop]
-        parts = [_within(cells, first, last) for cells in (self.shifted, self.vacated)]
+        parts = [_within(cells, first, last) for cells in (self.shifted, self.appended, self.vacated)]
         parts += [_within(one.records, start, stop) for one in self.rewrites]
         parts.append(_within(self.dropped, start, stop))
         return bool(self.columns is not None or self.omitted or any(part.start < part.stop for part in parts))
@@ -74,6 +91,13 @@ class GridEdits:
         stays = np.ones(stop - start, bool)
         stays[self.dropped[_within(self.dropped, start, stop)] - start] = False
         return stays
+
+    def kept_order(self) -> Array | None:
+        """If some records move, the new order of those that stay, which it counts from 0."""
+        if self.order is None:
+            return None
+        stays = self.kept(0, len(self.order))
+        return (np.cumsum(stays) - 1)[self.order[stays[self.order]]]
 
     def kept_columns(self, width: int) -> list[int]:
         if self.columns is not None:
@@ -100,6 +124,10 @@ def arrange(grid: Grid, edits: GridEdits, start: int, stop: int) -> Arranged:
     cells.items[edits.shifted[part] - first] = edits.origins[part] - first
     if len(vacated := edits.vacated[_within(edits.vacated, first, last)] - first):
         cells = Sets(cells.offsets - np.searchsorted(vacated, cells.offsets), np.delete(cells.items, vacated))
+    if len(appended := edits.appended[_within(edits.appended, first, last)]):
+        owners = grid.record_of(appended) - start
+        items = np.insert(cells.items, cells.offsets[owners + 1], appended - first)
+        cells = Sets(cells.offsets + owners.searchsorted(np.arange(stop - start + 1)), items)
 
     # A new text rides in the place of its cell's pick, as the complement of its index.
     parts = [one.between(start, stop) for one in edits.rewrites]
@@ -144,6 +172,15 @@ def edited_rows(grid: Grid, edits: GridEdits, start: int, stop: int) -> pa.Array
     return pa.LargeListArray.from_arrays(arrow.from_numpy(new.offsets), cells)
 
 
+def edited_blocks(grid: Grid, edits: GridEdits, report: OnFraction = unreported) -> Iterator[pa.Array]:
+    """All of the edited grid, a stretch at a time."""
+    blocks = streamed(lambda span: edited_rows(grid, edits, *span), spans(grid.offsets), report)
+    if (order := edits.kept_order()) is None:
+        return blocks
+    rows = pa.concat_arrays(list(blocks))
+    return (arrow.take(rows, some) for some in np.array_split(order, len(spans(grid.offsets))))
+
+
 def find_models(grid: Grid, header: int, texts: pa.Array, column: int | None) -> Array:
     """For each distinct text, a cell of data that already reads so, in this column or any; or -1."""
     known = pc.index_in(grid.texts, texts)  # This way round, the few are hashed and not the many.
@@ -167,5 +204,5 @@ def find_models(grid: Grid, header: int, texts: pa.Array, column: int | None) ->
 _NOWHERE = arrow.from_numpy(np.array([-1], np.int32))[0]
 
 
-def _within(ascending: Array, start: int, stop: int) -> slice:
-    return slice(*np.searchsorted(ascending, np.array([start, stop], ascending.dtype)))
+def _within(values: Array, start: int, stop: int) -> slice:
+    return slice(*np.searchsorted(values, np.array([start, stop], values.dtype)))

@@ -45,6 +45,11 @@ class ChangesPane(ResultPane):
         else:
             edited = f"{counted(metrics.rows_changed, 'row')} changed"
             text = f"{counted(metrics.items_deleted, 'item')} deleted: {metrics.dissimilarity:.2%} of all."
+            if metrics.items_moved:
+                rest = (
+                    f"With no safe place, {text}" if metrics.items_deleted else "Every total is what it was."
+                )
+                text = f"{counted(metrics.items_moved, 'item')} moved to other baskets. {rest}"
         self.summary.setText(f"{text} {lost_keeps_text(summary)}")
         self._titles[1].setText(edited)
         self.products.show_query(ask.ProductRows(run.id))

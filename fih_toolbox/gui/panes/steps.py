@@ -48,10 +48,15 @@ _SLIDER_STOPS = [
 _SETTINGS = {
     "crowd": "Each secret ends among this many look-alikes, itself included. More lose more patterns.",
     "edit": "Automatic leaves rows out of a table, where a blank would show, and otherwise deletes items.",
+    "value": "A price or an amount. The result then gives the value lost, and spares it where it can.",
     "hide_below": "If the recipient might mine at a lower support than yours, the secrets go below that too.",
     "margin": "A number, in place of auto, gives no crowd: the secrets end up to that far under the support.",
     "seed": "Settles random ties. The same seed repeats a run.",
 }
+_TRUTH = (
+    "Deleting keeps every basket true, and lowers some products' totals. Moving items to other baskets "
+    "keeps every total true and loses fewer patterns, but writes baskets that did not happen."
+)
 
 
 class StepsPane(QFrame):
@@ -65,7 +70,7 @@ class StepsPane(QFrame):
             self._data_step(),
             self._support_step(),
             self._secrets_step(),
-            self._step(4, "Algorithm", [], self.algorithms, self._settings()),
+            self._step(4, "Algorithm", [], self.algorithms, self._truth(), self._settings()),
             None,
             margin=12,
             spacing=14,
@@ -237,18 +242,50 @@ class StepsPane(QFrame):
         if isinstance(price, Price) and price.cheaper:
             self._workspace.edit(crowd=price.cheaper[0])
 
+    def _truth(self) -> QLayout:
+        self.truth = combo("Keep true", [("Every basket", None), ("Every total", "move")])
+        self.truth.setToolTip(_TRUTH)
+        self.truth.activated.connect(self._choose_truth)
+        self.truth_text = paragraph(role="note")
+        caption = OneLine("Keep true")
+        return column(row(caption, self.truth, grow=caption), self.truth_text, spacing=2)
+
+    def _choose_truth(self) -> None:
+        if (self.truth.currentData() == "move") != (self._workspace.plan.settings.edit == "move"):
+            self._workspace.edit(edit=self.truth.currentData())
+
+    def _refresh_edit(self, value_columns: tuple[str, ...]) -> None:
+        plan = self._workspace.plan
+        settings, moves = plan.settings, plan.in_force.edit == "move"
+        self.edit.setEnabled(not plan.as_published)
+        self.truth.setEnabled(not plan.as_published)
+        self.edit.setCurrentIndex(max(0, self.edit.findData(settings.edit)))
+        self.truth.setCurrentIndex(int(moves))
+        say(
+            self.truth_text,
+            "Items move to other baskets, so some baskets never happened." if moves else "",
+            "note",
+        )
+        self.value.clear()
+        for name in dict.fromkeys((None, *value_columns, settings.value)):
+            self.value.addItem(name or "None", name)
+        self.value.setCurrentIndex(max(0, self.value.findData(settings.value)))
+        self.value.setEnabled(self.value.count() > 1)
+
     def _settings(self) -> Fold:
         self.papers = QCheckBox("Use the papers' settings")
         self.papers.clicked.connect(lambda on: self._workspace.edit(as_published=on))
         kinds = [("Automatic", None), *((title, edit) for edit, title in VALUE_TITLES["edit"].items())]
         self.edit = combo(FIELD_TITLES["edit"], kinds)
         self.edit.activated.connect(lambda: self._workspace.edit(edit=self.edit.currentData()))
-        parts = []
+        self.value = combo(FIELD_TITLES["value"], [("None", None)])
+        self.value.activated.connect(lambda: self._workspace.edit(value=self.value.currentData()))
+        parts, choices = [], {"edit": self.edit, "value": self.value}
         for name, meaning in _SETTINGS.items():
             title = FIELD_TITLES[name]
             editor = (
-                self.edit
-                if name == "edit"
+                choices[name]
+                if name in choices
                 else self._field(name, title, "the same" if name == "hide_below" else "")
             )
             caption = OneLine(title)
@@ -272,8 +309,7 @@ class StepsPane(QFrame):
             if not entry.isModified():
                 entry.setText("" if plan.get(name) is None else str(plan.get(name)))
         self.fields["crowd"].setEnabled(plan.in_force.margin == "auto")
-        self.edit.setEnabled(not plan.as_published)
-        self.edit.setCurrentIndex(max(0, self.edit.findData(plan.settings.edit)))
+        self._refresh_edit(facts.value_columns)
         self.papers.setChecked(plan.as_published)
         self._refresh_sending(facts)
         self._refresh_support(facts.transactions)

@@ -28,6 +28,7 @@ def arguments_of(run: Run, files: dict[str, str], output: str, idle: bool) -> li
         "min_support": plan.support,
         "algorithm": run.algorithm,
         **{name: getattr(plan.in_force, name) for name in ("margin", "crowd", "edit", "hide_below", "seed")},
+        "value": plan.settings.value,
         "keep": files.get("keep"),
         "protect": plan.settings.protect,
         "time_limit": own.pop("time_limit", None),

@@ -27,6 +27,7 @@ FIELD_TITLES = {
     "max_unpacked_mb": "Unpack at most",
     "crowd": "Crowd",
     "edit": "Hide by",
+    "value": "Value column",
     "margin": "Margin",
     "hide_below": "Recipient's lowest support",
     "seed": "Seed",
@@ -44,7 +45,7 @@ VALUE_TITLES = {
     "separator": _MARKS,
     "item_separator": _MARKS,
     "encoding": {one: one for one in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gbk")},
-    "edit": {"delete": "Deleting items", "rows": "Leaving rows out"},
+    "edit": {"delete": "Deleting items", "rows": "Leaving rows out", "move": "Moving items"},
     "case": {"merge": "Milk is milk", "keep": "Milk is not milk"},
 }
 

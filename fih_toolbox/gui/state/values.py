@@ -55,6 +55,7 @@ class DataFacts:
     suggested_support: str
     chart: Bars  #: Of the most frequent items.
     columns: tuple[ColumnFacts, ...] = ()  #: Empty if there is nothing to choose.
+    value_columns: tuple[str, ...] = ()  #: Those that could say what a line is worth.
 
 
 @dataclass(frozen=True)

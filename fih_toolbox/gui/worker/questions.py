@@ -103,6 +103,7 @@ def read(context: Context, source: DataFile) -> DataFacts:
         suggested_support=suggest_support(data),
         chart=item_bars(data),
         columns=_column_facts(dataset),
+        value_columns=files.value_columns(dataset),
     )
 
 

@@ -6,7 +6,9 @@ from typing import Concatenate, ParamSpec
 import numpy as np
 
 from fih_toolbox.api.border import Survivors
+from fih_toolbox.evaluation.products import ProductLosses
 from fih_toolbox.figures.lattice.sides import IDEAL, ORIGINAL
+from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.requests import Output, Query
 from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page
@@ -14,6 +16,7 @@ from fih_toolbox.gui.state.wording import quoted_name
 from fih_toolbox.gui.worker.records import CellMaker, Listed, Records, lengths_of
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.mining.lookup import rows_of
+from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets, ordered
@@ -167,28 +170,55 @@ def _changed_rows(context: Context, run_id: str) -> Records:
         columns[Column("Items", COUNT)] = lengths_of(change.before)
         columns[Column("Row left out", sortable=False)] = Listed(change.before, are_baskets=True)
     else:
-        columns[Column("Deleted", sortable=False)] = Listed(deleted, are_baskets=True)
+        if len(done.hiding.edits.moves):
+            columns |= _moves(dataset, done.hiding.edits, deleted)
+        else:
+            columns[Column("Deleted", sortable=False)] = Listed(deleted, are_baskets=True)
         columns[Column("Before", sortable=False)] = Listed(change.before, are_baskets=True, deleted=deleted)
         columns[Column("After", sortable=False)] = Listed(change.after, are_baskets=True)
     return Records(dataset.transactions, columns, np.arange(len(change.rows), dtype=np.int32))
 
 
+def _moves(dataset: Dataset, edits: Edits, gone: Sets) -> Columns:
+    """For each changed row: where its items went, and where its new ones came from."""
+    moves, labels = edits.moves, dataset.transactions.labels
+    order = np.argsort(moves.targets, kind="stable")
+    come = Sets(
+        np.append(moves.targets[order].searchsorted(edits.changed_rows), len(moves)), moves.items[order]
+    )
+
+    def listing(items: Sets, ends: Array, word: str) -> CellMaker:
+        def cell(record: int) -> str:
+            others = ends[items.offsets[record] : items.offsets[record + 1]]
+            places = zip(items[record], others, dataset.locate(others.clip(0)), strict=True)
+            return "; ".join(
+                f"{labels[item]} {word} {place}" if other >= 0 else f"{labels[item]} (deleted)"
+                for item, other, place in places
+            )
+
+        return lambda records: list(map(cell, records))
+
+    return {
+        Column("Moved out", sortable=False): listing(gone, edits.destinations, "to"),
+        Column("Moved in", sortable=False): listing(come, moves.rows[order], "from"),
+    }
+
+
 @builds(ask.ProductRows)
 def _products(context: Context, run_id: str) -> Records:
     done = context.result(run_id)
-    data = done.job.problem.data
-    losses = data.item_counts - done.outcome.change.item_counts_after(data.item_counts)
-    items = np.flatnonzero(losses)
-    lost, before = losses[items], data.item_counts[items]
+    losses = ProductLosses.of(done.job.dataset, done.hiding.edits, done.outcome)
     columns: Columns = {
-        Column("Product"): Listed(Sets.singletons(items)),
-        Column("Baskets lost", COUNT): lost.take,
-        Column("Of", COUNT, "The baskets that held it"): before.take,
-        Column("Share", "{:.1%}"): (lost / before).take,
+        Column("Product"): Listed(Sets.singletons(losses.items)),
+        Column("Baskets lost", COUNT): losses.baskets.take,
+        Column("Of", COUNT, "The baskets that held it"): losses.data.item_counts[losses.items].take,
+        Column("Share", "{:.1%}"): losses.shares.take,
     }
-    if (units := done.job.dataset.units_lost(done.hiding.edits)) is not None:
-        columns[Column("Units lost", "{:,.10g}")] = units[items].take
-    return Records(data, columns, ordered(np.arange(len(items)), -lost))
+    if losses.units is not None:
+        columns[Column("Units lost", "{:,.10g}")] = losses.units.take
+    if losses.values is not None:
+        columns[Column("Value lost", "{:,.2f}", losses.value_title)] = losses.values.take
+    return Records(losses.data, columns, ordered(np.arange(len(losses.items)), -losses.baskets))
 
 
 @builds(ask.BorderRows)

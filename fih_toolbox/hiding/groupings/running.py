@@ -7,14 +7,16 @@ import numpy as np
 
 from fih_toolbox.hiding.algorithm import Algorithm, Options
 from fih_toolbox.hiding.cover.plan import Cover
+from fih_toolbox.hiding.groupings.placing import check_movable, place_within
 from fih_toolbox.hiding.groupings.search import Demand, Estimate, search_groupings
-from fih_toolbox.hiding.groupings.terms import Count, Terms, gone_mask
+from fih_toolbox.hiding.groupings.terms import Count, Terms
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.runner import Hiding, check_guarantee, run_algorithm
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, STOPPED
 from fih_toolbox.mining.change import Change
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.families import minimal_mask
+from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
@@ -30,6 +32,14 @@ _MOST_ROUNDS = 30
 def run_within(
     problem: Problem, terms: Terms, algorithm: Algorithm, options: Options, progress: Progress
 ) -> Hiding:
+    if problem.settings.edit == "move":
+        check_movable(problem, terms)
+        hiding, began = run_within(problem.deleting, terms, algorithm, options, progress), time.perf_counter()
+        edits = place_within(problem, terms, hiding.edits, progress, algorithm.name == DEFAULT_ALGORITHM)
+        status = DONE if hiding.status == OPTIMAL else hiding.status
+        return Hiding(
+            _meet(problem, terms, edits, progress), status, hiding.seconds + time.perf_counter() - began
+        )
     began, edits = time.perf_counter(), terms.fixed
     if estimate := regrouping_estimate(problem, terms, progress):
         edits = _with(problem, edits, estimate.deletions)
@@ -65,6 +75,16 @@ def regrouping_estimate(
 
 def meet_terms(problem: Problem, terms: Terms, edits: Edits, progress: Progress) -> Edits:
     """The same edits, if they meet the terms. Otherwise those with as many more as it takes."""
+    if problem.settings.edit != "move" or not any(
+        Count(problem, one, edits).demand(True) for one in terms.groupings
+    ):
+        return _meet(problem, terms, edits, progress)
+    check_movable(problem, terms)
+    deleted = _meet(problem, terms, Edits(edits.deletions, moves=terms.fixed.moves), progress)
+    return _meet(problem, terms, place_within(problem, terms, deleted, progress, jointly=False), progress)
+
+
+def _meet(problem: Problem, terms: Terms, edits: Edits, progress: Progress) -> Edits:
     for done in range(_MOST_ROUNDS + 1):
         counts = [Count(problem, grouping, edits) for grouping in terms.groupings]
         demands = [found for count in counts if (found := count.demand(True, done))]
@@ -116,7 +136,7 @@ def _search(
     if problem.settings.edit == "rows":
         is_fixed = np.repeat(rows.sums(is_fixed) > 0, rows.lengths)
     is_fixed[rows.positions(terms.frozen)] = True
-    return search_groupings(problem, demands, gone_mask(problem.data, edits), is_fixed, progress, is_quick)
+    return search_groupings(problem, demands, problem.data.gone_mask(edits), is_fixed, progress, is_quick)
 
 
 def _with(problem: Problem, edits: Edits, more: Deletions) -> Edits:
@@ -132,7 +152,7 @@ def _joined(first: Edits, second: Edits) -> Edits:
     rows = np.append(first.deletions.rows, second.deletions.rows)
     items = np.append(first.deletions.items, second.deletions.items)
     stays = ~np.isin(rows, left_out)
-    return Edits(Deletions.of(rows[stays], items[stays]), left_out)
+    return Edits(Deletions.of(rows[stays], items[stays]), left_out, first.moves)
 
 
 def _remaining(problem: Problem, terms: Terms, edits: Edits) -> Problem:
@@ -171,4 +191,5 @@ def _remaining(problem: Problem, terms: Terms, edits: Edits) -> Problem:
         cover=Cover.without_decoys(held, ceilings[order]),
         keep=problem.keep.take(SetIndex(frequent.sets).find(problem.keep) >= 0),
         frozen=terms.frozen,
+        facts=problem.facts.after(problem.data, data),
     )

@@ -17,7 +17,6 @@ from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets, ascending
 from fih_toolbox.model.statements import Kind, Pattern, pattern_of
-from fih_toolbox.model.transactions import Transactions
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +28,6 @@ class Terms:
     frozen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     fixed: Edits = field(default_factory=Edits)
     findings: tuple[Finding, ...] = ()
-
-
-def gone_mask(data: Transactions, edits: Edits) -> Array:
-    """For each occurrence, whether the edits take it out of its row."""
-    is_gone = np.zeros(data.occurrences, np.bool_)
-    is_gone[data.positions(edits.deletions)] = True
-    is_gone[data.rows.positions(edits.left_out)] = True
-    return is_gone
 
 
 def by_share(secret: Secret) -> Secret:
@@ -53,7 +44,7 @@ class Count:
 
     def __init__(self, problem: Problem, grouping: Grouping, edits: Edits) -> None:
         self.grouping, self._problem, data = grouping, problem, problem.data
-        self._baskets, self.baskets = grouping.baskets(gone_mask(data, edits), watched_items(problem))
+        self._baskets, self.baskets = grouping.baskets_after(data, edits, watched_items(problem))
         is_own = not grouping.column and not grouping.is_join
         secrets = problem.secrets if is_own else tuple(map(by_share, problem.secrets))
         #: Of each of the problem's secrets.

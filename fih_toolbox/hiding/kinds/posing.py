@@ -24,7 +24,7 @@ from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
-from fih_toolbox.model.statements import Kind, Pattern
+from fih_toolbox.model.statements import Kind, Pattern, members_of
 from fih_toolbox.model.transactions import Transactions
 
 # A link gives up items of either side if the dearer needs at most this many times the deletions.
@@ -74,9 +74,19 @@ def demands_of(
     counts, demands = iter(count_for([aim.goal for aim in aims], data.rows).tolist()), []
     for goal, enough in aims:
         supports = [next(counts) for _ in goal.counted]
+        for place, item in _coming_back(problem, goal):
+            supports[place] = int(problem.data.item_counts[item])
         if not enough.judge(supports, data.filled).is_hidden:
             demands.append(demand_of(problem, goal, supports, data.filled, reads_rules))
     return demands
+
+
+def _coming_back(problem: Problem, goal: Secret) -> list[tuple[int, int]]:
+    """The sides of a link that are one item, whose total moving restores: each one's place, and the item."""
+    if problem.settings.edit != "move" or not isinstance(goal, LinkSecret):
+        return []
+    sides = enumerate(map(members_of, goal.counted))
+    return [(place, items[0]) for place, items in sides if len(items) == 1]
 
 
 def demand_of(
@@ -99,7 +109,9 @@ def demand_of(
     elif problem.settings.edit == "rows":
         ways = [giving_up(statement.terms, (1,) * len(supports), rows_go=True)]
     elif isinstance(goal, LinkSecret):
-        ways = [giving_up(statement.right, (1, 0, 1)), giving_up(statement.left, (1, 1, 0))]
+        steady = dict(_coming_back(problem, goal))
+        left, right = (int(place not in steady) for place in (1, 2))
+        ways = [giving_up(statement.right, (1, 0, right)), giving_up(statement.left, (1, left, 0))]
     else:
         ways = [giving_up(statement.right, (1, 0)), giving_up(statement.terms, (1, 1))]
     if isinstance(goal, RuleSecret) and goal.rare_will_do:

@@ -8,12 +8,15 @@ import numpy as np
 
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.effect import Effect
+from fih_toolbox.hiding.kinds.posing import Posed
 from fih_toolbox.hiding.least_loss.bounds import least_deletions, least_side_effects
 from fih_toolbox.hiding.least_loss.landscape import Position, build_landscape, bundle_rows, untouched
 from fih_toolbox.hiding.least_loss.rows import least_loss_rows
 from fih_toolbox.hiding.least_loss.rules import rule_risks
 from fih_toolbox.hiding.least_loss.stakes import Risks, find_stakes
+from fih_toolbox.hiding.least_loss.tie_break import break_ties
 from fih_toolbox.hiding.least_loss.trials import OPENINGS, Chain
+from fih_toolbox.hiding.moves.placing import Placing
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.published.limits import holdings
 from fih_toolbox.hiding.published.weighted_border import weighted_border
@@ -34,6 +37,7 @@ _THINNING_ROUNDS = 2
 _TIMED_EFFORT, _MOST_PATIENCE = 1e6, 20
 _QUICK_HOLDINGS = 100_000_000  # A few seconds of `wba`, and within its limit.
 _TURN_HOLDINGS = 40_000  # What each secret's turn costs by itself.
+_SHARE_BEFORE_PLACING = 0.6  # Of a time limit.
 
 
 def least_loss(problem: Problem, options: Options, progress: Progress) -> Solution:
@@ -45,9 +49,13 @@ def least_loss(problem: Problem, options: Options, progress: Progress) -> Soluti
     effort = options["effort"] or (_TIMED_EFFORT if options["time_limit"] else 1.0)
     if problem.settings.edit == "rows":
         return least_loss_rows(problem, min(effort, _MOST_PATIENCE), options["time_limit"], progress)
+    deadline = time.monotonic() + (options["time_limit"] or math.inf)
     risks = rule_risks(problem)
     search = Search(problem, problem.ideal, progress, risks)
-    best = search.run(effort, options["time_limit"])
+    time_limit = options["time_limit"]
+    if time_limit and problem.settings.edit == "move":
+        time_limit *= _SHARE_BEFORE_PLACING
+    best = search.run(effort, time_limit)
     status = OPTIMAL if search.is_optimal(best) else search.interruption or DONE
     deletions = search.deletions(best)
     # With very many rows the search gets few sweeps, and `wba`, which is quick there, may do better.
@@ -60,6 +68,13 @@ def least_loss(problem: Problem, options: Options, progress: Progress) -> Soluti
     ):
         rival = weighted_border(problem, {}, progress)
         status, deletions = rival.status, min(deletions, rival.deletions, key=partial(_cost, problem))
+    if problem.settings.edit == "move":
+        placing = Placing(problem, Edits(deletions), progress, jointly=True)
+        edits = placing.run(min(effort, _MOST_PATIENCE), deadline)
+        return Solution(edits.deletions, status, moves=edits.moves)
+    # Which item a rule or a link gives up changes how many must go, so there it is no tie.
+    if status != STOPPED and not isinstance(problem, Posed):
+        deletions = break_ties(problem, deletions)
     return Solution(deletions, status, lower_bound=search.least_lost)
 
 
