@@ -82,7 +82,7 @@ class Release(Shareable):
 
     @property
     def decoys(self) -> Itemsets:
-        return (self.witness or self).job.problem.cover.decoys
+        return (self.witness or self).outcome.decoys
 
     @cached_property
     def cover_cost(self) -> int:

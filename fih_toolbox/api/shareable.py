@@ -88,7 +88,7 @@ class Shareable(ABC):
     @property
     def decoys(self) -> Itemsets:
         """The itemsets that were hidden only as cover, with their true supports."""
-        return self.job.problem.cover.decoys
+        return self.outcome.decoys
 
     def _losses(self) -> str:
         lost, cover = self.metrics.side_effects, self.cover_cost

@@ -59,7 +59,7 @@ def _of_itemsets(outcome: Outcome, rows_leave: bool, progress: Progress) -> Expo
     lineup = _line_up(outcome, vicinity) if vicinity else None
     places = lineup.find(problem.secret_sets) if lineup else np.full(len(after), -1)
     is_marked = _is_marked_by_short_rows(outcome) & rows_leave
-    assessed = _assess(problem, lineup, places, is_marked)
+    assessed = _assess(outcome, lineup, places, is_marked)
     among = _others_found(outcome, vicinity, progress) if rows_leave else {}
     secrets = []
     for k, (items, (assessment, suspects)) in enumerate(zip(problem.secret_sets, assessed, strict=True)):
@@ -115,8 +115,9 @@ def _line_up(outcome: Outcome, vicinity: Vicinity) -> Lineup:
     return Lineup(problem.data, item_counts, vicinity, secrets, decoys)
 
 
-def _assess(problem: Problem, lineup: Lineup | None, places: Array, is_marked: Array) -> list[Assessed]:
-    crowd, advice = max(2, problem.settings.crowd), _advice(problem)
+def _assess(outcome: Outcome, lineup: Lineup | None, places: Array, is_marked: Array) -> list[Assessed]:
+    problem = outcome.problem
+    crowd, advice = max(2, problem.settings.crowd), _advice(outcome)
     targets = SetIndex(problem.targets).find(problem.secret_sets)
     found: dict[int, Assessed] = {}
     # The shortest come first, since a secret that holds another shares its verdict.
@@ -158,7 +159,10 @@ def _assess_target(problem: Problem, lineup: Lineup, target: int, place: int, cr
     return lineup.assess_part(int(parts[np.argmax(lineup.itemsets.counts[parts])]), problem.ideal, crowd)
 
 
-def _advice(problem: Problem) -> str:
+def _advice(outcome: Outcome) -> str:
+    problem = outcome.problem
+    if len(outcome.decoys) < len(problem.cover.decoys):
+        return "This result was made without cover. Run it again."
     if problem.settings.margin != "auto" or problem.settings.crowd < 2:
         return "Hide it with the automatic margin and a crowd, which give it look-alikes."
     if len(problem.data) < FEWEST_TRANSACTIONS:

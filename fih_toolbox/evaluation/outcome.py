@@ -42,6 +42,12 @@ class Outcome(Effect):
             return self.survivors
         return mine(self.data_after, self.min_count, max_itemsets=self.problem.settings.max_itemsets)
 
+    @cached_property
+    def decoys(self) -> Itemsets:
+        """Those of the problem's that are hidden. A result from before there was cover hides none."""
+        decoys = self.problem.cover.decoys
+        return decoys.take(self.change.supports_after(decoys.sets, decoys.counts) < self.hidden_below)
+
     @property
     def ghosts(self) -> int:
         if not self.may_have_ghosts:

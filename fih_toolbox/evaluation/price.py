@@ -64,9 +64,7 @@ def cover_cost(outcome: Outcome) -> int:
     min_count = (
         problem.threshold.count(len(problem.data) - len(rows)) if change.left_out else problem.min_count
     )
-    return int(
-        np.count_nonzero((remaining >= min_count) | superset_mask(lost.sets, problem.cover.decoys.sets))
-    )
+    return int(np.count_nonzero((remaining >= min_count) | superset_mask(lost.sets, outcome.decoys.sets)))
 
 
 def _rows_that_hide(outcome: Outcome) -> Array:

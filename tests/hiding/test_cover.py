@@ -126,6 +126,13 @@ def test_another_secret_is_not_cover():
     assert len(two.decoys) >= 7 and two.verdict == "covered"
 
 
+def test_many_secrets_do_not_lie_above_their_decoys():
+    secrets = [("p00", f"p{k:02}") for k in range(1, 10)]
+    cover = fih.prepare(shop(), secrets, MIN_COUNT).problem.cover
+    assert len(cover.decoys) >= 2 * len(secrets)
+    assert abs(cover.ceilings.mean() - cover.decoy_ceilings.mean()) < 2
+
+
 def test_the_recipients_guesses_are_the_hidden_group():
     result = hide([POPULAR])
     holes = next(one for one in result.exposure.guesses if one.name == "overdue")

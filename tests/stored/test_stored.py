@@ -36,6 +36,16 @@ def test_a_project_gives_the_results_and_the_exports_that_it_gave(folder, name):
         assert {key: found[key] for key in expected} == expected
 
 
+def test_a_stored_result_gets_a_verdict_and_claims_no_decoy_that_it_did_not_hide(folder):
+    context = Context(Store())
+    run = read_project(str(folder / "table.fih")).runs[0]
+    assert jobs.run(context, run).summary.verdict == "stands out"
+    result = context.result(run.id)
+    after = [set(row) for row in result.sanitized()]
+    assert len(result.decoys) < len(result.job.problem.cover.decoys)
+    assert all(sum(set(decoy.items) <= row for row in after) < 20 for decoy in result.decoys)
+
+
 def test_a_project_keeps_its_settings(folder):
     project = read_project(str(folder / "baskets.fih"))
     plan = project.plan

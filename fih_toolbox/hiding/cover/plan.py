@@ -79,9 +79,6 @@ def _in_crowds(data: Transactions, vicinity: Vicinity, targets: Itemsets, settin
     decoys, decoy_ceilings = targets.take(lengths < 0), list[int]()
     companions: list[Iterable[int]] = [[] for _ in ceilings]
 
-    def ceiling(pool: Pool, rank: int) -> int:
-        return draw_between(data, pool.itemsets.sets[rank], settings.seed, *pool.ceiling_range(rank))
-
     for length in ascending(lengths).tolist():
         # An itemset that holds a hidden one is not on the border, so no recipient comes across it.
         shorter = Sets.join(decoys.sets, targets.sets.take(lengths < length))
@@ -90,11 +87,16 @@ def _in_crowds(data: Transactions, vicinity: Vicinity, targets: Itemsets, settin
             continue
         pool = Pool(data, vicinity, predictor, targets.sets.take(places), shorter, settings)
         chosen, spans = pool.choose_decoys()
+        ranges = pool.ceiling_ranges(chosen, spans)
+        drawn = {
+            rank: draw_between(data, pool.itemsets.sets[rank], settings.seed, *ends)
+            for rank, ends in ranges.items()
+        }
         for place, rank, span in zip(places, pool.secrets, spans, strict=True):
-            ceilings[place] = ceiling(pool, rank)
+            ceilings[place] = drawn[rank]
             companions[place] = range(*(len(decoys) + chosen.searchsorted([span.start, span.stop])))
         decoys = Itemsets.join(decoys, pool.itemsets.take(chosen))
-        decoy_ceilings += [ceiling(pool, rank) for rank in chosen]
+        decoy_ceilings += [drawn[rank] for rank in chosen]
     return Cover(ceilings, decoys, np.array(decoy_ceilings, np.int64), Sets.of(companions))
 
 

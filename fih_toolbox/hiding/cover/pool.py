@@ -111,7 +111,18 @@ class Pool:
         is_hidden[secrets] = False
         return np.flatnonzero(is_hidden), spans
 
-    def ceiling_range(self, rank: int) -> tuple[int, int]:
+    def ceiling_ranges(self, decoys: Array, spans: list[range]) -> dict[int, tuple[int, int]]:
+        """By rank, for the secrets and what `choose_decoys` gave.
+
+        Those that share a span of several groups share a range, or its secrets could lie above its decoys.
+        """
+        ranges = {rank: self._ceiling_range(rank) for rank in (*self.secrets.tolist(), *decoys.tolist())}
+        for rank, span in sorted(zip(self.secrets.tolist(), spans, strict=True), reverse=True):
+            if self._bounds.searchsorted(span.stop) - self._bounds.searchsorted(span.start) > 1:
+                ranges.update(dict.fromkeys(span, self._ceiling_range(rank)))
+        return ranges
+
+    def _ceiling_range(self, rank: int) -> tuple[int, int]:
         """The lowest and highest supports at which it is among the look-alikes that its crowd counts on."""
         crowd, top = self._crowd, self._top
         group = self._bounds.searchsorted(rank, "right")
