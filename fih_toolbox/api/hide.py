@@ -33,10 +33,13 @@ from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.phrases import listed
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.statements import Statement
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
 from fih_toolbox.projects.history import History
+
+_MEMBERS_NAMED = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +57,16 @@ class Job:
         """The decoys that each secret needs, and the patterns that go with them, before any run."""
         price = price_of(self.problem, progress)
         return with_columns_price(price, self.problem, self.terms, progress) if self.terms else price
+
+    def families(self) -> list[str]:
+        """Sentences that name the members of each family in the secrets, and any that the data lacks."""
+        data = self.problem.data
+        sentences = [text for one in self.statements for text in one.membership(data, _MEMBERS_NAMED)]
+        used = {term.written for one in self.statements for term in one.terms}
+        for name, absent in files.absent_members(self.dataset, self.problem.settings.families).items():
+            if absent and f"[{name}]" in used:
+                sentences.append(f"[{name}] also lists {listed(absent)}, which this data lacks.")
+        return list(dict.fromkeys(sentences))
 
     @property
     def has_work(self) -> bool:

@@ -12,12 +12,14 @@ from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.hiding.algorithm import Options
+from fih_toolbox.hiding.kinds.families import all_decoys
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.statements import Statement, statements_of
 
 if TYPE_CHECKING:
     from fih_toolbox.api.hide import Job
@@ -90,9 +92,21 @@ class Shareable(ABC):
         """The itemsets that were hidden only as cover, with their true supports."""
         return self.outcome.decoys
 
+    @property
+    def all_decoys(self) -> list[Statement]:
+        """`decoys`, and those that a recipient finds by pooling the families."""
+        return (
+            all_decoys(self.job.problem)
+            if self.job.problem.stated_secrets
+            else statements_of(self.decoys.sets)
+        )
+
     def _losses(self) -> str:
         lost, cover = self.metrics.side_effects, self.cover_cost
         text = f"loses {lost:,} of {counted(len(self.job.problem.ideal), 'other pattern')}"
+        if self.metrics.lost_rules is not None:
+            rules = f"{counted(self.metrics.lost_rules, 'rule')}, with {self.metrics.ghost_rules:,} new"
+            text = f"loses {rules}, and {text.removeprefix('loses ')}"
         return f"{text}: {lost - cover:,} to hide the secrets, and {cover:,} for cover" if cover else text
 
     @property
@@ -163,7 +177,7 @@ class Shareable(ABC):
             "crowd": problem.settings.crowd if problem.settings.margin == "auto" else None,
             "edit": self.edit,
             "rows_left_out": len(self.hiding.edits.left_out),
-            "decoys": [decoy.items for decoy in self.decoys],
+            "decoys": [decoy.names(problem.data) for decoy in self.all_decoys],
             "cover_cost": self.cover_cost,
             "seed": problem.settings.seed,
             "frequent": len(problem.frequent),

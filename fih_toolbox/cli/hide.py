@@ -70,7 +70,7 @@ def run(arguments: Namespace) -> None:
     if not arguments.json:
         transactions = counted(len(dataset), "transaction")
         say(*dataset.notes, f"Frequent means in at least {job.problem.min_count:,} of {transactions}.")
-        say(*job.price(progress).sentences())
+        say(*job.families(), *job.price(progress).sentences())
     result = job.run(arguments.algorithm, time_limit=arguments.time_limit, options=options, progress=progress)
     export = result.save(
         arguments.output,

@@ -13,6 +13,7 @@ from fih_toolbox.evaluation.verdicts import (
     STANDS_OUT,
     Assessment,
     Exposure,
+    Guesses,
     SecretExposure,
     Suspect,
 )
@@ -48,8 +49,16 @@ def measure_exposure(outcome: Outcome, rows_leave: bool, progress: Progress = SI
         pooled = _of_itemsets(Outcome(level.problem, level.change(outcome.change)), rows_leave, progress)
         for secret, one in zip(level.secrets, pooled.secrets, strict=True):
             names, label = secret.statement.names(problem.data), secret.statement.describe(problem.data)
-            found[problem.secrets.index(secret)] = replace(one, items=names, label=label)
-        exposure = replace(exposure, guesses=exposure.guesses or pooled.guesses)
+            found[problem.secrets.index(secret)] = replace(one, items=names, label=label, is_plain=False)
+        guesses = (
+            Guesses(
+                f"{name} pooled",
+                f"{title}, with families pooled",
+                tuple(one._replace(items=()) for one in suspects),
+            )
+            for name, title, suspects in pooled.guesses
+        )
+        exposure = replace(exposure, guesses=(*exposure.guesses, *guesses))
     return replace(exposure, secrets=tuple(found[k] for k in range(len(problem.secrets))))
 
 

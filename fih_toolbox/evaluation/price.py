@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from fih_toolbox.evaluation.link_offers import link_offer
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.summary import ColumnsPrice, Price, SecretPrice
 from fih_toolbox.hiding.groupings.running import regrouping_estimate
 from fih_toolbox.hiding.groupings.terms import Terms
-from fih_toolbox.hiding.problem import Problem, build_problem
+from fih_toolbox.hiding.kinds.families import all_decoys, decoy_mask, family_level
+from fih_toolbox.hiding.kinds.stating import problem_of
+from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import RowIndex, holders, supports
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.mining.pooling import pattern_holders
@@ -19,26 +22,37 @@ _DEAR_SHARE = 0.05
 
 
 def price_of(problem: Problem, progress: Progress = SILENT) -> Price:
-    data, cover, settings = problem.data, problem.cover, problem.settings
-    decoys = cover.decoys.sets
-    doomed = problem.ideal.sets.take(superset_mask(problem.ideal.sets, decoys))
-    index = RowIndex(doomed, decoys.items)
-    secrets = []
+    settings, doomed = problem.settings, problem.ideal.sets.take(decoy_mask(problem, problem.ideal.sets))
+    secrets = _secret_prices(problem, doomed)
+    if level := family_level(problem):  # Their names are not the data's, so only their labels are given.
+        pooled = _secret_prices(level.problem, level.pooling.rows(doomed))
+        secrets += [one._replace(items=(), decoys=((),) * len(one.decoys)) for one in pooled]
+    price = Price(tuple(secrets), len(all_decoys(problem)), len(doomed), len(problem.ideal))
+    if len(doomed) <= _DEAR_SHARE * len(problem.ideal):
+        return price
+    if pairs := [k for k, one in enumerate(secrets) if len(one.items) == 2 and one.patterns]:
+        offer = link_offer(problem, max(pairs, key=lambda k: secrets[k].patterns))
+        price = replace(price, link=offer if offer.link_edits else None)
+    if settings.crowd <= 2:
+        return price
+    smaller = replace(settings, crowd=max(2, (settings.crowd + 1) // 2))
+    other = problem_of(problem.data, problem.frequent, problem.secrets, problem.threshold, smaller, progress)
+    patterns = int(np.count_nonzero(decoy_mask(other, problem.ideal.sets)))
+    return replace(price, cheaper=(smaller.crowd, patterns)) if patterns < len(doomed) else price
+
+
+def _secret_prices(problem: Problem, doomed: Sets) -> list[SecretPrice]:
+    data, cover = problem.data, problem.cover
+    index, secrets = RowIndex(doomed, cover.decoys.sets.items), []
     for k, target in enumerate(problem.targets):
-        own = decoys.take(cover.companions[k])
+        own = cover.decoys.sets.take(cover.companions[k])
         patterns = len(ascending(index.holders(own).items))
         names, labels = tuple(map(data.named, own)), tuple(map(data.describe, own))
         ceiling = int(problem.ceilings[k])
         secrets.append(
             SecretPrice(data.named(target), data.describe(target), ceiling, names, labels, patterns)
         )
-    price = Price(tuple(secrets), len(decoys), len(doomed), len(problem.ideal))
-    if len(doomed) <= _DEAR_SHARE * len(problem.ideal) or settings.crowd <= 2:
-        return price
-    smaller = replace(settings, crowd=max(2, (settings.crowd + 1) // 2))
-    other = build_problem(data, problem.frequent, problem.secret_sets, problem.threshold, smaller, progress)
-    patterns = int(np.count_nonzero(superset_mask(problem.ideal.sets, other.cover.decoys.sets)))
-    return replace(price, cheaper=(smaller.crowd, patterns)) if patterns < len(doomed) else price
+    return secrets
 
 
 def with_columns_price(price: Price, problem: Problem, terms: Terms, progress: Progress) -> Price:
@@ -64,7 +78,8 @@ def cover_cost(outcome: Outcome) -> int:
     min_count = (
         problem.threshold.count(len(problem.data) - len(rows)) if change.left_out else problem.min_count
     )
-    return int(np.count_nonzero((remaining >= min_count) | superset_mask(lost.sets, outcome.decoys.sets)))
+    is_decoy = decoy_mask(problem, lost.sets) | superset_mask(lost.sets, outcome.decoys.sets)
+    return int(np.count_nonzero((remaining >= min_count) | is_decoy))
 
 
 def _rows_that_hide(outcome: Outcome) -> Array:

@@ -39,6 +39,7 @@ def relation_exposures(outcome: Outcome) -> dict[int, SecretExposure]:
             kind=statement.kind.value,
             strength_before=before.strength,
             strength=after.strength,
+            is_plain=False,
         )
     return found
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fih_toolbox.evaluation.scores import Metrics
-from fih_toolbox.model.phrases import counted, listed
+from fih_toolbox.model.phrases import braced, counted, listed
 from fih_toolbox.model.settings import Items
 
 
@@ -37,6 +37,24 @@ class SecretPrice(NamedTuple):
     patterns: int  #: Those that go with its decoys, and the decoys themselves.
 
 
+class LinkOffer(NamedTuple):
+    """A secret pair's two prices. Its edits and patterns as an itemset include those of its decoys."""
+
+    items: Items
+    label: str  #: Of the link.
+    edits: int
+    patterns: int  #: At least.
+    link_edits: int
+    link_patterns: int  #: Roughly.
+
+    def sentence(self) -> str:
+        edits, link_edits = counted(self.edits, "edit"), counted(self.link_edits, "edit")
+        text = f"As an itemset: {edits}, and at least {counted(self.patterns, 'pattern')} lost."
+        if not self.link_edits:
+            return f"{text} As a link, {self.label} needs nothing: its lift is ordinary already."
+        return f"{text} As the link {self.label}: {link_edits}, and about {self.link_patterns:,} lost."
+
+
 class ColumnsPrice(NamedTuple):
     """About what it takes to hide the secrets and decoys under the columns that regroup the lines."""
 
@@ -64,6 +82,7 @@ class Price:
     #: Where cover is dear: a smaller crowd, and the patterns that would go with its decoys.
     cheaper: tuple[int, int] | None = None
     columns: ColumnsPrice | None = None
+    link: LinkOffer | None = None  #: Where cover is dear: the dearest pair, which a link may hide for less.
 
     def headline(self) -> str:
         """Empty if no decoy is needed."""
@@ -83,6 +102,10 @@ class Price:
             if one.decoys:
                 decoys = listed(one.decoy_labels, quote=False)
                 lines.append(f"{one.label} goes with {decoys}: {counted(one.patterns, 'pattern')}.")
+        if self.link:
+            lines.append(
+                f"{braced(self.link.items)} could be made to look unrelated instead. {self.link.sentence()}"
+            )
         if self.cheaper:
             lines.append(f"A crowd of {self.cheaper[0]} would cost {self.cheaper[1]:,}.")
         return lines + by_column

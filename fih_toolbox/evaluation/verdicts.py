@@ -67,6 +67,14 @@ class SecretExposure:
     #: A rule's confidence or a link's lift, before and afterwards.
     strength_before: float | None = None
     strength: float | None = None
+    is_plain: bool = True  #: Whether `items` is an itemset of the data.
+
+    def figures(self) -> tuple[str, str]:
+        """What makes it hidden or not, before and afterwards."""
+        if self.kind == "itemset":
+            return f"{self.support_before:,}", f"{self.reappears_at:,}"
+        form = "{:.1%}" if self.kind == "rule" else "lift {:.2f}"
+        return form.format(self.strength_before), form.format(self.strength)
 
     def standing_out(self, reason: str, advice: str) -> "SecretExposure":
         return replace(self, verdict=STANDS_OUT, crowd=1, reason=reason, advice=advice)
@@ -133,7 +141,10 @@ class Exposure:
             "secrets": [
                 {key: value for key, value in vars(one).items() if key != "suspects"} for one in self.secrets
             ],
-            "guesses": {one.name: [suspect.items for suspect in one.suspects] for one in self.guesses},
+            "guesses": {
+                one.name: [suspect.items or (suspect.label,) for suspect in one.suspects]
+                for one in self.guesses
+            },
             "short_rows": self.short_rows,
             **self.layout,
         }

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSi
 
 from fih_toolbox.figures.canvas import Canvas
 from fih_toolbox.figures.charts.drawing import RowsDrawing
-from fih_toolbox.figures.charts.scatter import ScatterDrawing
-from fih_toolbox.figures.charts.values import Bars, Chart, LineChart, Scatter
+from fih_toolbox.figures.charts.relations import drawing_of
+from fih_toolbox.figures.charts.values import Bars, Chart, LineChart, Picture
 from fih_toolbox.figures.lattice.drawing import LatticeDrawing
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.theme import Theme
@@ -40,7 +40,7 @@ def height_at(figure: Scene | Chart, width: float) -> float:
 
         columns = columns_for(figure, width)
         return header_height(figure, width) + math.ceil(len(figure.plots) / columns) * width / columns * 0.75
-    return width / 2 if isinstance(figure, Scatter) else RowsDrawing(figure, width).height
+    return width / 2 if isinstance(figure, Picture) else RowsDrawing(figure, width).height
 
 
 def draw_figure(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
@@ -52,8 +52,8 @@ def draw_figure(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
         from fih_toolbox.figures.charts.line_plots import draw_lines
 
         draw_lines(canvas, figure, box.width(), box.height())
-    elif isinstance(figure, Scatter):
-        ScatterDrawing(figure, box.width(), box.height()).draw(canvas)
+    elif isinstance(figure, Picture):
+        drawing_of(figure, box.width(), box.height()).draw(canvas)
     else:
         RowsDrawing(figure, box.width(), box.height()).draw(canvas)
     canvas.painter.restore()

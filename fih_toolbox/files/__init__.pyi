@@ -15,6 +15,7 @@ from .facts import value_columns as value_columns
 from .families import absent_members as absent_members
 from .families import families_of as families_of
 from .families import read_families as read_families
+from .families import write_families as write_families
 from .io.atomic import atomic_output as atomic_output
 from .io.atomic import check_output as check_output
 from .io.atomic import remove_temporaries as remove_temporaries
@@ -33,6 +34,7 @@ from .secrets import parse_itemset as parse_itemset
 from .secrets import resolve_items as resolve_items
 from .secrets import resolve_itemsets as resolve_itemsets
 from .secrets import write_itemsets as write_itemsets
+from .statements import parse_secret as parse_secret
 from .statements import read_scenarios as read_scenarios
 from .statements import resolve_secrets as resolve_secrets
 from .statements import with_items_renamed as with_items_renamed

@@ -1,12 +1,13 @@
 """Product families: from a file that lists them, or from a column of the data."""
 
+import csv
 import os
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from fih_toolbox.files.dataset import Dataset
-from fih_toolbox.files.io.atomic import PathLike
+from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.loading import load
 from fih_toolbox.files.sources.grid import BLANK, spell
@@ -38,6 +39,17 @@ def read_families(given: FamiliesLike) -> FamilyLists:
         if isinstance(items, str) or not isinstance(items, Iterable):
             raise InputError(f"The family {quoted(str(name))} must be a list of items.", option="families")
     return tuple((tidy(spell(name)), tuple(sorted(set(map(spell, items))))) for name, items in lists.items())
+
+
+def write_families(path: PathLike, lists: FamilyLists, force: bool = False, inputs: Inputs = ()) -> None:
+    """A file that reads back as these lists, so each name is written exactly as it is."""
+    with (
+        atomic_output(path, force, inputs) as temporary,
+        temporary.open("w", encoding="utf-8", newline="") as file,
+    ):
+        csv.writer(file).writerows(
+            [("item", "family"), *((item, name) for name, items in lists for item in items)]
+        )
 
 
 def families_of(dataset: Dataset, lists: FamilyLists, column: str | None = None) -> Families:

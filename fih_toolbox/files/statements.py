@@ -49,6 +49,11 @@ def resolve_secrets(dataset: Dataset, given: PathLike | Iterable[Any], families:
     )
 
 
+def parse_secret(dataset: Dataset, line: str, families: Families) -> Statement:
+    """One typed line."""
+    return replace(_Reader(dataset.reading.vocabulary, families).read(line), place="The secrets")
+
+
 def read_scenarios(
     dataset: Dataset, path: PathLike, families: Families | None = None
 ) -> list[list[Statement]]:
@@ -73,7 +78,11 @@ def with_items_renamed(line: str, rename: Callable[[str], str]) -> str:
 
 def _as_typed(name: str) -> str:
     is_bare = not re.search(r'[,;\t"*\[\]{}~→>\r\n]|#SUP|^sep=', name)
-    return name if is_bare else '"' + name.replace('"', '""') + '"'
+    return name if is_bare else _in_quotes(name)
+
+
+def _in_quotes(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 def write_statement(data: Transactions, statement: Statement) -> str:
@@ -82,8 +91,16 @@ def write_statement(data: Transactions, statement: Statement) -> str:
     def written(term: Term) -> str:
         return term.written or _as_typed(term.name(data))
 
-    left, right = (", ".join(map(written, side)) for side in (statement.left, statement.right))
-    return left if statement.kind == Kind.ITEMSET else f"{left} {SIGNS[statement.kind]} {right}"
+    left, right = (", ".join(map(written, side)) for side in statement.sides)
+    line = left if statement.kind == Kind.ITEMSET else f"{left} {SIGNS[statement.kind]} {right}"
+    if (
+        line in data.names
+        and statement.kind != Kind.ITEMSET
+        and not any(term.written for term in statement.left)
+    ):
+        first = written(statement.left[0])  # Or the whole line would read back as that one item.
+        return _in_quotes(statement.left[0].name(data)) + line[len(first) :]
+    return line
 
 
 def _masked(text: str) -> str:

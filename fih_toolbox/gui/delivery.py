@@ -22,6 +22,7 @@ from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import NAMES_SECRETS
 from fih_toolbox.gui.state.workspace import Marking
 from fih_toolbox.gui.widgets.table_model import TableModel
+from fih_toolbox.model.settings import FamilyLists
 from fih_toolbox.projects.recipe import Run
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Delivery:
         self._window, self._settings = window, settings
         self._controller, self._workspace = controller, controller.workspace
         #: For each run that has been exported: what was written.
+        self._family_files: dict[FamilyLists, str] = {}
         self._exports: dict[str, Export] = {}
 
     def export(self) -> None:
@@ -113,6 +115,15 @@ class Delivery:
             note = NAMES_SECRETS if role == "secrets" else ""
             self._write(ask.SaveItemsets(to, workspace.plan, itemsets), note, remember)
 
+    def _save_families(self, families: FamilyLists, then: Callable[[], None]) -> None:
+        def remember() -> None:
+            self._family_files[families] = path
+            then()
+
+        self._controller.tell("The command reads its families from a file, so they must be saved first.")
+        if path := self.private_path("Save the families", "families.csv", "CSV (*.csv)"):
+            self._write(ask.SaveFamilies(self.output(path), families), then=remember)
+
     def copy_command(self) -> None:
         """The command needs the secrets in a file, so it may ask to save them first."""
         run, needs = self._workspace.current, self._workspace.needs
@@ -120,7 +131,7 @@ class Delivery:
             return
         files: dict[str, str] = {}
         for role in ("secrets", "keep"):
-            if wanted := set(run.plan.get(role)):
+            if wanted := set(self._workspace.marked(role)):
                 holding = [
                     path for path, held in self._workspace.itemset_files.items() if set(held) == wanted
                 ]
@@ -131,6 +142,11 @@ class Delivery:
                     self.save_itemsets(role, self.copy_command)
                     return
                 files[role] = holding[-1]
+        if families := run.plan.settings.families:
+            if families not in self._family_files:
+                self._save_families(families, self.copy_command)
+                return
+            files["families"] = self._family_files[families]
         written = self._exports.get(run.id)
         output = written.path if written else suggested_export(run)
         idle = isinstance(needs, Needs) and not all(need.support for need in needs.secrets.values())

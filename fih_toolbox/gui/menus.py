@@ -153,10 +153,11 @@ class Menus:
         add_marking("keep", "&Keep or stop keeping", "Ctrl+K")
         add("mark all", "Mark &every pattern in the table", window.mark_all, "Ctrl+Shift+D")
         menu.addSeparator()
+        add("families", "Fami&lies…", lambda: window.bench.steps.edit_families())
         add_files("secrets", "&Load secrets…", "&Save secrets…")
         add_files("keep", "Load &patterns to keep…", "Sa&ve patterns to keep…")
-        clear = partial(workspace.edit, secrets=())
-        add("clear", "Remove &all secrets", clear, when=lambda: workspace.plan.secrets)
+        clear = partial(workspace.edit, secrets=(), lines=())
+        add("clear", "Remove &all secrets", clear, when=lambda: workspace.plan.sensitive)
 
     def _run(self, menu: QMenu) -> None:
         window, link, add = self._window, self._link, partial(self._add, menu)

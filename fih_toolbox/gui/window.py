@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
             self.bench.steps.commit()
 
     def show_tab(self, number: int) -> None:
-        self.bench.tabs.setCurrentIndex(number)
+        self.bench.tabs.setCurrentWidget(self.bench.panes[number])
         self.bench.tabs.setFocus()
 
     def find_pattern(self) -> None:

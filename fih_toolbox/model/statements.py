@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.phrases import counted, listed
 from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
 from fih_toolbox.model.transactions import Transactions
@@ -68,10 +69,27 @@ class Statement:
         """Whether it is an itemset of single items."""
         return self.kind == Kind.ITEMSET and all(len(term.members) == 1 for term in self.left)
 
+    @property
+    def sides(self) -> list[list[Term]]:
+        """Each in the order in which it is written: families first, and a lone * last."""
+        return [
+            sorted(side, key=lambda term: (not term.members, not term.written))
+            for side in (self.left, self.right)
+        ]
+
     def describe(self, data: Transactions) -> str:
         """As messages show it."""
-        left, right = (", ".join(term.label(data) for term in side) for side in (self.left, self.right))
+        left, right = (", ".join(term.label(data) for term in side) for side in self.sides)
         return "{" + left + "}" if self.kind == Kind.ITEMSET else f"{left} {SIGNS[self.kind]} {right}"
+
+    def membership(self, data: Transactions, most: int) -> list[str]:
+        """A sentence for each family, which names up to `most` of its members."""
+        return [
+            f"{term.written} is {counted(len(term.members), 'item')}: "
+            f"{listed((data.labels[item] for item in term.members), most, quote=False)}."
+            for term in self.terms
+            if term.written and term.members
+        ]
 
     def renumbered(self, old: Transactions, new: Transactions) -> "Statement":
         """For other data that has the same names under other ids."""

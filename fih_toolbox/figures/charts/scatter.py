@@ -11,8 +11,8 @@ from fih_toolbox.figures.canvas import CENTRE, LINE, RIGHT, SMALL, Canvas, Key, 
 from fih_toolbox.figures.charts.drawing import MARGIN, draw_heading, heading_height
 from fih_toolbox.figures.charts.values import Scatter
 
-_REACH = 9  # How near a dot the pointer must be.
-_TICK_ROOM = 60
+REACH = 9  # How near a dot the pointer must be.
+TICK_ROOM = 60
 _FADED = 0.3
 
 
@@ -20,7 +20,7 @@ class ScatterDrawing:
     def __init__(self, chart: Scatter, width: float, height: float) -> None:
         self.chart, self._width = chart, width - 2 * MARGIN
         kinds = [kind for kind in Suspicion if any(dot.kind is kind for dot in chart.dots)]
-        self._keys = [Key(kind.capitalize(), partial(_draw_dot, kind=kind)) for kind in kinds]
+        self._keys = [Key(kind.capitalize(), partial(draw_dot, kind=kind)) for kind in kinds]
         self._keys.append(Key(f"Frequent from {chart.min_count:,}", _draw_threshold))
         self._keys.append(Key("As predicted", _draw_diagonal_key))
         self._legend_top = heading_height(chart, self._width)
@@ -43,7 +43,7 @@ class ScatterDrawing:
         return [
             f"{dot.label}, {dot.kind}: support {dot.support:,}, predicted {dot.predicted:,.0f}"
             for dot in self.chart.dots
-            if (self.place(dot.predicted, dot.support) - point).manhattanLength() <= _REACH
+            if (self.place(dot.predicted, dot.support) - point).manhattanLength() <= REACH
         ]
 
     def draw(self, canvas: Canvas) -> None:
@@ -55,16 +55,16 @@ class ScatterDrawing:
         )
         below = QRectF(plot.left(), plot.bottom() + LINE, plot.width(), LINE)
         canvas.text(below, "Support that its items predict", theme.muted, CENTRE, SMALL)
-        for count in _ticks(*self._up, 2 * plot.height() / _TICK_ROOM):
+        for count in ticks(*self._up, 2 * plot.height() / TICK_ROOM):
             y = self.place(0, count).y()
             canvas.line(plot.left(), y, plot.right(), y, pen(theme.rule, opacity=0.6))
             canvas.text(
                 QRectF(0, y - LINE / 2, plot.left() - 5, LINE), f"{count:,}", theme.muted, RIGHT, SMALL
             )
-        for count in _ticks(*self._across, plot.width() / _TICK_ROOM):
+        for count in ticks(*self._across, plot.width() / TICK_ROOM):
             x = self.place(count, 0).x()
             canvas.line(x, plot.top(), x, plot.bottom(), pen(theme.rule, opacity=0.6))
-            box = QRectF(x - _TICK_ROOM / 2, plot.bottom(), _TICK_ROOM, LINE)
+            box = QRectF(x - TICK_ROOM / 2, plot.bottom(), TICK_ROOM, LINE)
             canvas.text(box, f"{count:,}", theme.muted, CENTRE, SMALL)
         _draw_threshold(canvas, QRectF(plot.left(), self.place(0, chart.min_count).y(), plot.width(), 0))
         low, high = max(self._across[0], self._up[0]), min(self._across[1], self._up[1])
@@ -75,7 +75,7 @@ class ScatterDrawing:
         for dot in sorted(chart.dots, key=lambda dot: (dot in chart.stressed, dot.kind is Suspicion.SECRET)):
             centre = self.place(dot.predicted, dot.support)
             canvas.painter.setOpacity(1 if dot in chart.stressed or not chart.stressed else _FADED)
-            _draw_dot(canvas, QRectF(centre, centre), dot.kind)
+            draw_dot(canvas, QRectF(centre, centre), dot.kind)
         canvas.painter.setOpacity(1)
         if chart.stressed:
             self._name(canvas, chart.stressed[0])
@@ -90,7 +90,7 @@ class ScatterDrawing:
         canvas.text(box, dot.label, canvas.theme.alert, size=SMALL)
 
 
-def _ticks(low: float, high: float, most: float) -> range:
+def ticks(low: float, high: float, most: float) -> range:
     """Round whole numbers between two values."""
     least = max(1, (high - low) / max(2, most))
     power = 10 ** math.floor(math.log10(least))
@@ -98,7 +98,7 @@ def _ticks(low: float, high: float, most: float) -> range:
     return range(max(0, math.ceil(low / step)) * step, math.floor(high) + 1, step)
 
 
-def _draw_dot(canvas: Canvas, box: QRectF, kind: Suspicion) -> None:
+def draw_dot(canvas: Canvas, box: QRectF, kind: Suspicion) -> None:
     """Each kind has its own shape, so that it shows without colour."""
     theme, painter, centre = canvas.theme, canvas.painter, box.center()
     if kind is Suspicion.SECRET:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fih_toolbox.evaluation.verdicts import COVERED, Exposure, SecretExposure, Suspect
+from fih_toolbox.figures.charts.relation_values import LinkGraph, RulePlot
 from fih_toolbox.figures.lattice.scene import Items
 
 #: What a row stands for: an algorithm's name, or an itemset.
@@ -87,4 +88,6 @@ class Scatter:
         return Scatter("Secrets among their look-alikes", note, dots, exposure.min_count, crowd)
 
 
-Chart = Bars | LineChart | Scatter
+#: A chart that fills the room that it is given.
+Picture = Scatter | RulePlot | LinkGraph
+Chart = Bars | LineChart | Picture

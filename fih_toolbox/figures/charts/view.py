@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QToolTip, QWidget
 
 from fih_toolbox.figures.canvas import Canvas, tooltip
 from fih_toolbox.figures.charts.drawing import RowsDrawing
-from fih_toolbox.figures.charts.scatter import ScatterDrawing
-from fih_toolbox.figures.charts.values import Chart, LineChart, RowKey, Scatter
+from fih_toolbox.figures.charts.relations import GraphDrawing, PictureDrawing, RuleDrawing, drawing_of
+from fih_toolbox.figures.charts.values import Chart, LineChart, Picture, RowKey
 from fih_toolbox.figures.palette import theme_of
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class ChartView(QAbstractScrollArea):
         self.chart: Chart | None = None
         self.selection: RowKey | None = None
         self.rows: RowsDrawing | None = None
-        self.scatter: ScatterDrawing | None = None
+        self.scatter: PictureDrawing | None = None
         self.plots: PlotGrid | None = None
         self._placeholder = ""
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -78,8 +78,8 @@ class ChartView(QAbstractScrollArea):
         else:
             if self.plots is not None:
                 self.plots.hide()
-            if isinstance(chart, Scatter):
-                self.scatter = ScatterDrawing(chart, size.width(), size.height())
+            if isinstance(chart, Picture):
+                self.scatter = drawing_of(chart, size.width(), size.height())
             elif chart:
                 self.rows = RowsDrawing(chart, size.width(), size.height())
             height = round(self.rows.height) if self.rows else 0
@@ -142,7 +142,12 @@ class ChartView(QAbstractScrollArea):
         return tooltip(self.rows.describe(row)) if self.rows and row is not None else ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._choose(self._row_at(event.position().y()))
+        if isinstance(self.scatter, RuleDrawing | GraphDrawing) and (
+            key := self.scatter.key_at(event.position())
+        ):
+            self.selected.emit(key)
+        else:
+            self._choose(self._row_at(event.position().y()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.rows and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):

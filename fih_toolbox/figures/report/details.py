@@ -46,7 +46,9 @@ def settings(run: Shareable, notes: Sequence[str]) -> Iterator[Block]:
         "Hidden below": "" if unedited else f"{problem.hide_below:,}",
         "Cover": "" if unedited else _cover(problem.settings),
         "Hidden by": "" if isinstance(run, Release) else _EDITS[run.edit],
-        "Decoys": listed(map(data.describe, run.decoys.sets), 20, quote=False),
+        "Decoys": listed((one.describe(data) for one in run.all_decoys), 20, quote=False),
+        "Minimum confidence": problem.settings.min_confidence or "",
+        "Families": " ".join(run.job.families()),
         **({} if isinstance(run, Release) else _sending(run.job)),
         "Algorithm": f"{run.algorithm} ({about})" if about else run.algorithm,
         "Options": ", ".join(f"{name} = {value}" for name, value in run.options.items() if value is not None),
@@ -127,7 +129,11 @@ def verification(run: Shareable, written: Export | None) -> Iterator[Block]:
     else:
         yield Paragraph(
             "The export was read back and counted before it took its name. "
-            f"In it, every secret's support is below {run.outcome.hidden_below:,}."
+            + (
+                "In it, every secret is hidden."
+                if run.job.problem.stated_secrets
+                else f"In it, every secret's support is below {run.outcome.hidden_below:,}."
+            )
         )
     rows = [
         (

@@ -9,9 +9,11 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.evaluation.verdicts import COVERED, Exposure
 from fih_toolbox.figures.report.document import Block, Heading, Paragraph, TextTable, Tiles
+from fih_toolbox.hiding.secrets import RuleSecret, Standing
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted, listed
+from fih_toolbox.model.statements import Kind
 
 _MOST_SECRETS, _LONGEST_NAME = 6, 70
 SECRETS_HEADER, SECRETS_WIDTHS = ("Secret", "Before", "After", "Crowd", "Verdict"), (6, 1.3, 1.5, 1.1, 1.7)
@@ -74,6 +76,8 @@ def _hidden(run: Shareable, exposure: Exposure) -> Iterator[Block]:
     problem = run.job.problem
     yield Heading("What is hidden")
     promise = f"Each secret is now in fewer than {exposure.min_count:,}, so mining there misses it."
+    if problem.stated_secrets:
+        promise = " ".join(dict.fromkeys(map(_promise, run.outcome.standings)))
     if isinstance(run, Release):
         promise = "No secret is in the released list of patterns, nor is any pattern that holds one."
     yield Paragraph(
@@ -86,13 +90,21 @@ def _hidden(run: Shareable, exposure: Exposure) -> Iterator[Block]:
         yield Paragraph(f"And {len(exposure.secrets) - len(rows):,} more, listed at the end.")
 
 
+def _promise(standing: Standing) -> str:
+    kind = standing.secret.statement.kind
+    if isinstance(standing.secret, RuleSecret):
+        rare = ", or is too rare to be mined" if standing.secret.rare_will_do else ""
+        return f"Each secret rule now has a confidence {standing.demand()}{rare}."
+    return f"Each secret {kind} {'now has a lift of' if kind == Kind.LINK else 'is now'} {standing.demand()}."
+
+
 def secret_rows(run: Shareable, exposure: Exposure) -> tuple[tuple[str, ...], ...]:
     """Those that stand out come first, then the commonest."""
     return tuple(
         (
             one.label,
-            f"{one.support_before:,}",
-            "not listed" if isinstance(run, Release) else f"{one.reappears_at:,}",
+            one.figures()[0],
+            "not listed" if isinstance(run, Release) else one.figures()[1],
             f"{one.crowd:,}" if one.crowd else "n/a",
             one.verdict.capitalize(),
         )
@@ -119,7 +131,7 @@ def _cost(run: Shareable) -> Iterator[Block]:
     if run.cover_cost:
         yield Paragraph(
             f"Hiding the secrets cost {metrics.side_effects - run.cover_cost:,} of those. The other "
-            f"{run.cover_cost:,} bought cover, with {counted(len(run.decoys), 'decoy')}.",
+            f"{run.cover_cost:,} bought cover, with {counted(len(run.all_decoys), 'decoy')}.",
             bullet=True,
         )
     if isinstance(run, Result) and metrics.rows_changed:

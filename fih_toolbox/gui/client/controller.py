@@ -156,7 +156,9 @@ class Controller(QObject):
                 workspace.mark(role, itemsets)
                 then()
 
-        self.link.send(Call(ask.ResolveItemsets(plan, path), add, text=f"Reading {Path(path).name}"))
+        self.link.send(
+            Call(ask.ResolveItemsets(plan, path, role == "secrets"), add, text=f"Reading {Path(path).name}")
+        )
 
     @property
     def ticked(self) -> tuple[str, ...]:
@@ -252,7 +254,7 @@ class Controller(QObject):
         workspace, plan = self.workspace, self.workspace.plan
         if workspace.facts and workspace.patterns is None:
             self._ask(ask.CountPatterns(plan.mining), lambda found: workspace.set(patterns=found), "Mining")
-        elif isinstance(workspace.patterns, Patterns) and workspace.needs is None and plan.secrets:
+        elif isinstance(workspace.patterns, Patterns) and workspace.needs is None and plan.sensitive:
             self._ask(ask.CountNeeds(plan), lambda found: workspace.set(needs=found), "Counting the secrets")
         elif isinstance(workspace.needs, Needs) and workspace.price is None:
             self._ask(ask.PriceCover(plan), lambda found: workspace.set(price=found), "Pricing the cover")

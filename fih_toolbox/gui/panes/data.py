@@ -47,7 +47,7 @@ class DataPane(Pane):
         values = (facts.transactions, facts.items, facts.occurrences, mean, facts.longest)
         for shown, value in zip(self.figures.values(), values, strict=True):
             shown.setText(f"{value:,}")
-        self.onward.setVisible(not self.workspace.plan.secrets)
+        self.onward.setVisible(not self.workspace.plan.sensitive)
         say(self.notes, " ".join(facts.notes))
         if self.chart.chart is not facts.chart:
             self.chart.set_chart(facts.chart)

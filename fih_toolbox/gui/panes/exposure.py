@@ -11,19 +11,19 @@ from fih_toolbox.gui.client.link import Feed
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import ResultPane, chart_view
 from fih_toolbox.gui.state.requests import MeasureExposure
-from fih_toolbox.gui.state.values import Column, Seen, TableRow
+from fih_toolbox.gui.state.values import Column, Line, Seen, TableRow
 from fih_toolbox.gui.widgets.controls import combo, paragraph, refill, say
 from fih_toolbox.gui.widgets.layouts import bare_card, card, column, panel, split
 from fih_toolbox.gui.widgets.table_view import TableView
-from fih_toolbox.projects.recipe import Run
+from fih_toolbox.projects.recipe import Items, Run
 
 _LIMITS = "This is not anonymisation: someone who holds the original, or two exports, sees what changed."
 _VERDICTS = (
     Column("Secret"),
     Column("Verdict"),
     Column("Crowd", "{:,}", "How many itemsets it could be, itself included"),
-    Column("Before", "{:,}", "Its support in the original", is_spare=True),
-    Column("After", "{:,}", "Mining at this support finds it again", is_spare=True),
+    Column("Before", "{:,}", "Its support, confidence or lift in the original", is_spare=True),
+    Column("After", "{:,}", "And in the result. Mining down to this finds it again", is_spare=True),
 )
 _GUESSES = (
     Column("Itemset"),
@@ -69,6 +69,8 @@ class ExposurePane(ResultPane):
         self._feed = Feed(controller.link, self._show, self._say)
         self._exposure: Exposure | None = None
         self._run: Run | None = None
+        self._picked: Items = ()  # A rule, a link or a family's secret is no selection of the workspace's.
+        self.verdicts.picked.connect(self._pick)
         self.workspace.watch(self._follow, "selected")
         self.workspace.watch(self.refresh_soon, "price")
 
@@ -102,8 +104,13 @@ class ExposurePane(ResultPane):
         self._exposure = seen.exposure
         rows = [
             TableRow(
-                (one.label, one.verdict.capitalize(), one.crowd, one.support_before, one.reappears_at),
-                one.items,
+                (
+                    one.label,
+                    one.verdict.capitalize(),
+                    one.crowd,
+                    *((one.support_before, one.reappears_at) if one.kind == "itemset" else one.figures()),
+                ),
+                one.items if one.is_plain else Line((one.label,)),
                 is_alarming=one.verdict == STANDS_OUT,
             )
             for one in seen.exposure.secrets
@@ -123,6 +130,10 @@ class ExposurePane(ResultPane):
         rows = list(map(_guess, lists[self.ranking.currentIndex()].suspects)) if lists else []
         self.guesses.show_rows(_GUESSES, rows, "There is none to list." if self._exposure else "")
 
+    def _pick(self, row: TableRow) -> None:
+        self._picked = row.items
+        self._follow()
+
     def _follow(self) -> None:
         """Tell of the selected secret, or else of the first that stands out."""
         exposure = self._exposure
@@ -131,7 +142,8 @@ class ExposurePane(ResultPane):
             self.chart.set_placeholder("")
             self.chart.set_chart(None)
             return
-        chosen = (one for one in exposure.secrets if one.items == self.workspace.selected)
+        selected = self.workspace.selected or self._picked
+        chosen = (one for one in exposure.secrets if selected in (one.items, (one.label,)))
         secret = next(chosen, (exposure.standing_out or exposure.secrets)[0])
         say(self.advice, secret.sentence(), "alert" if secret.verdict == STANDS_OUT else "")
         self.chart.set_placeholder("There are no look-alikes to draw.")

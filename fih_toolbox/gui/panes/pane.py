@@ -60,7 +60,7 @@ class Pane(QWidget):
 
     def why_no_result(self) -> str:
         chosen = self.workspace.chosen
-        if chosen is None and self.workspace.plan.secrets:
+        if chosen is None and self.workspace.plan.sensitive:
             return "Press Run to hide the secrets."
         if chosen is None:
             return "Choose the secrets, then press Run."

@@ -1,6 +1,8 @@
 """The Patterns tab: find the frequent itemsets that matter, and mark them."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
@@ -27,7 +29,10 @@ _KINDS = (("All patterns", "frequent"), ("Closed only", "closed"), ("Maximal onl
 class PatternsPane(Pane):
     def __init__(self, controller: Controller, delivery: Delivery) -> None:
         super().__init__(controller, delivery, "plan", "patterns")
-        self.table, self.lattices = _PatternTable(controller), Lattices(controller, self.refresh_soon)
+        self.table, self.lattices = (
+            MarkingTable(controller, "Patterns"),
+            Lattices(controller, self.refresh_soon),
+        )
         self.search = field("Search the patterns", "Search by item, such as: milk, bread")
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(lambda: self.refresh_soon())
@@ -39,8 +44,19 @@ class PatternsPane(Pane):
             "Closed: no longer pattern has the same support. Maximal: no longer pattern is frequent."
         )
         self.kind.currentIndexChanged.connect(lambda: self.refresh_soon())
+        self.by_family = QCheckBox("By family")
+        self.by_family.setToolTip("Count each member of a family as that family.")
+        self.by_family.toggled.connect(lambda: self.refresh_soon())
         filters = row(
-            self.search, 6, label("Items from"), self.shortest, label("to"), self.longest, 6, self.kind
+            self.search,
+            6,
+            label("Items from"),
+            self.shortest,
+            label("to"),
+            self.longest,
+            6,
+            self.kind,
+            self.by_family,
         )
         self.count = OneLine(role="heading")
         self.table.rows.modelReset.connect(self._show_count)
@@ -59,6 +75,8 @@ class PatternsPane(Pane):
 
     def refresh(self) -> None:
         plan, found = self.workspace.plan, self.workspace.patterns
+        families, column = plan.settings.families, plan.settings.family_column
+        self.by_family.setVisible(bool(families or column))
         if not isinstance(found, Patterns) or not found.count:
             if isinstance(found, Patterns):
                 self.table.show_text("Nothing is frequent at this support. Try a lower one.")
@@ -69,7 +87,11 @@ class PatternsPane(Pane):
         terms = tuple(filter(None, map(str.strip, self.search.text().split(","))))
         shortest, longest = self.shortest.value(), self.longest.value() or None
         wanted = ask.PatternRows(plan.mining, terms, shortest, longest, self.kind.currentData())
-        self.table.show_query(wanted, "No pattern matches.")
+        is_pooled = self.by_family.isChecked() and (families or column)
+        self.table.show_query(
+            ask.FamilyRows(plan.mining, families, column, wanted) if is_pooled else wanted,
+            "No pattern matches.",
+        )
         self.lattices.show(lambda focus: ask.DrawOriginal(replace(plan.mining, secrets=plan.secrets), focus))
 
     def clear_filters(self) -> None:
@@ -102,12 +124,20 @@ class PatternsPane(Pane):
         )
 
 
-class _PatternTable(TableView):
+class MarkingTable(TableView):
     """A tick makes a pattern a secret. The patterns that must go with the secrets are struck out."""
 
-    def __init__(self, controller: Controller) -> None:
-        super().__init__(controller, "Patterns")
+    def __init__(
+        self,
+        controller: Controller,
+        name: str,
+        stretch: Sequence[int] = (0,),
+        mark: Callable[[tuple[Items, ...]], None] | None = None,
+    ) -> None:
+        """`mark` makes secrets of some rows, where that takes more than listing them."""
+        super().__init__(controller, name, stretch)
         self._workspace = controller.workspace
+        self._mark = mark or partial(self._workspace.mark, "secrets")
         self._box = QCheckBox(self)  # It lends its style to the boxes that are drawn.
         self._box.hide()
         self._workspace.watch(self._index_marks, "plan")
@@ -115,7 +145,7 @@ class _PatternTable(TableView):
 
     def _index_marks(self) -> None:
         plan = self._workspace.plan
-        self._secrets, self._kept = set(plan.secrets), set(plan.settings.keep)
+        self._secrets, self._kept = set(self._workspace.marked("secrets")), set(plan.settings.keep)
         self._by_first: dict[str, list[tuple[str, ...]]] = {}
         for secret in plan.secrets:
             self._by_first.setdefault(secret[0], []).append(secret)
@@ -127,7 +157,7 @@ class _PatternTable(TableView):
 
         def mark(itemsets: tuple[Items, ...]) -> None:
             if self._workspace.plan.mining == plan.mining:
-                self._workspace.mark("secrets", itemsets)
+                self._mark(itemsets)
 
         if self.rows.is_behind or not (self.rows.query and self.rows.total):
             controller.tell("There are no patterns in the table yet.")
@@ -190,4 +220,10 @@ class _PatternTable(TableView):
 
     def _toggle(self, number: int) -> None:
         if row := self.rows.row(number):
-            self._workspace.toggle("secrets", row.items)
+            self.toggle(row.items)
+
+    def toggle(self, items: Items) -> None:
+        if items in self._secrets:
+            self._workspace.unmark("secrets", [items])
+        else:
+            self._mark((items,))

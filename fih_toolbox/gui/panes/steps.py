@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QW
 
 from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.gui.client.controller import Controller
+from fih_toolbox.gui.dialogs.families import FamiliesDialog
 from fih_toolbox.gui.state.failures import FIELD_TITLES, VALUE_TITLES, Failure
 from fih_toolbox.gui.state.values import DataFacts, Needs, Patterns
 from fih_toolbox.gui.state.wording import counted, secrets_text, titled
 from fih_toolbox.gui.widgets.algorithm_picker import AlgorithmPicker
 from fih_toolbox.gui.widgets.controls import OneLine, button, combo, field, label, paragraph, say, styled
 from fih_toolbox.gui.widgets.itemset_editor import ItemsetEditor
+from fih_toolbox.gui.widgets.kind_settings import KindSettings
 from fih_toolbox.gui.widgets.layouts import Fold, column, order_tabs, panel, row, scrolling
 from fih_toolbox.model.threshold import Threshold
 
@@ -106,6 +108,7 @@ class StepsPane(QFrame):
 
     def commit(self) -> None:
         """Take whatever has been typed, as leaving its field would."""
+        self.kinds.commit()
         typed = {name: entry for name, entry in self.fields.items() if entry.isModified()}
         changes: dict[str, object] = {}
         for name, entry in typed.items():
@@ -233,9 +236,16 @@ class StepsPane(QFrame):
             row(keep_text, load_keep, grow=keep_text), self.keep, 2, protect_text, self.protect, spacing=4
         )
         self.wishes = Fold("", wishes)
-        tools = [button("Load…", lambda: command("load secrets"), "link"), self.save_secrets]
+        self.kinds = KindSettings(controller)
+        self.families = button("Families…", self.edit_families, "link", "Group products, to hide them as one")
+        tools = [self.families, button("Load…", lambda: command("load secrets"), "link"), self.save_secrets]
         cover = column(self.price, row(self.decoys, self.cheaper, None, spacing=0), spacing=0)
-        return self._step(3, "Secrets", [*tools], self.secrets, self.secrets_text, cover, self.wishes)
+        return self._step(
+            3, "Secrets", [*tools], self.secrets, self.secrets_text, cover, self.kinds, self.wishes
+        )
+
+    def edit_families(self) -> None:
+        FamiliesDialog(self, self._controller).open()
 
     def _take_smaller_crowd(self) -> None:
         price = self._workspace.price
@@ -318,7 +328,7 @@ class StepsPane(QFrame):
         done = [
             True,
             ready,
-            bool(plan.secrets) and (workspace.can_run or not workspace.ticked),
+            bool(plan.sensitive) and (workspace.can_run or not workspace.ticked),
             bool(workspace.fresh_runs),
         ]
         following = done.index(False) if False in done else len(done)
@@ -343,9 +353,9 @@ class StepsPane(QFrame):
 
     def _refresh_secrets(self) -> None:
         plan, needs = self._workspace.plan, self._workspace.needs
-        text, is_alarming = secrets_text(len(plan.secrets), needs)
+        text, is_alarming = secrets_text(len(plan.sensitive), needs)
         say(self.secrets_text, text, "alert" if is_alarming else "note")
-        self.save_secrets.setEnabled(bool(plan.secrets))
+        self.save_secrets.setEnabled(bool(plan.sensitive))
         wishes = len(plan.settings.keep) + len(plan.settings.protect)
         self.wishes.set_title(titled("Keep and protect", f"{wishes:,}" if wishes else ""))
         price = self._workspace.price if isinstance(self._workspace.price, Price) else None

@@ -89,8 +89,8 @@ class SweepPane(Pane):
         self.values.setPlaceholderText(self._usual_values())
         if not by_support:
             text = f"Secrets are drawn at random, at a support of {workspace.plan.support}."
-        elif workspace.plan.secrets:
-            text = f"Your {counted(len(workspace.plan.secrets), 'secret')} at each support."
+        elif workspace.plan.sensitive:
+            text = f"Your {counted(len(workspace.plan.sensitive), 'secret')} at each support."
             text += " Type a list, or a range such as 1%:3%:0.5%."
         else:
             text = "Choose the secrets first, or sweep the number of secrets."
@@ -106,7 +106,7 @@ class SweepPane(Pane):
 
     def _enable(self) -> None:
         workspace = self.workspace
-        has_secrets = workspace.plan.secrets or self.axis.currentData() != "min_count"
+        has_secrets = workspace.plan.sensitive or self.axis.currentData() != "min_count"
         has_entrants = self.controller.ticked or self.what.currentData()
         ready = isinstance(workspace.patterns, Patterns) and not self.controller.link.job
         self.go.setEnabled(bool(ready and has_secrets and has_entrants))

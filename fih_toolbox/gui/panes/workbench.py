@@ -9,19 +9,23 @@ from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.changes import ChangesPane
 from fih_toolbox.gui.panes.data import DataPane
 from fih_toolbox.gui.panes.exposure import ExposurePane
+from fih_toolbox.gui.panes.links import LinksPane
 from fih_toolbox.gui.panes.patterns import PatternsPane
 from fih_toolbox.gui.panes.results import ResultsPane
+from fih_toolbox.gui.panes.rules import RulesPane
 from fih_toolbox.gui.panes.steps import Command, StepsPane
 from fih_toolbox.gui.panes.sweep import SweepPane
 from fih_toolbox.gui.widgets.layouts import row, split
 
-TABS = ("Data", "Patterns", "Results", "Changes", "Exposure", "Sweep")
+#: In the order of their shortcuts.
+TABS = ("Data", "Patterns", "Results", "Changes", "Exposure", "Sweep", "Rules", "Links")
 
 
 class Workbench(QWidget):
     def build(self, controller: Controller, delivery: Delivery, command: Command) -> Iterator[object]:
         """A part at a time. Each goes straight to its place, since Qt styles a widget anew at every move."""
         self.steps, self.tabs = StepsPane(controller, command), QTabWidget()
+        self.panes: list[QWidget] = []  #: As `TABS` lists them.
         sides = split("steps", True, (self.steps, 23), (self.tabs, 77))
         sides.setStretchFactor(1, 1)
         sides.setHandleWidth(2)
@@ -40,12 +44,17 @@ class Workbench(QWidget):
         yield self._add(self.exposure)
         self.sweep = SweepPane(controller, delivery)
         yield self._add(self.sweep)
+        self.rules = RulesPane(controller, delivery)
+        yield self._add(self.rules, 2)
+        self.links = LinksPane(controller, delivery)
+        yield self._add(self.links, 3)
         controller.answered.connect(self._show_results)
         controller.asked_why.connect(lambda: self.tabs.setCurrentWidget(self.exposure))
 
-    def _add(self, pane: QWidget) -> int:
-        return self.tabs.addTab(pane, TABS[self.tabs.count()])
+    def _add(self, pane: QWidget, place: int = -1) -> int:
+        self.panes.append(pane)
+        return self.tabs.insertTab(place, pane, TABS[self.tabs.count()])
 
     def _show_results(self) -> None:
-        if self.tabs.currentWidget() in (self.data, self.patterns):
+        if self.tabs.currentWidget() in (self.data, self.patterns, self.rules):
             self.tabs.setCurrentWidget(self.results)

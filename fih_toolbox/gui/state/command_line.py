@@ -29,6 +29,8 @@ def arguments_of(run: Run, files: dict[str, str], output: str, idle: bool) -> li
         "algorithm": run.algorithm,
         **{name: getattr(plan.in_force, name) for name in ("margin", "crowd", "edit", "hide_below", "seed")},
         "value": plan.settings.value,
+        **{name: plan.get(name) for name in ("min_confidence", "max_lift", "family_column")},
+        "families": files.get("families"),
         "keep": files.get("keep"),
         "protect": plan.settings.protect,
         "time_limit": own.pop("time_limit", None),

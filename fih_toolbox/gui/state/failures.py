@@ -31,6 +31,9 @@ FIELD_TITLES = {
     "margin": "Margin",
     "hide_below": "Recipient's lowest support",
     "seed": "Seed",
+    "min_confidence": "Rules end below confidence",
+    "max_lift": "Links end at a lift of at most",
+    "family_column": "Column of families",
     "columns": "Columns to send",
 }
 _MARKS = {mark: name for name, mark in SEPARATORS.items()}

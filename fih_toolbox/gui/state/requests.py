@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, dataclass_transform
 
-from fih_toolbox.evaluation.summary import Price
+from fih_toolbox.evaluation.summary import LinkOffer, Price
 from fih_toolbox.experiments.results import RunRecord
+from fih_toolbox.figures.charts.relation_values import LinkGraph, RulePlot
 from fih_toolbox.figures.charts.values import Chart
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.gui.state.failures import Failure
@@ -17,14 +18,17 @@ from fih_toolbox.gui.state.values import (
     Catalog,
     DataFacts,
     Exported,
+    FamilyListing,
+    FoundItem,
     Leaving,
+    Line,
     Needs,
     Page,
     Patterns,
     Repeated,
     Seen,
 )
-from fih_toolbox.model.settings import Items
+from fih_toolbox.model.settings import FamilyLists, Items
 from fih_toolbox.projects.ledger import Ledger
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
@@ -93,6 +97,7 @@ class CompleteName(Request[list[str]]):
 class ResolveItemsets(Request[tuple[Items, ...]]):
     plan: Plan
     given: str | tuple[str, ...]  #: A file's path, or typed lines.
+    any_kind: bool = False  #: Rules, links and families too, each as a `Line`.
 
 
 class DrawOriginal(Request[Scene]):
@@ -153,6 +158,56 @@ class PatternRows(PlanQuery):
     shortest: int = 1
     longest: int | None = None
     kind: str = "frequent"
+
+
+class FamilyRows(PlanQuery):
+    """The patterns at the family level."""
+
+    families: FamilyLists
+    column: str | None
+    asked: PatternRows
+
+
+class RuleRows(PlanQuery):
+    confidence: str
+    lift: float
+    terms: tuple[str, ...]
+    one_item: bool
+
+
+class PlotRules(Request[RulePlot | None]):
+    query: RuleRows
+
+
+class DrawLinks(Request[tuple[LinkGraph | None, LinkGraph | None]]):
+    """Before, and after the run if one is named."""
+
+    plan: Plan
+    run_id: str
+
+
+class OfferLink(Request[tuple[LinkOffer, Line] | None]):
+    plan: Plan
+    pair: Items
+
+
+class FindItems(Request[tuple[list[FoundItem], int]]):
+    plan: Plan
+    typed: str
+
+
+class ListFamilies(Request[list[FamilyListing]]):
+    plan: Plan
+    families: FamilyLists
+    column: str | None
+
+
+class ReadFamilies(Request[FamilyLists]):
+    path: str
+
+
+class ListColumns(Request[Items]):
+    plan: Plan
 
 
 class BasketRows(PlanQuery):
@@ -248,6 +303,10 @@ class SaveCells(Write[None]):
 
 class SaveSweep(Write[None]):
     runs: list[RunRecord]
+
+
+class SaveFamilies(Write[None]):
+    families: FamilyLists
 
 
 class SaveItemsets(Write[None]):

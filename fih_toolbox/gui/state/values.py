@@ -64,10 +64,31 @@ class Patterns:
     count: int
 
 
+class Line(tuple[str, ...]):
+    """Where the window lists itemsets: a secret that is more than one, with its text as the only member."""
+
+    __slots__ = ()
+
+
+class FoundItem(NamedTuple):
+    name: str
+    label: str
+    baskets: int
+
+
+class FamilyListing(NamedTuple):
+    name: str
+    members: tuple[FoundItem, ...]
+    absent: Items  #: Listed in it, but not in the data.
+
+
 class Need(NamedTuple):
     support: int
     rows: int  #: How many rows it must leave. None need to, if it is rare or holds another secret.
     supersets: int  #: The frequent patterns that hold it, itself aside.
+    state: str = ""  #: Of a `Line`: how it stands, in place of those figures.
+    about: tuple[str, ...] = ()  #: Its families' members, and what its * stands for.
+    kind: str = "itemset"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.gui.state.failures import Failure
-from fih_toolbox.gui.state.values import Need, Needs
+from fih_toolbox.gui.state.values import Line, Need, Needs
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.projects.recipe import Items, Run
 
@@ -25,6 +25,8 @@ _STATUSES = {
 
 def joined(labels: Items) -> str:
     """An itemset as it would be typed."""
+    if isinstance(labels, Line):
+        return labels[0]
     return ", ".join(map(quoted_name, labels))
 
 
@@ -49,6 +51,8 @@ def need_texts(need: Need, hide_below: int) -> list[str]:
     baskets = counted(need.support, "basket")
     if not need.support:
         return ["No basket holds it. Is it a slip?"]
+    if need.state:
+        return [need.state]
     if need.support < hide_below:
         return [f"In {baskets}: already rare enough"]
     if not need.rows:
@@ -67,11 +71,16 @@ def need_texts(need: Need, hide_below: int) -> list[str]:
 def secrets_text(count: int, needs: Needs | Failure | None) -> tuple[str, bool]:
     """What all the secrets need, and whether something is wrong with them."""
     if not count:
-        return "Or tick the patterns to hide in the table.", False
+        return (
+            "Or tick patterns or rules. Type a -> b for a rule, a ~ b for a link, or * for anything.",
+            False,
+        )
     if needs is None:
         return f"{counted(count, 'secret')}.", False
     if isinstance(needs, Failure):
         return needs.message, True
+    if not needs.targets and any(need.state for need in needs.secrets.values()):
+        return "Nothing to hide: every secret is hidden already.", True
     if not needs.targets:
         return f"Nothing to hide: no secret is in {needs.hide_below:,} baskets or more.", True
     doomed = counted(needs.doomed, "more pattern") if needs.doomed else "No other pattern"

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from fih_toolbox.evaluation.summary import Price, Summary
 from fih_toolbox.gui.state.failures import Failure
-from fih_toolbox.gui.state.values import DataFacts, Needs, Patterns
+from fih_toolbox.gui.state.values import DataFacts, Line, Needs, Patterns
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.projects.ledger import Ledger
 from fih_toolbox.projects.recipe import Items, Plan, Run
@@ -19,7 +19,7 @@ Topic = Literal[
     "facts", "patterns", "needs", "price", "project_path", "saved", "ledger",
 ]  # fmt: skip
 
-_UNDOABLE = get_args(Marking)
+_UNDOABLE = (*get_args(Marking), "lines", "families", "family_column")
 
 
 class _Changes(TypedDict, total=False):
@@ -98,22 +98,26 @@ class Workspace:
         self.set(**_UNCOUNTED | gone | {"plan": plan, "facts": facts, "selected": ()})
 
     def select(self, items: Items) -> None:
-        self.set(selected=items)
+        self.set(
+            selected=() if isinstance(items, Line) else items
+        )  # Only an itemset has a place in every view.
 
     def choose(self, run_id: str | None) -> None:
         self.set(chosen=self.find_run(run_id))
 
     def marked(self, role: Marking) -> tuple[Items, ...]:
+        if role == "secrets":
+            return (*self.plan.secrets, *(Line((line,)) for line in self.plan.lines))
         values = self.plan.get(role)
         return tuple((item,) for item in values) if role == "protect" else values
 
-    def mark(self, role: Marking, itemsets: Iterable[Items]) -> None:
+    def mark(self, role: Marking, itemsets: Iterable[Items], **settings: str) -> None:
         """A new secret is no longer kept. A wish to keep never removes a secret: the clash is reported."""
         new = dict.fromkeys(itemsets)
         changes = self._listing(role, [*self.marked(role), *new])
         if role == "secrets":
             changes["keep"] = tuple(one for one in self.plan.settings.keep if one not in new)
-        self.edit(**changes)
+        self.edit(**changes, **settings)
 
     def unmark(self, role: Marking, itemsets: Iterable[Items]) -> None:
         gone = frozenset(itemsets)
@@ -198,7 +202,7 @@ class Workspace:
         """Nothing is known to stand in the way. A run need not wait for the counts."""
         refused = isinstance(self.patterns, Failure) or isinstance(self.needs, Failure)
         idle = isinstance(self.needs, Needs) and not self.needs.targets
-        return bool(self.plan.secrets and self.ticked) and not refused and not idle
+        return bool(self.plan.sensitive and self.ticked) and not refused and not idle
 
     def add_run(self, run: Run, choose: bool) -> None:
         """A result takes the place of its algorithm's last one, unless other options make it a rival."""
@@ -233,13 +237,21 @@ class Workspace:
     def unsaved(self) -> bool:
         """A threshold alone is not work that is worth a question."""
         worth = (
-            self.project_path or self.plan.secrets or self.plan.settings.keep or self.plan.settings.protect
+            self.project_path
+            or self.plan.sensitive
+            or self.plan.settings.keep
+            or self.plan.settings.protect
+            or self.plan.settings.families
         )
         is_unrecorded = bool(self.ledger.deliveries) and not self.project_path
         return is_unrecorded or (bool(worth) and self.snapshot() != self.saved)
 
     @staticmethod
     def _listing(role: Marking, itemsets: list[Items]) -> dict[str, Any]:
+        if role == "secrets":
+            lines = dict.fromkeys(one[0] for one in itemsets if isinstance(one, Line))
+            plain = dict.fromkeys(one for one in itemsets if not isinstance(one, Line))
+            return {"secrets": tuple(plain), "lines": tuple(lines)}
         return {role: tuple(dict.fromkeys(chain(*itemsets) if role == "protect" else itemsets))}
 
     def _wishes(self) -> dict[str, Any]:

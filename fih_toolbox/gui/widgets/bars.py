@@ -92,6 +92,6 @@ class StatusBar(QStatusBar):
             return "Ready. Press Run to hide the secrets."
         if not isinstance(workspace.patterns, Patterns):
             return "Next: choose a minimum support."
-        if not workspace.plan.secrets:
+        if not workspace.plan.sensitive:
             return "Next: choose the secrets. Tick them on the Patterns tab, or type them on the left."
         return "Next: check the secrets and the settings." if workspace.ticked else "Next: tick an algorithm."

@@ -1,5 +1,6 @@
 """A list of itemsets, with a field that completes items' names."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QStringListModel, Signal
@@ -16,6 +17,12 @@ from fih_toolbox.gui.widgets.controls import field, paragraph, say
 from fih_toolbox.gui.widgets.itemset_list import ItemsetList
 from fih_toolbox.gui.widgets.layouts import column
 from fih_toolbox.projects.recipe import Items
+
+
+def _before_last_name(text: str) -> str:
+    """Up to the last comma, arrow or ~."""
+    found = re.match(r".*[,>~→]", text)
+    return found[0] if found else ""
 
 
 class ItemsetEditor(QWidget):
@@ -56,7 +63,7 @@ class ItemsetEditor(QWidget):
                 self._popup.hide()
 
         say(self.slip, "")
-        typed = text.rpartition(",")[2].strip()
+        typed = text[len(_before_last_name(text)) :].strip()
         self._controller.link.forget(self)
         if typed:
             asked = ask.CompleteName(self._workspace.plan, typed)
@@ -71,8 +78,8 @@ class ItemsetEditor(QWidget):
         return popup
 
     def _complete(self, name: str) -> None:
-        head, comma, _ = self.entry.text().rpartition(",")
-        self.entry.setText(f"{head}{comma}{' ' if comma else ''}{quoted_name(name)}, ")
+        head = _before_last_name(self.entry.text())
+        self.entry.setText(f"{head}{' ' if head else ''}{quoted_name(name)}, ")
 
     def _enter(self) -> None:
         takes_a_completion = self._popup.isVisible() and self._popup.currentIndex().isValid()
@@ -97,6 +104,8 @@ class ItemsetEditor(QWidget):
 
         if lines := [line.strip(" ,") for line in text.splitlines() if line.strip(" ,")]:
             self.entry.clear()
-            self._controller.link.send(Call(ask.ResolveItemsets(plan, tuple(lines)), add, refuse))
+            self._controller.link.send(
+                Call(ask.ResolveItemsets(plan, tuple(lines), self._role == "secrets"), add, refuse)
+            )
         else:
             then()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from fih_toolbox.figures.palette import theme_of
-from fih_toolbox.gui.state.values import Need, Needs
+from fih_toolbox.gui.state.values import Line, Need, Needs
 from fih_toolbox.gui.state.wording import joined, need_texts, quoted_name
 from fih_toolbox.gui.widgets.controls import tip
 from fih_toolbox.gui.widgets.table_cells import draw_itemset
@@ -47,7 +47,8 @@ class _ItemsetModel(QAbstractListModel):
         if role == ItemRole.DisplayRole:
             return joined(self.labels_of(row))
         if role == ItemRole.ToolTipRole:
-            return tip(f"{joined(self.labels_of(row))}\n{self.details(row)[0]}".strip())
+            about = need.about if (need := self.need(row)) else ()
+            return tip("\n".join((joined(self.labels_of(row)), self.details(row)[0], *about)).strip())
         return self.details(row)[0] if role == ItemRole.AccessibleDescriptionRole else None
 
 
@@ -100,6 +101,8 @@ class ItemsetList(QListView):
 
     def follow(self, selected: Items) -> None:
         selection, listed = self.selectionModel(), self.rows.listed
+        if not selected and any(isinstance(listed[index.row()], Line) for index in self.selectedIndexes()):
+            return
         if selected not in listed:
             self.clearSelection()
         elif not selection.isSelected(index := self.rows.index(listed.index(selected))):
@@ -145,7 +148,8 @@ class _ItemsetPainter(QStyledItemDelegate):
         room = option.rect.adjusted(6, 3, -_REMOVER, -4)
         name = room.adjusted(0, 0, 0, -painter.fontMetrics().height() if self._view.has_details else 0)
         painter.setPen(QColor(theme.ink))
-        draw_itemset(painter, name, list(map(quoted_name, rows.labels_of(row))))
+        labels = rows.labels_of(row)
+        draw_itemset(painter, name, list(labels if isinstance(labels, Line) else map(quoted_name, labels)))
         room.setTop(name.bottom() + 1)
         font.setPointSizeF(font.pointSizeF() * 0.92)
         painter.setFont(font)

@@ -10,7 +10,7 @@ from fih_toolbox.figures.palette import theme_of
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.state.requests import LocateItemset, PlanQuery, Query
-from fih_toolbox.gui.state.values import PAGE_ROWS, Column, TableRow
+from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Line, TableRow
 from fih_toolbox.gui.widgets.table_cells import PADDING, CellLook, CellPainter
 from fih_toolbox.gui.widgets.table_model import TableModel, shown
 from fih_toolbox.projects.recipe import Plan
@@ -195,7 +195,9 @@ class TableView(QTableView):
                 self._widths[k] = max(map(metrics.horizontalAdvance, texts)) + 2 * PADDING + 6
                 header.resizeSection(k, self._widths[k])
         needs = sorted(
-            metrics.horizontalAdvance(str(row.cells[0])[:200]) for row in sample if len(row.items) > 1
+            metrics.horizontalAdvance(str(row.cells[0])[:200])
+            for row in sample
+            if len(row.items) > 1 or isinstance(row.items, Line)
         )
         self._itemset_width = max(self._itemset_width, needs[len(needs) * 4 // 5] if needs else 0)
         self._make_room()
@@ -226,6 +228,8 @@ class TableView(QTableView):
         first = model.row(0)
         self.controller.link.forget(self)
         if not (first and first.items) or (here and here.items == items):
+            return
+        if here and isinstance(here.items, Line) and not items:
             return
         self.move_to(None)
         if items and model.query and self.isVisible():

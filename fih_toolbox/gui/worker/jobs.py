@@ -20,7 +20,7 @@ from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.report.build import build_report
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.requests import Axis, Output
-from fih_toolbox.gui.state.values import Exported, Repeated
+from fih_toolbox.gui.state.values import Exported, Line, Repeated
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.projects.history import History
@@ -58,7 +58,7 @@ def sweep(
     )
     if axis == "min_count":
         supports = values if ":" in values else _LISTED.split(values.strip(",; "))
-        given |= {"sensitive": plan.secrets, "min_support": supports}
+        given |= {"sensitive": plan.sensitive, "min_support": supports}
     else:
         given |= {"draw": re.findall(r"[^,;\s]+", values), "min_support": plan.support}
         settings = replace(settings, keep=(), protect=())  # They may clash with random secrets.
@@ -151,8 +151,9 @@ def save_figure(context: Context, to: Output, figure: Scene | Chart) -> None:
 @answers(ask.SaveItemsets)
 def save_itemsets(context: Context, to: Output, plan: Plan, itemsets: tuple[Items, ...]) -> None:
     dataset = context.dataset(plan)
-    found = files.resolve_itemsets(dataset, itemsets)
-    files.write_itemsets(to.path, dataset.transactions, found, True, to.inputs)
+    found = files.resolve_itemsets(dataset, [one for one in itemsets if not isinstance(one, Line)])
+    lines = [one[0] for one in itemsets if isinstance(one, Line)]
+    files.write_itemsets(to.path, dataset.transactions, found, True, to.inputs, lines)
 
 
 @answers(ask.SaveCells)

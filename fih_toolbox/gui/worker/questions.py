@@ -34,6 +34,7 @@ from fih_toolbox.gui.state.values import (
     Seen,
 )
 from fih_toolbox.gui.worker.store import Context, answers
+from fih_toolbox.gui.worker.wishes import entry_of, line_needs
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.least_loss.search import Search
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
@@ -150,9 +151,12 @@ def needs(context: Context, plan: Plan) -> Needs:
 
     listed = (*plan.secrets, *plan.settings.keep, *((item,) for item in plan.settings.protect))
     ids_of = {items: tuple(sorted(files.resolve_items(dataset, items).tolist())) for items in listed}
+    lines = line_needs(context.job(plan), plan.lines)
+    labels = {items: tuple(data.labels[item] for item in ids) for items, ids in ids_of.items()}
     return Needs(
-        secrets={secret: by_ids[ids_of[secret]] for secret in plan.secrets},
-        labels={items: tuple(data.labels[item] for item in ids) for items, ids in ids_of.items()},
+        secrets={secret: by_ids[ids_of[secret]] for secret in plan.secrets}
+        | {line: need for line, (_, need) in lines.items()},
+        labels=labels | {line: shown for line, (shown, _) in lines.items()},
         targets=len(problem.targets) or int(context.job(plan).has_work),
         doomed=int(
             np.count_nonzero(~problem.is_ideal)
@@ -177,12 +181,25 @@ def complete(context: Context, plan: Plan, typed: str) -> list[str]:
         for item, text in enumerate(texts)
         if typed in text.casefold()
     )
-    return list(dict.fromkeys(text for *_, text in heapq.nsmallest(_COMPLETIONS, ranked)))
+    families = [f"[{name}]" for name, _ in plan.settings.families if typed in f"[{name}]".casefold()]
+    return families[:_COMPLETIONS] + list(
+        dict.fromkeys(text for *_, text in heapq.nsmallest(_COMPLETIONS, ranked))
+    )
 
 
 @answers(ask.ResolveItemsets)
-def resolve(context: Context, plan: Plan, given: str | tuple[str, ...]) -> tuple[Items, ...]:
+def resolve(
+    context: Context, plan: Plan, given: str | tuple[str, ...], any_kind: bool = False
+) -> tuple[Items, ...]:
     dataset = context.dataset(plan)
+    if any_kind:
+        families = files.families_of(dataset, plan.settings.families, plan.settings.family_column)
+        statements = (
+            files.resolve_secrets(dataset, given, families)
+            if isinstance(given, str)
+            else [files.parse_secret(dataset, line, families) for line in given]
+        )
+        return tuple(entry_of(dataset.transactions, one) for one in statements)
     found = (
         files.resolve_itemsets(dataset, given)
         if isinstance(given, str)

@@ -10,6 +10,7 @@ from fih_toolbox.gui.state.values import Basket, Column, TableRow
 from fih_toolbox.gui.state.wording import quoted_name
 from fih_toolbox.model.kernel import kernel
 from fih_toolbox.model.sets import Array, Sets, ordered
+from fih_toolbox.model.settings import Items
 from fih_toolbox.model.transactions import Transactions
 
 
@@ -30,6 +31,8 @@ class Records:
     data: Transactions
     columns: dict[Column, Listed | CellMaker]
     order: Array  #: The records that are shown, from the top. It is int32.
+    #: What some records stand for, where that is not the first column's itemset.
+    entries: Callable[[Array], list[Items]] | None = None
 
     @property
     def itemsets(self) -> Sets | None:
@@ -38,10 +41,15 @@ class Records:
         return first.sets if isinstance(first, Listed) else None
 
     def rows(self, start: int, end: int) -> list[TableRow]:
-        records, sets = self.order[start:end], self.itemsets
+        records = self.order[start:end]
         cells = [self._cells(one, records) for one in self.columns.values()]
-        names = [()] * len(records) if sets is None else map(self.data.named, sets.take(records))
-        return list(map(TableRow, zip(*cells, strict=True), names))
+        return list(map(TableRow, zip(*cells, strict=True), self.standing_for(records)))
+
+    def standing_for(self, records: Array) -> list[Items]:
+        if self.entries:
+            return self.entries(records)
+        sets = self.itemsets
+        return [()] * len(records) if sets is None else list(map(self.data.named, sets.take(records)))
 
     def row_of(self, ids: Array) -> int | None:
         sets = self.itemsets

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from fih_toolbox.gui.state.failures import Failure, failure_of
 from fih_toolbox.gui.state.requests import Answered, Interrupt, Progressed, Remember, Request, ToWorker
-from fih_toolbox.gui.worker import jobs, questions, tables  # noqa: F401  # They register their answers.
+from fih_toolbox.gui.worker import jobs, questions, relations, tables  # noqa: F401  # They register their answers.
 from fih_toolbox.gui.worker.store import Context, Store
 from fih_toolbox.model.child import Channel
 from fih_toolbox.model.errors import FihError

@@ -161,7 +161,9 @@ class Context(Progress):
         given["history"] = History(dataset, earlier) if earlier.deliveries else None
         return mined.prepared.get(
             (plan, tuple(earlier.ids)),
-            lambda: _Prepared(prepare(dataset, self.secrets(plan), plan.support, **given)),
+            lambda: _Prepared(
+                prepare(dataset, plan.sensitive if plan.lines else self.secrets(plan), plan.support, **given)
+            ),
         )
 
     def _carry_out(self, job: Job, run: Run) -> Shareable:

@@ -24,9 +24,7 @@ from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.projects.recipe import Items, Plan
 
 COUNT, SHARE = "{:,}", "{:.2%}"
-_LIFT = Column(
-    "Lift", "{:,.2f}", "How many times more often its items meet than by chance", widest="9,999.00"
-)
+LIFT = Column("Lift", "{:,.2f}", "How many times more often its items meet than by chance", widest="9,999.00")
 _DECOY = Column("Decoy", COUNT, "1 for a pattern that was hidden as cover for a secret")
 _KEPT = Column("Asked to keep", COUNT, "1 for a pattern that you asked to keep")
 
@@ -43,23 +41,22 @@ def builds(query: Callable[P, Query]) -> Callable[[Builder[P]], Builder[P]]:
 
 @answers(ask.FetchPage)
 def page(context: Context, query: Query, start: int) -> Page:
-    table = _table(context, query)
+    table = table_of(context, query)
     return Page(start, len(table.order), tuple(table.columns), table.rows(start, start + PAGE_ROWS))
 
 
 @answers(ask.LocateItemset)
 def locate(context: Context, query: Query, items: Items) -> int | None:
     """The row of an itemset, if the table has it."""
-    table = _table(context, query)
-    return table.row_of(np.array(table.data.ids(items), np.int32))
+    table = table_of(context, query)
+    return None if table.entries else table.row_of(np.array(table.data.ids(items), np.int32))
 
 
 @answers(ask.ListItemsets)
 def itemsets(context: Context, query: Query) -> tuple[Items, ...]:
     """What each row stands for."""
-    table = _table(context, query)
-    assert table.itemsets is not None
-    return tuple(map(table.data.named, table.itemsets.take(table.order)))
+    table = table_of(context, query)
+    return tuple(table.standing_for(table.order))
 
 
 @answers(ask.SaveQuery)
@@ -68,7 +65,7 @@ def save(context: Context, to: Output, query: Query) -> None:
     from fih_toolbox.files.io.arrow import strings
     from fih_toolbox.files.listings.tables import NamedSets, Table, save_table
 
-    table = _table(context, query)
+    table = table_of(context, query)
     names = strings(map(quoted_name, table.data.labels))
     columns = [
         NamedSets(one.sets, names) if isinstance(one, Listed) else one for one in table.columns.values()
@@ -77,13 +74,13 @@ def save(context: Context, to: Output, query: Query) -> None:
     save_table(to.path, Table(titles, columns, table.order), True, to.inputs, context)
 
 
-def _table(context: Context, query: Query) -> Records:
+def table_of(context: Context, query: Query) -> Records:
     return context.store.tables.get(query, lambda: _BUILDERS[type(query)](context, **vars(query)))
 
 
 @builds(ask.SortedRows)
 def _sorted(context: Context, query: Query, column: int, descending: bool) -> Records:
-    return _table(context, query).sorted_by(column, descending)
+    return table_of(context, query).sorted_by(column, descending)
 
 
 @builds(ask.PatternRows)
@@ -96,27 +93,35 @@ def _patterns(
     kind: str = "frequent",
 ) -> Records:
     data, found = context.dataset(plan).transactions, context.itemsets(plan)
-    order, sets, counts = context.derived(plan, "order", Itemsets.commonest_first), found.sets, found.counts
-    if terms or shortest > 1 or longest or kind != "frequent":
-        lengths = sets.lengths
-        shown = (lengths >= shortest) & (lengths <= (longest or len(data.names)))
-        if kind != "frequent":
-            shown &= context.outline(plan).mask(kind, context)
-        for term in terms:
-            shown &= sets.totals(_matching(data, term)) > 0
-        order = order[shown[order]]
+    order = context.derived(plan, "order", Itemsets.commonest_first)
+    if kind != "frequent":
+        order = order[context.outline(plan).mask(kind, context)[order]]
     log_lifts = context.derived(plan, "lifts", lambda _: found.log_lifts(data.item_counts))
+    return pattern_table(data, found, order, log_lifts, ask.PatternRows(plan, terms, shortest, longest))
+
+
+def pattern_table(
+    data: Transactions, found: Itemsets, order: Array, log_lifts: Array, asked: ask.PatternRows
+) -> Records:
+    """Those of `order` that have the terms and the length that were asked for."""
+    sets, counts = found.sets, found.counts
+    if asked.terms or asked.shortest > 1 or asked.longest:
+        lengths = sets.lengths
+        shown = (lengths >= asked.shortest) & (lengths <= (asked.longest or len(data.names)))
+        for term in asked.terms:
+            shown &= sets.totals(matching(data, term)) > 0
+        order = order[shown[order]]
     columns: Columns = {
         Column("Pattern"): Listed(sets),
         Column("Items", COUNT, is_spare=True): lengths_of(sets),
         Column("Support", COUNT, "The baskets that hold it", widest=f"{len(data):,}"): counts.take,
         Column("Share", SHARE, "Of all baskets", is_spare=True): lambda records: counts[records] / len(data),
-        _LIFT: lambda records: np.exp(log_lifts[records]),
+        LIFT: lambda records: np.exp(log_lifts[records]),
     }
     return Records(data, columns, order)
 
 
-def _matching(data: Transactions, term: str) -> Array:
+def matching(data: Transactions, term: str) -> Array:
     """The item of exactly that name if there is one, or else those whose names hold the text."""
     term = term.casefold()
     texts = [(a.casefold(), b.casefold()) for a, b in zip(data.names, data.labels, strict=True)]

@@ -38,10 +38,8 @@ def aims_of(problem: Problem) -> list[Aim]:
     if level := family_level(problem):
         aims += _itemset_aims(level.problem, level.pooling)
     relations = [one for one in problem.standings if one.secret.statement.kind != Kind.ITEMSET]
-    if problem.settings.margin == "0":
-        return aims + [Aim(one.secret, one.secret) for one in relations]
     span = _rule_span(problem, relations)
-    return aims + [_relation_aim(problem, one, span) for one in relations]
+    return aims + [relation_aim(problem, one, span) for one in relations]
 
 
 def confidences_below(frequent: Itemsets, limit: Fraction) -> Array:
@@ -77,8 +75,12 @@ def _rule_span(problem: Problem, relations: list[Standing]) -> tuple[float, floa
     return highest - _RULE_SPREAD, highest
 
 
-def _relation_aim(problem: Problem, standing: Standing, rule_span: tuple[float, float]) -> Aim:
+def relation_aim(
+    problem: Problem, standing: Standing, rule_span: tuple[float, float] = (_RULE_LOWEST, _RULE_HIGHEST)
+) -> Aim:
     secret = standing.secret
+    if problem.settings.margin == "0":
+        return Aim(secret, secret)
     depth = min(_LINK_DEPTH, standing.limit**-0.5)
     span = rule_span if isinstance(secret, RuleSecret) else (1 - depth, 1 - depth / 4)
     lowest, highest = (round(share * _STEPS) for share in span)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from fih_toolbox.hiding.problem import Problem, build_problem
 from fih_toolbox.hiding.secrets import Secret
 from fih_toolbox.mining.change import Change
+from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.mining.pooling import Pooling
 from fih_toolbox.model.caching import kept_with_its_argument
-from fih_toolbox.model.statements import Kind
+from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.statements import Kind, Statement, pattern_of
 
 
 class FamilyLevel(NamedTuple):
@@ -52,3 +54,19 @@ def _family_level(problem: Problem) -> FamilyLevel | None:
 
 #: None if no itemset has a family.
 family_level = kept_with_its_argument(_family_level)
+
+
+def all_decoys(problem: Problem) -> list[Statement]:
+    """Those of the plain itemsets, and those of the itemsets with a family."""
+    patterns = list(map(pattern_of, problem.cover.decoys.sets))
+    if level := family_level(problem):
+        patterns += map(level.pooling.pattern, level.problem.cover.decoys.sets)
+    return [Statement(Kind.ITEMSET, pattern) for pattern in dict.fromkeys(patterns)]
+
+
+def decoy_mask(problem: Problem, sets: Sets) -> Array:
+    """Which of these itemsets hold a decoy."""
+    holds = superset_mask(sets, problem.cover.decoys.sets)
+    if level := family_level(problem):
+        holds |= superset_mask(level.pooling.rows(sets), level.problem.cover.decoys.sets)
+    return holds
