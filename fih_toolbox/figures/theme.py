@@ -14,7 +14,7 @@ from fih_toolbox.figures.lattice.scene import State
 # A name's place picks its colour and its marker. The most compared have the most distinct colours.
 _SERIES = (
     "least-loss", "hcba", "wba", "ma", "cbma", "ilp", "mm1", "mm2",
-    "transversal", "constraint", "inline", "exact", "rss", "dsa", "levelwise", "naive",
+    "transversal", "constraint", "inline", "exact", "rss", "dsa", "levelwise", "naive", "fhsar",
 )  # fmt: skip
 
 
@@ -68,6 +68,7 @@ LIGHT = Theme(
     series=(
         *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#332288", "#999933"),
         *("#882255", "#44aa99", "#8c613c", "#333333", "#117733", "#aa4499", "#6677cc", "#888888"),
+        "#ee3377",
     ),
 )
 
@@ -91,5 +92,6 @@ DARK = Theme(
     series=(
         *("#3d9bdc", "#f0b429", "#1fbf92", "#f07a30", "#e092bd", "#9ad5f7", "#9184ee", "#bbbb55"),
         *("#d0568f", "#66ccbb", "#bd9068", "#e0e0e0", "#55aa66", "#cc70bd", "#99a8ee", "#999999"),
+        "#ff6699",
     ),
 )

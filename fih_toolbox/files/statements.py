@@ -42,7 +42,7 @@ _MOST_SIGNS = 8
 
 def resolve_secrets(dataset: Dataset, given: PathLike | Iterable[Any], families: Families) -> list[Statement]:
     """The distinct secrets, in order, of a file or of a list of typed lines and itemsets of names."""
-    reader, entries = _Reader(dataset.reading.vocabulary, families), placed(given, "Itemset")
+    reader, entries = _Reader(dataset.reading.vocabulary, families), placed(given, "Secret")
     found = read_each(entries, reader.read)
     return list(
         dict.fromkeys(replace(one, place=place) for (place, _), one in zip(entries, found, strict=True))

@@ -11,9 +11,8 @@ from fih_toolbox.gui.state.values import Line, Needs
 from fih_toolbox.gui.widgets.controls import OneLine, button, field, paragraph, say, tip
 from fih_toolbox.gui.widgets.layouts import column, panel, row
 from fih_toolbox.model.settings import Items
-from fih_toolbox.model.statements import Kind
 
-_LIMITS = {"min_confidence": (Kind.RULE, "60%"), "max_lift": (Kind.LINK, "ordinary")}
+_LIMITS = {"min_confidence": ("rule", "60%"), "max_lift": ("link", "ordinary")}
 _MOST_LETTERS = 170
 
 
