@@ -84,6 +84,7 @@ def for_windows() -> None:
         "upgrade_code": "{6B0F3C52-8E4D-4B7A-9C35-1D7A52E9F0A4}",
         "initial_target_dir": rf"[LocalAppDataFolder]Programs\{NAME}",
         "install_icon": picture,
+        "directories": [("ProgramMenuFolder", "TARGETDIR", ".")],
         "extensions": [opening | {"context": f"Open in {NAME}"}],
     }
     options = {"build_exe": {"include_msvcr": True}, "bdist_msi": installer}
