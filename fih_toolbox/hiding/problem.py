@@ -50,6 +50,8 @@ class Problem:
     protected: Array  #: Items that are never deleted.
     #: Rows that were sent before. They count, but cannot change, so they are not among the touched ones.
     frozen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    #: Where cover must last, the ceilings of the itemsets with a family and of their decoys.
+    family_ceilings: tuple[tuple[Pattern, int], ...] = ()
     facts: RowFacts = field(default_factory=RowFacts, kw_only=True)
 
     @property

@@ -12,7 +12,8 @@ from fih_toolbox.files import Dataset
 from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.groupings.grouping import Grouping
 from fih_toolbox.files.groupings.marks import Fingerprints, fingerprints
-from fih_toolbox.hiding.cover.levels import Crowd, Level
+from fih_toolbox.hiding.cover.levels import Crowd
+from fih_toolbox.hiding.groupings.lasting import SentRows
 from fih_toolbox.hiding.groupings.running import RESEND
 from fih_toolbox.model.edits import Deletions, Edits, Moves
 from fih_toolbox.model.errors import InputError
@@ -179,12 +180,10 @@ class History:
         """Each secret's latest, under today's names. An item that is absent keeps its old one."""
         names = self._dataset.transactions.names
 
-        def today(level: Level) -> Level:
-            items = (names[self._item(name)] if self._item(name) >= 0 else name for name in level.items)
-            return Level(tuple(sorted(set(items))), level.share)
+        def today(name: str) -> str:
+            return names[self._item(name)] if self._item(name) >= 0 else name
 
-        crowds = (crowd for delivery in self.ledger.deliveries for crowd in delivery.crowds)
-        found = (Crowd(today(crowd.secret), tuple(map(today, crowd.companions))) for crowd in crowds)
+        found = (crowd.renamed(today) for delivery in self.ledger.deliveries for crowd in delivery.crowds)
         return list({crowd.secret.items: crowd for crowd in found}.values())
 
     def unrecorded(self, items: Iterable[int]) -> list[Delivery]:
@@ -196,10 +195,16 @@ class History:
                 found.append(delivery)
         return found
 
+    @cached_property
+    def sent_rows(self) -> SentRows:
+        data = self._dataset.transactions
+        again = data.edited(self.fixed).rows.take(self.frozen) if len(self.frozen) else Sets.of([])
+        return SentRows(Sets.join(Sets.of([]), *map(self._baskets, self._binding)), again)
+
     def joined_by_transaction(self, own: Grouping) -> Grouping | None:
         if not self._binding:
             return None
-        earlier = Sets.join(*map(self._baskets, self._binding))
+        earlier = self.sent_rows.earlier
         filled = earlier.take(earlier.lengths > 0)
         new = own.lines(~np.isin(own.groups, self.frozen, kind="table"))
         return replace(

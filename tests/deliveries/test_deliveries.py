@@ -92,6 +92,20 @@ def test_rules_links_and_families_hold_by_member_in_a_cumulative_file(algorithm)
             assert shares.loc["rolls", "milk"] < 0.03
 
 
+def test_a_family_keeps_its_decoys_by_visit_and_by_member():
+    months = begin(
+        2, "3%", ["[bakery], milk"], columns="member", families={"bakery": ["rolls", "product 33"]}
+    )
+    fih.run("p.fih", months[1], "out")
+    (crowd,), joined = (
+        deliveries()[1].crowds,
+        pd.concat(received()).replace(["rolls", "product 33"], "[bakery]"),
+    )
+    assert crowd == deliveries()[0].crowds[0] and crowd.secret.items == ("[bakery]", "milk")
+    pairs = [level.items for level in (crowd.secret, *crowd.companions)]
+    assert len(pairs) >= 5 and max(highest_share(joined, key, pairs) for key in ("receipt", "member")) < 0.03
+
+
 def test_with_a_count_the_deliveries_together_stay_under_it():
     fih.run("p.fih", begin(3, support=10)[1:], "out")
     joined = pd.concat(received())

@@ -30,7 +30,7 @@ def test_a_project_gives_the_results_and_the_exports_that_it_gave(folder, name):
     for run in project.runs:
         summary = jobs.run(context, run).summary
         out = folder / ("out.json" if run.is_release else "out.csv")
-        jobs.export(context, Output(str(out), ()), run.id, (), True)
+        jobs.export(context, Output(str(out), ()), run.id, "", True, False)
         found = {**summary.record(), "sha256": hashlib.sha256(out.read_bytes()).hexdigest()}
         expected = EXPECTED[name][run.algorithm]
         assert {key: found[key] for key in expected} == expected

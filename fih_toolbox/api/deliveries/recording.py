@@ -11,7 +11,7 @@ import numpy as np
 
 from fih_toolbox import files
 from fih_toolbox.api.keywords import PathLike
-from fih_toolbox.hiding.cover.crowds import name_crowds, with_crowds
+from fih_toolbox.hiding.groupings.lasting import with_lasting_cover
 from fih_toolbox.hiding.groupings.running import RESEND
 from fih_toolbox.hiding.groupings.terms import watched_items
 from fih_toolbox.model.errors import InputError, OutputError
@@ -111,8 +111,11 @@ def _delivery(
 ) -> Delivery:
     job, dataset = result.job, result.job.dataset
     shipment = job.shipment
-    crowds = job.terms.crowds if job.terms and job.terms.crowds else name_crowds(job.problem, (), progress)
-    watched = np.union1d(watched_items(job.problem), watched_items(with_crowds(shipment.bare, crowds)))
+    if job.terms and job.terms.crowds:
+        covered, crowds = job.problem, job.terms.crowds
+    else:
+        covered, crowds = with_lasting_cover(job.problem, (), None, progress)
+    watched = watched_items(covered)
     numbers = shipment.stand_ins(result.edits).numbers
     return Delivery(
         id=uuid.uuid4().hex,

@@ -15,8 +15,8 @@ from fih_toolbox.files.groupings.marks import hashed
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.numbering import transaction_numbers
 from fih_toolbox.files.sources.grid_edits import NUMBERS
-from fih_toolbox.hiding.cover.crowds import name_crowds, with_crowds
 from fih_toolbox.hiding.cover.levels import Crowd
+from fih_toolbox.hiding.groupings.lasting import with_lasting_cover
 from fih_toolbox.hiding.groupings.terms import Count, Terms
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.model.edits import Edits
@@ -85,19 +85,16 @@ class Shipment:
         groupings = tuple(self._groupings(history))
         if not (history or known or any(grouping.where for grouping in groupings)):
             return self.bare, None
-        crowds: tuple[Crowd, ...] = ()
-        if (
-            history
-            or known
-            or any(Count(self.bare, one, Edits()).failures for one in groupings if one.column)
-        ):
-            crowds = name_crowds(self.bare, [*known, *(history.crowds if history else ())], progress)
-        problem = with_crowds(self.bare, crowds)
         if not history:
-            return problem, Terms(groupings, crowds)
-        return problem, Terms(
-            groupings, crowds, history.frozen, history.fixed, tuple(self._unchecked(history))
+            if known or any(Count(self.bare, one, Edits()).failures for one in groupings if one.column):
+                problem, crowds = with_lasting_cover(self.bare, known, None, progress)
+                return problem, Terms(groupings, crowds)
+            return self.bare, Terms(groupings)
+        problem, crowds = with_lasting_cover(
+            self.bare, [*known, *history.crowds], history.sent_rows, progress
         )
+        findings = tuple(self._unchecked(history))
+        return problem, Terms(groupings, crowds, history.frozen, history.fixed, findings)
 
     def _unchecked(self, history: History) -> Iterator[Finding]:
         data = self.dataset.transactions

@@ -4,7 +4,7 @@ Look-alikes are cover only in the file in which they were found. In another mont
 and by member all are. So there the nearest of them join the decoys.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -96,8 +96,11 @@ def _present(problem: Problem, itemsets: Iterable[Items]) -> tuple[Sets, Array]:
     return Sets.of(found.values()), np.array(list(found), np.int64)
 
 
-def with_crowds(problem: Problem, crowds: Sequence[Crowd]) -> Problem:
-    """The problem whose cover is these crowds. A decoy may be under its ceiling already."""
+def with_crowds(problem: Problem, crowds: Sequence[Crowd], count_sent: Callable[[Sets], Array]) -> Problem:
+    """The problem whose cover is these crowds. A decoy may be under its ceiling already.
+
+    `count_sent` gives itemsets' supports in the rows that were sent before, and are not in this data.
+    """
     if not crowds:
         return problem
     data, top = problem.data, problem.hide_below - 1
@@ -113,23 +116,27 @@ def with_crowds(problem: Problem, crowds: Sequence[Crowd]) -> Problem:
     is_allowed = may_be_hidden(data, sets, problem.settings) & ~superset_mask(sets, problem.secret_sets)
     sets, names = sets.take(is_allowed), [names[place] for place in places[is_allowed]]
     decoys = replace(problem.frequent, sets=sets, counts=supports(data.rows, sets))
-    decoy_ceilings, place_of = (
-        ceilings_of(map(shares.__getitem__, names)),
-        {one: k for k, one in enumerate(names)},
-    )
+    levels = np.array([shares[one] for one in names])
+    decoy_ceilings, place_of = ceilings_of(levels), {one: k for k, one in enumerate(names)}
 
     crowds = sorted(crowds, key=lambda crowd: data.ids(crowd.secret.items))
     companions = Sets.of(
         [place_of[one.items] for one in crowd.companions if one.items in place_of] for crowd in crowds
     )
-    # A secret falls as far short of its level as its companions do, or over the months it would lead them.
-    reached, allowed = (
-        companions.totals(np.minimum(decoys.counts, decoy_ceilings)),
-        companions.totals(decoy_ceilings),
-    )
-    ceilings = ceilings_of(crowd.secret.share for crowd in crowds)
-    ceilings = np.rint(ceilings * np.where(allowed > 0, reached / np.maximum(allowed, 1), 1)).astype(np.int64)
     secrets = Sets.of(data.ids(crowd.secret.items) for crowd in crowds)
+    own_levels = np.array([crowd.secret.share for crowd in crowds])
+    ceilings, sent = ceilings_of(own_levels), count_sent(decoys.sets)
+    # Over all the deliveries, a secret falls as far short of its level as its companions do of theirs.
+    # Otherwise it would be the one that is always just under the threshold.
+    if sent.any() or (decoys.counts < decoy_ceilings).any():
+        reached, allowed = (
+            companions.totals(sent + np.minimum(decoys.counts, decoy_ceilings)),
+            companions.totals(levels),
+        )
+        due = np.rint(own_levels * reached / np.maximum(allowed, 1e-12) - count_sent(secrets)).astype(
+            np.int64
+        )
+        ceilings = np.where(allowed > 0, due.clip(ceilings // 2, ceilings), ceilings)
     counts = supports(data.rows, secrets)
     is_over = (counts > ceilings) & (secrets.sums(~np.isin(secrets.items, problem.protected)) > 0)
     cover = Cover(ceilings[is_over], decoys, decoy_ceilings, companions.take(is_over))

@@ -10,13 +10,13 @@ from fih_toolbox.hiding.cover.levels import Crowd
 from fih_toolbox.hiding.groupings.search import Demand
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import Secret, Standing, judge
-from fih_toolbox.mining.counting import supports
+from fih_toolbox.mining.pooling import pattern_supports
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets, ascending
-from fih_toolbox.model.statements import Kind, Pattern, pattern_of
+from fih_toolbox.model.statements import Kind, Pattern, members_of, pattern_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,10 @@ def by_share(secret: Secret) -> Secret:
 
 
 def watched_items(problem: Problem) -> Array:
-    return ascending(np.append(problem.watched, problem.cover.decoys.sets.items))
+    pooled = [item for pattern, _ in problem.family_ceilings for item in members_of(pattern)]
+    return ascending(
+        np.concatenate([problem.watched, problem.cover.decoys.sets.items, np.array(pooled, np.int32)])
+    )
 
 
 class Count:
@@ -77,22 +80,29 @@ class Count:
         """A decoy is treated as a secret is, or the secrets alone would be rare in every grouping."""
         problem, grouping, cover = self._problem, self.grouping, self._problem.cover
         secret, plain = self.standings[0].secret, problem.secret_sets
-        sets, limit = Sets.join(plain, cover.decoys.sets), secret.limit(self.baskets)
+        patterns = [
+            *map(pattern_of, Sets.join(plain, cover.decoys.sets)),
+            *(one for one, _ in problem.family_ceilings),
+        ]
+        limit = secret.limit(self.baskets)
         own = np.append(problem.ceilings, problem.hide_below - 1)[SetIndex(problem.targets).find(plain)]
-        ceilings = np.append(own, cover.decoy_ceilings)
+        ceilings = np.array(
+            [*own, *cover.decoy_ceilings, *(most for _, most in problem.family_ceilings)], np.int64
+        )
         if not grouping.is_join:
             most = ceilings * limit // problem.hide_below
         elif grouping.column:
             # No more than this delivery alone could bear, so that leaving earlier ones out shows nothing.
             alone = secret.limit(int(np.count_nonzero(tally(grouping.groups, grouping.count))))
-            most = np.maximum(ceilings * alone // problem.hide_below, supports(grouping.earlier, sets))
+            most = np.maximum(
+                ceilings * alone // problem.hide_below, pattern_supports(grouping.earlier, patterns)
+            )
         else:
-            most = np.full(len(sets), limit)
-        needs = supports(self._baskets, sets) - np.minimum(most, limit - 1)
+            most = np.full(len(patterns), limit)
+        needs = pattern_supports(self._baskets, patterns) - np.minimum(most, limit - 1)
         needs[: len(plain)][self.is_out[: len(plain)]] = 0
         for place in np.flatnonzero(needs > 0):
-            pattern = pattern_of(sets[place].tolist())
-            yield pattern, pattern, int(needs[place])
+            yield patterns[place], patterns[place], int(needs[place])
 
     def _stated_needs(self, rounds: int) -> Iterator[tuple[Pattern, Pattern, int]]:
         """Deleting moves a rule's or a link's limit, so each round asks for a little more than is lacking."""
