@@ -21,9 +21,11 @@ from importlib.metadata import entry_points
 from PySide6.QtGui import QImage
 from importlib.resources import files
 from fih_toolbox.files import SAMPLES
+from fih_toolbox.gui.dialogs.manual import manual_folder
 assert "site-packages" in fih.__file__, fih.__file__
 assert all(callable(point.load()) for point in entry_points(group="gui_scripts", name="fih-toolbox"))
 assert list(files("fih_toolbox.resources").joinpath("icons").iterdir())
+assert (manual_folder() / "glossary.md").exists(), "the manual is missing"
 assert all(fih.info(sample.data).transactions for sample in SAMPLES)
 worked = SAMPLES[-1]
 assert fih.hide(worked.data, worked.secrets, 2, "ma").status == "optimal", "the solver does not run"

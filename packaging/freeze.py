@@ -51,9 +51,9 @@ def icon(suffix: str) -> str:
 
 def freeze(command: str, options: dict[str, dict[str, object]], **window: str) -> None:
     package = Path(fih_toolbox.__file__).parent
-    stubs = package.rglob("*.pyi")  # lazy-loader reads them.
+    data = [*package.rglob("*.pyi"), package / "manual"]  # lazy-loader reads the stubs.
     contents = {
-        "include_files": [(stub, "lib" / stub.relative_to(package.parent)) for stub in stubs],
+        "include_files": [(path, "lib" / path.relative_to(package.parent)) for path in data],
         "packages": ["fih_toolbox", *libraries()],
         "includes": ["frozen_kernels"],
         "excludes": UNUSED,

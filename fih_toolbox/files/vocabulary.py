@@ -15,13 +15,8 @@ import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.phrases import listed, quoted
+from fih_toolbox.model.phrases import SPACES, listed, quoted
 from fih_toolbox.model.sets import Array
-
-#: Unicode's white space, and the invisible marks that pasted text brings along.
-SPACES = " \t\n\r\v\f\x1a\x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
-    map(chr, [*range(0x2000, 0x200C), 0x200E, 0x200F])
-)
 
 TYPOGRAPHY = str.maketrans("\xa0\u202f\u3000‘’“”–—", "   ''\"\"--") | {
     0xFEE0 + k: k for k in range(0x21, 0x7F)

@@ -13,8 +13,8 @@ from fih_toolbox.figures.charts.values import Chart
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
-from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.dialogs.exporting import ExportDialog, suggested_export
+from fih_toolbox.gui.dialogs.folders import Folders
 from fih_toolbox.gui.state import command_line
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.requests import Output
@@ -35,7 +35,7 @@ _MAY_TELL = "It can show the secrets, so keep it from the recipient."
 
 class Delivery:
     def __init__(self, window: QWidget, controller: Controller, settings: QSettings) -> None:
-        self._window, self._settings = window, settings
+        self._window, self.folders = window, Folders(window, settings)
         self._controller, self._workspace = controller, controller.workspace
         #: For each run that has been exported: what was written.
         self._family_files: dict[FamilyLists, str] = {}
@@ -45,13 +45,14 @@ class Delivery:
         run = self._workspace.current
         if run is None:
             return
-        dialog = ExportDialog(self._window, self._controller, run)
+        dialog = ExportDialog(self._window, self._controller, run, self._suggested(run))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         def announce() -> None:
             written = dialog.written
             assert written
             self._exports[dialog.run.id] = written
+            self.folders.remember("export", written.path)
             text = f"Exported {written.path}, and verified it by reading it back. {' '.join(written.notes)}"
             self._controller.tell(text.strip(), False, "Save a report…", partial(self.report, dialog.run))
 
@@ -93,13 +94,13 @@ class Delivery:
         """Build a basket file from a release: the chosen one, or one in a file."""
         run, release = self._workspace.current, ""
         if from_file:
-            release = prompts.file_to_open(self._window, "Choose a release", "", "Releases (*.json)")
+            release = self.folders.file_to_open("export", "Choose a release", "Releases (*.json)")
         if not (release if from_file else run):
             return
-        origin = Path(release) if from_file or not run else suggested_export(run)
+        origin = Path(release) if from_file or not run else self._suggested(run)
         suggested = origin.with_name(f"{origin.stem}-synthetic.csv")
         kinds, seed = "CSV (*.csv);;Text (*.txt)", self._workspace.plan.settings.seed
-        if path := prompts.file_to_save(self._window, "Save synthetic baskets", suggested, kinds):
+        if path := self.folders.file_to_save("export", "Save synthetic baskets", suggested, kinds):
             self._write(ask.SynthesizeBaskets(self.output(path), run.id if run else "", release, seed))
 
     def save_itemsets(self, role: Marking, then: Callable[[], None] = lambda: None) -> None:
@@ -148,7 +149,7 @@ class Delivery:
                 return
             files["families"] = self._family_files[families]
         written = self._exports.get(run.id)
-        output = written.path if written else suggested_export(run)
+        output = written.path if written else self._suggested(run)
         idle = isinstance(needs, Needs) and not all(need.support for need in needs.secrets.values())
         command = command_line.quoted(command_line.arguments_of(run, files, str(output), idle))
         QApplication.clipboard().setText(command)
@@ -162,14 +163,9 @@ class Delivery:
         stem = f"{Path(source.path).name.partition('.')[0]}-" if source and not name.startswith(".") else ""
         shared = {Path(path).parent for path in self._exported}
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        places = [
-            Path(str(one)) for one in (self._settings.value("private folder"), documents, Path.home()) if one
-        ]
+        places = [Path(str(one)) for one in (self.folders.last("private"), documents, Path.home()) if one]
         folder = next((one for one in places if one.is_dir() and one not in shared), Path.home())
-        path = prompts.file_to_save(self._window, title, folder / f"{stem}{name.replace(' ', '-')}", kinds)
-        if path:
-            self._settings.setValue("private folder", str(Path(path).parent))
-        return path
+        return self.folders.file_to_save("private", title, folder / f"{stem}{name.replace(' ', '-')}", kinds)
 
     def output(self, path: str, *replaceable: str) -> Output:
         """It replaces no input but those given, and no export: only another export may do that."""
@@ -180,6 +176,10 @@ class Delivery:
     def _exported(self) -> list[str]:
         recorded = (one.output for one in self._workspace.ledger.deliveries)
         return [*(str(written.path) for written in self._exports.values()), *recorded]
+
+    def _suggested(self, run: Run) -> Path:
+        beside_data = suggested_export(run)
+        return (self.folders.last("export") or beside_data.parent) / beside_data.name
 
     def _private(self, title: str, name: str, kinds: str) -> Output | None:
         path = self.private_path(title, name, kinds)

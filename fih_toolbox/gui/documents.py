@@ -41,10 +41,11 @@ class Documents(QObject):
         super().__init__(window)
         self._window, self._delivery, self._settings = window, delivery, settings
         self._controller, self._workspace = controller, controller.workspace
+        self._folders = delivery.folders
 
     def choose(self) -> None:
         kinds = f"All files (*);;{_PROJECT_KINDS}"
-        if path := prompts.file_to_open(self._window, "Open data or a project", self._folder(), kinds):
+        if path := self._folders.file_to_open("data", "Open data or a project", kinds):
             self.open_path(path)
 
     def open_path(self, path: str) -> None:
@@ -55,9 +56,7 @@ class Documents(QObject):
         if is_project(path):
             self.open_project(path)
         else:
-            self._preview(
-                next((one for one in self.recent() if one.path == path), DataFile(path)), self._begin
-            )
+            self._preview(self._as_last_read(path), self._begin)
 
     def open_recent(self, source: DataFile) -> None:
         if self.may_discard():
@@ -105,6 +104,8 @@ class Documents(QObject):
             self._controller.tell(f"The project's data, {source.path}, is not there.", True, "Find it…", find)
 
     def change_reading(self) -> None:
+        """Read the file in another way, or another file in its place. The secrets and settings stay."""
+
         def carry_on(source: DataFile, facts: DataFacts) -> None:
             self._controller.carry_on(source, facts)
             self._remember(source)
@@ -114,9 +115,7 @@ class Documents(QObject):
 
     def load_itemsets(self, role: Marking) -> None:
         title = "Load secrets" if role == "secrets" else "Load patterns to keep"
-        if path := prompts.file_to_open(
-            self._window, title, self._folder(), f"All files (*);;{ITEMSET_KINDS}"
-        ):
+        if path := self._folders.file_to_open("list", title, f"All files (*);;{ITEMSET_KINDS}"):
             self._controller.load_itemsets(role, path)
 
     def save(self, ask_name: bool = False) -> bool:
@@ -163,6 +162,9 @@ class Documents(QObject):
             return [DataFile(str(path), ReadOptions.of(**options)) for path, options in listed]
         return []
 
+    def _as_last_read(self, path: str) -> DataFile:
+        return next((one for one in self.recent() if one.path == path), DataFile(path))
+
     def _left_out(self) -> str:
         has_stale = any(run.summary and self._workspace.is_stale(run) for run in self._workspace.runs)
         return " It leaves out the results that are out of date." if has_stale else ""
@@ -170,10 +172,8 @@ class Documents(QObject):
     def _remember(self, source: DataFile) -> None:
         recent = [source, *(one for one in self.recent() if one.path != source.path)][:_RECENT_KEPT]
         self._settings.setValue("recent", json.dumps([(one.path, one.options.as_dict()) for one in recent]))
+        self._folders.remember("data", source.path)
         self.recent_changed.emit()
-
-    def _folder(self) -> str:
-        return next((str(Path(one.path).parent) for one in self.recent()), "")
 
     def _begin(
         self, source: DataFile, facts: DataFacts, support: str = "", secrets: str = "", remember: bool = True
@@ -192,7 +192,16 @@ class Documents(QObject):
             self._controller.complain(failure)
 
     def _preview(self, source: DataFile, done: Opened, failure: Failure | None = None) -> None:
+        def choose_another() -> None:
+            if path := self._folders.file_to_open("data", "Choose another file", "All files (*)"):
+                dialog.reject()
+                if is_project(path):
+                    self.open_path(path)
+                else:
+                    self._preview(self._as_last_read(path), done)
+
         dialog = ImportDialog(self._window, self._controller, source, failure)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.opened.connect(done)
+        dialog.another_wanted.connect(choose_another)
         dialog.open()

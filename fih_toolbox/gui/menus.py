@@ -24,14 +24,6 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 
-_KEYS = """In a table: Space marks a secret, F4 sorts by the current column, and Copy copies a cell.
-
-In a list of secrets or results: Delete removes one.
-
-In a lattice: the arrows select, Enter moves the focus, Space marks a secret, + and − zoom, and 0 fits.
-
-The menus show the other shortcuts."""
-
 
 def _always() -> bool:
     return True
@@ -103,7 +95,7 @@ class Menus:
             recent.setEnabled(not recent.isEmpty())
 
         menu.aboutToShow.connect(list_recent)
-        add("reading", "Change &how the data is read…", documents.change_reading)
+        add("reading", "Change the file, or &how it is read…", documents.change_reading)
         add("reread", "Read the data a&gain", window.controller.reread)
         menu.addSeparator()
         add("save", "&Save project", typed(documents.save), Key.Save)
@@ -133,7 +125,7 @@ class Menus:
             add(
                 role,
                 text,
-                lambda: workspace.toggle(role, workspace.selected),
+                partial(window.toggle_selected, role),
                 keys,
                 lambda: workspace.selected,
             )
@@ -202,7 +194,10 @@ class Menus:
                 show("No program could open the log", str(log_path()))
 
         about = partial(show, f"FIH Toolbox {VERSION}", "Share transaction data without its secret patterns.")
-        self._add(menu, "keys", "&Keyboard", partial(show, "Keyboard", _KEYS), Key.HelpContents, _always)
+        manual = self._window.show_manual
+        self._add(menu, "manual", "&Manual", partial(manual, "walkthrough"), Key.HelpContents, _always)
+        self._add(menu, "glossary", "&Glossary", partial(manual, "glossary"), "", _always)
+        self._add(menu, "keys", "&Keyboard", partial(manual, "walkthrough", "shortcuts"), "", _always)
         self._add(menu, "log", "Open the &log of failures", open_log, "", _always)
         self._add(menu, "about", "&About", about, "", _always).setMenuRole(QAction.MenuRole.AboutRole)
 

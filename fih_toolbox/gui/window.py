@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QMargins, QSettings, QSize, Qt, QTimer, Signal
@@ -14,13 +15,16 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.dialogs.manual import ManualWindow
 from fih_toolbox.gui.documents import Documents
 from fih_toolbox.gui.menus import Menus
+from fih_toolbox.gui.panes.patterns import MarkingTable
 from fih_toolbox.gui.panes.start_page import StartPage
 from fih_toolbox.gui.panes.workbench import Workbench
 from fih_toolbox.gui.repeating import Repeating
 from fih_toolbox.gui.state.failures import failure_of
 from fih_toolbox.gui.state.requests import WarmUp
+from fih_toolbox.gui.state.workspace import Marking
 from fih_toolbox.gui.widgets.bars import NoticeBar, StatusBar
 from fih_toolbox.gui.widgets.layouts import column, gradually, panel
 from fih_toolbox.gui.widgets.style import app_icon, set_theme
@@ -105,12 +109,27 @@ class MainWindow(QMainWindow):
         self.bench.patterns.search.setFocus()
         self.bench.patterns.search.selectAll()
 
+    def toggle_selected(self, role: Marking) -> None:
+        focused = self.focusWidget()
+        if isinstance(focused, MarkingTable):
+            focused.toggle_selected(role)
+        else:
+            self.workspace.toggle(role, self.workspace.selected)
+
     def mark_all(self) -> None:
         """From another tab it only shows the table, so that nothing is marked unseen."""
         if self.bench.patterns.isVisible():
             self.bench.patterns.table.mark_all()
         else:
             self.find_pattern()
+
+    @cached_property
+    def manual(self) -> ManualWindow:
+        return ManualWindow(self)
+
+    def show_manual(self, page: str, anchor: str = "") -> None:
+        self.manual.search.clear()
+        self.manual.show_page(page, anchor)
 
     def choose_theme(self, name: str) -> None:
         self.theme = name

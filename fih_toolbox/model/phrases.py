@@ -2,6 +2,11 @@
 
 from collections.abc import Iterable
 
+#: Unicode's white space, and the invisible marks that pasted text brings along.
+SPACES = " \t\n\r\v\f\x1a\x85\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
+    map(chr, [*range(0x2000, 0x200C), 0x200E, 0x200F])
+)
+
 
 def listed(names: Iterable[str], most: int = 6, quote: bool = True) -> str:
     """Some names for a message."""

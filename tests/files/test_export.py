@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from fih_toolbox import files
 from fih_toolbox.files.export import verified as exporting
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.formulas import guarded, guarded_column
+from fih_toolbox.files.io.formulas import guarded
 from fih_toolbox.model.errors import HidingError, InputError, OutputError
 from fih_toolbox.model.transactions import Transactions
 
@@ -274,7 +274,7 @@ def test_an_emptied_last_line_ends_as_the_others_do(desk, end):
 @given(st.lists(st.text("=+-@1.a \t\r\n\xa0\u0661", max_size=4)))
 def test_a_column_is_guarded_as_its_cells_are(cells):
     cells += ["\xa0=1", "-1\n", "-1.5"]
-    column = guarded_column(arrow.strings(cells)).to_pylist()
+    column = arrow.guarded_column(arrow.strings(cells)).to_pylist()
     assert column == list(map(guarded, cells))
     assert column[-3:] == ["'\xa0=1", "'-1\n", "-1.5"]
 

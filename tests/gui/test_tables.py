@@ -25,7 +25,7 @@ def opened(path, text, support, **plan):
 
 
 def listed(context, query):
-    return list(tables.itemsets(context, query))
+    return [row.items for row in tables.rows(context, query, (range(10**6),))]
 
 
 def as_family(itemsets):

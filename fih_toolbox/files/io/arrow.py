@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fih_toolbox.files.io.formulas import FORMULA_START, GUARD, NEGATIVE_NUMBER
 from fih_toolbox.model.sets import Array, offsets_of
 
 TEXT = pa.large_string()
@@ -73,3 +74,12 @@ def from_mask(mask: Array) -> pa.Array:
 def sort_order(texts: pa.Array) -> Array:
     """UTF-8 bytes sort as their code points do."""
     return to_numpy(pc.sort_indices(texts), np.int64)
+
+
+def guarded_column(cells: pa.Array) -> pa.Array:
+    """`formulas.guarded` for an Arrow array of texts."""
+    risky = pc.match_substring_regex(cells, FORMULA_START.pattern)
+    if not risky.true_count:
+        return cells
+    risky = pc.and_not(risky, pc.match_substring_regex(cells, NEGATIVE_NUMBER.pattern))
+    return pc.if_else(risky, pc.binary_join_element_wise(scalar(GUARD), cells, scalar("")), cells)

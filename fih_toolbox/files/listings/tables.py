@@ -13,7 +13,7 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, check_output
 from fih_toolbox.files.io.blocks import OnFraction, reported, step, streamed
 from fih_toolbox.files.io.compression import inner_suffix, packed
-from fih_toolbox.files.io.formulas import guarded, guarded_column
+from fih_toolbox.files.io.formulas import guarded
 from fih_toolbox.files.io.xlsx import check_fits, write_workbook
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.progress import SILENT, Progress
@@ -123,7 +123,7 @@ def delimited_chunks(table: Table, separator: str, report: OnFraction) -> Iterat
             return _as_arrow(cells).cast(arrow.TEXT)
         are_lists = not isinstance(cells, Sequence)
         if are_lists:
-            texts = guarded_column(cells)
+            texts = arrow.guarded_column(cells)
         else:
             texts = arrow.strings("" if cell is None else str(guarded(cell)) for cell in cells)
         quoted = pc.binary_join_element_wise(quote, pc.replace_substring(texts, '"', '""'), quote, nothing)

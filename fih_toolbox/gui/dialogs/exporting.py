@@ -52,10 +52,10 @@ def _some(lines: list[str]) -> str:
 class ExportDialog(QDialog):
     """It closes once the file is written and verified. Then `written` says what was."""
 
-    def __init__(self, parent: QWidget, controller: Controller, run: Run) -> None:
+    def __init__(self, parent: QWidget, controller: Controller, run: Run, suggested: Path) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self._controller, self.run = controller, run
+        self._controller, self.run, self._folder = controller, run, suggested.parent
         self.written: Export | None = None
         self._confirmed = ""  # The existing file that the user has agreed to replace.
         facts = controller.workspace.facts
@@ -64,7 +64,7 @@ class ExportDialog(QDialog):
         self.verdict = paragraph("Measuring…")
         self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
         self.path = field("File to write")
-        self.path.setText(str(suggested_export(run)))
+        self.path.setText(str(suggested))
         self.browse = button("Browse…", self._browse)
         buttons, self.go = dialog_buttons(self, "Export and verify", self._export)
         check = "The file gets this name only once it has been read back and checked."
@@ -139,7 +139,7 @@ class ExportDialog(QDialog):
         if controller.link.job or not typed:
             self._refuse("Other work must finish first." if typed else "Give the file a name.")
             return
-        target = str(suggested_export(self.run).parent / expanded(typed))
+        target = str(self._folder / expanded(typed))
         try:
             check_output(target, True, controller.inputs)
         except OutputError as error:

@@ -52,6 +52,7 @@ _MOST_REMEDIES, _PURPOSE_LETTERS = 6, 90
 class ImportDialog(QDialog):
     #: The whole file has been read: its source, and its facts.
     opened = Signal(object, object)
+    another_wanted = Signal()
 
     def __init__(
         self, parent: QWidget, controller: Controller, source: DataFile, failure: Failure | None = None
@@ -75,7 +76,11 @@ class ImportDialog(QDialog):
             column(spacing=4),
         )
         buttons, self.go = dialog_buttons(self, "Open", self._read)
-        self._settings = panel(column(self._form, 4, self.notes, None))
+        self.another = button("Choose another file…", self.another_wanted.emit)
+        file_name = OneLine(Path(source.path).name, "heading")
+        self._settings = panel(
+            column(row(file_name, self.another, grow=file_name), self._form, 4, self.notes, None)
+        )
         self._settings.setFixedWidth(self.fontMetrics().averageCharWidth() * 67)
         views = column(card("The start of the file", self.cells), card("How it will be read", self.baskets))
         self.setLayout(

@@ -9,12 +9,12 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QCheckBox, QMenu, QSpinBox, QStyle, QStyleOptionButton
 
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.delivery import Delivery
 from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted
+from fih_toolbox.gui.state.workspace import Marking
 from fih_toolbox.gui.widgets.controls import OneLine, button, combo, field, label
 from fih_toolbox.gui.widgets.layouts import card, column, enlarger, row, split
 from fih_toolbox.gui.widgets.table_cells import PADDING, CellLook
@@ -60,8 +60,8 @@ class PatternsPane(Pane):
         )
         self.count = OneLine(role="heading")
         self.table.rows.modelReset.connect(self._show_count)
-        self.mark = button("", lambda: self.workspace.toggle("secrets", self.workspace.selected), "link")
-        self.keep = button("", lambda: self.workspace.toggle("keep", self.workspace.selected), "link")
+        self.mark = button("", lambda: self.table.toggle_selected("secrets"), "link")
+        self.keep = button("", lambda: self.table.toggle_selected("keep"), "link")
         lattice = self.lattices.view
         views = split(
             "patterns",
@@ -71,6 +71,7 @@ class PatternsPane(Pane):
         )
         self.setLayout(column(filters, views, margin=MARGIN, grow=views))
         self.workspace.watch(self._name_buttons, "plan", "selected")
+        self.table.selectionModel().selectionChanged.connect(lambda: self._name_buttons())
         self._name_buttons()
 
     def refresh(self) -> None:
@@ -116,6 +117,12 @@ class PatternsPane(Pane):
 
     def _name_buttons(self) -> None:
         plan, selected = self.workspace.plan, self.workspace.selected
+        if (count := self.table.selected_count) > 1:
+            self.mark.setText(f"Mark or unmark {count:,}")
+            self.keep.setText("Keep")
+            self.mark.setEnabled(True)
+            self.keep.setEnabled(True)
+            return
         self.mark.setText("Unmark secret" if selected in plan.secrets else "Mark as secret")
         self.keep.setText("Stop keeping" if selected in plan.settings.keep else "Keep")
         self.mark.setEnabled(bool(selected))
@@ -153,20 +160,29 @@ class MarkingTable(TableView):
 
     def mark_all(self) -> None:
         """Make a secret of each pattern that the filters leave."""
+        self._with_patterns((range(self.rows.total),), self._mark)
+
+    def toggle_selected(self, role: Marking) -> None:
+        if self.selected_count > 1:
+            self._with_patterns(self.selected_spans, partial(self._toggle_all, role))
+        elif self._workspace.selected:
+            self._toggle_all(role, (self._workspace.selected,))
+
+    def _with_patterns(self, spans: tuple[range, ...], then: Callable[[tuple[Items, ...]], None]) -> None:
         controller, plan = self.controller, self._workspace.plan
 
-        def mark(itemsets: tuple[Items, ...]) -> None:
+        def arrive(rows: list[TableRow]) -> None:
             if self._workspace.plan.mining == plan.mining:
-                self._mark(itemsets)
+                then(tuple(row.items for row in rows))
 
         if self.rows.is_behind or not (self.rows.query and self.rows.total):
             controller.tell("There are no patterns in the table yet.")
-        elif self.rows.total > _MOST_MARKED:
+        elif sum(map(len, spans)) > _MOST_MARKED:
             controller.tell(
                 f"At most {_MOST_MARKED:,} patterns can be marked at once. Narrow the search.", True
             )
         else:
-            controller.link.send(Call(ask.ListItemsets(self.rows.query), mark))
+            self.rows.gather(spans, arrive)
 
     def look(self, row: TableRow, column: int) -> CellLook:
         if row.items in self._secrets:
@@ -187,9 +203,12 @@ class MarkingTable(TableView):
         return room.adjusted(_BOX, 0, 0, 0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and self._on_box(event):
-            self._toggle(self.rowAt(int(event.position().y())))
+        number = self.rowAt(int(event.position().y()))
+        is_tick = event.button() == Qt.MouseButton.LeftButton and self._on_box(event)
+        if not (is_tick and self._is_among_several(number)):
+            super().mousePressEvent(event)
+        if is_tick:
+            self._toggle(number)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not self._on_box(event):
@@ -206,10 +225,10 @@ class MarkingTable(TableView):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             secret = "Unmark as &secret" if items in self._secrets else "Mark as &secret"
-            menu.addAction(f"{secret}\tSpace", lambda: self._workspace.toggle("secrets", items))
+            menu.addAction(f"{secret}\tSpace", lambda: self.toggle_selected("secrets"))
             menu.addAction(
                 "Stop &keeping" if items in self._kept else "&Keep",
-                lambda: self._workspace.toggle("keep", items),
+                lambda: self.toggle_selected("keep"),
             )
             menu.addSeparator()
             menu.addAction(f"Mark &all {self.rows.total:,} in this table", self.mark_all)
@@ -218,12 +237,23 @@ class MarkingTable(TableView):
     def _on_box(self, event: QMouseEvent) -> bool:
         return event.position().x() < self.columnViewportPosition(0) + PADDING + _BOX
 
+    def _is_among_several(self, number: int) -> bool:
+        return self.selected_count > 1 and any(number in span for span in self.selected_spans)
+
     def _toggle(self, number: int) -> None:
-        if row := self.rows.row(number):
+        if self._is_among_several(number):
+            self.toggle_selected("secrets")
+        elif row := self.rows.row(number):
             self.toggle(row.items)
 
     def toggle(self, items: Items) -> None:
-        if items in self._secrets:
-            self._workspace.unmark("secrets", [items])
+        self._toggle_all("secrets", (items,))
+
+    def _toggle_all(self, role: Marking, itemsets: tuple[Items, ...]) -> None:
+        """Mark them all or, if they all are marked already, unmark them."""
+        if set(self._workspace.marked(role)).issuperset(itemsets):
+            self._workspace.unmark(role, itemsets)
+        elif role == "secrets":
+            self._mark(itemsets)
         else:
-            self._mark((items,))
+            self._workspace.mark(role, itemsets)

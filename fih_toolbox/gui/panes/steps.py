@@ -165,7 +165,9 @@ class StepsPane(QFrame):
 
     def _data_step(self) -> QLayout:
         self.file_name, self.size_text = OneLine(), paragraph(role="note")
-        again = button("Change…", lambda: self._command("reading"), "link", "Change how the file is read")
+        again = button(
+            "Change…", lambda: self._command("reading"), "link", "Change the file, or how it is read"
+        )
         self.columns = button(
             "Columns…", lambda: self._command("columns"), "link", "Choose the columns to send"
         )

@@ -27,6 +27,7 @@ from fih_toolbox.gui.state.values import (
     Patterns,
     Repeated,
     Seen,
+    TableRow,
 )
 from fih_toolbox.model.settings import FamilyLists, Items
 from fih_toolbox.projects.ledger import Ledger
@@ -248,8 +249,9 @@ class LocateItemset(Request[int | None]):
     items: Items
 
 
-class ListItemsets(Request[tuple[Items, ...]]):
+class FetchRows(Request[list[TableRow]]):
     query: Query
+    spans: tuple[range, ...]
 
 
 class Output(NamedTuple):

@@ -105,8 +105,12 @@ class RunTable(TableView):
         is_best = self._best.get((run.is_release, column)) == row.cells[column]
         return CellLook("accent", bold=True) if is_best else CellLook()
 
+    def _remove(self, rows: list[TableRow]) -> None:
+        for row in rows:
+            self._workspace.remove_run(self._workspace.find_run(row.run_id))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._workspace.remove_run(self._workspace.chosen)
+            self.rows.gather(self.selected_spans, self._remove)
         else:
             super().keyPressEvent(event)

@@ -76,7 +76,9 @@ class CellPainter(QStyledItemDelegate):
             if isinstance(cell, Basket) and cell.deleted:
                 self._draw_basket(painter, room, cell)
             elif isinstance(cell, Basket) and row.items:
-                self._dress(painter, table.look(row, index.column()))
+                look = table.look(row, index.column())
+                if self._dress(painter, look).horizontalAdvance(str(cell)[:600]) > room.width():
+                    self._dress(painter, look._replace(bold=False))  # Bold is wider, and would cut the name.
                 draw_itemset(painter, room, cell.labels)
             else:
                 look = table.look(row, index.column())

@@ -1,13 +1,13 @@
 """A table whose rows stay in the worker and arrive a page at a time, so that millions of them scroll."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from fih_toolbox.gui.client.link import WORKING, Call, Link
 from fih_toolbox.gui.state.failures import Failure
-from fih_toolbox.gui.state.requests import FetchPage, Query, SortedRows
+from fih_toolbox.gui.state.requests import FetchPage, FetchRows, Query, SortedRows
 from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page, TableRow
 from fih_toolbox.gui.widgets.controls import tip
 
@@ -84,6 +84,14 @@ class TableModel(QAbstractTableModel):
     def held_rows(self) -> list[TableRow]:
         """All the rows of a table that was handed them."""
         return [row for page in self._pages.values() for row in page]
+
+    def gather(self, spans: tuple[range, ...], then: Callable[[list[TableRow]], None]) -> None:
+        """Hand over these rows, once any that are not here have arrived."""
+        if self._showing:
+            self._link.send(Call(FetchRows(self._showing, spans), then, text=WORKING))
+        else:
+            held = self.held_rows()
+            then([held[number] for span in spans for number in span])
 
     def row(self, number: int) -> TableRow | None:
         """A row that has arrived. One that has not is sent for."""

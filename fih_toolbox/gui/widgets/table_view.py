@@ -1,12 +1,15 @@
 """The one table widget: it sorts, copies, and shares the selected itemset with every other view."""
 
+import csv
+import io
 from collections.abc import Sequence
 
-from PySide6.QtCore import QItemSelection, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from fih_toolbox.figures.palette import theme_of
+from fih_toolbox.files.io.formulas import guarded
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.state.requests import LocateItemset, PlanQuery, Query
@@ -16,6 +19,7 @@ from fih_toolbox.gui.widgets.table_model import TableModel, shown
 from fih_toolbox.projects.recipe import Plan
 
 _ROWS_MEASURED = 30
+_MOST_COPIED = 10_000
 _FADE_MS = 250  # Rows that are slow to be replaced fade, so that they are not taken for the answer.
 _BESIDE_A_NAME = 56  # Padding, a tick box and a scroll bar.
 
@@ -42,7 +46,7 @@ class TableView(QTableView):
         self.setModel(self.rows)
         self.setItemDelegate(CellPainter(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
@@ -51,12 +55,14 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
+        # With the table's own, each paint would ask of millions of rows whether they are selected.
+        header.setSelectionModel(QItemSelectionModel(self.rows, header))
         header.setStretchLastSection(not stretch)
         header.setSectionsClickable(True)
         header.sectionClicked.connect(self.sort_by)
         self._plan = Plan()
         self._widths: dict[int, int] = {}  # Of the columns that do not stretch.
-        self.selectionModel().selectionChanged.connect(self._pick)
+        self.selectionModel().selectionChanged.connect(lambda: self._pick())
         self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)
         self._fade.timeout.connect(self.viewport().update)
         self.rows.modelReset.connect(self._arrange)
@@ -119,12 +125,29 @@ class TableView(QTableView):
         if number is None:
             self.clearSelection()
         else:
-            self.setCurrentIndex(self.rows.index(number, max(0, self.currentIndex().column())))
+            self._select_only(number)
         self._following = False
 
-    def _pick(self, selected: QItemSelection) -> None:
-        cells = [] if self._following else selected.indexes()
-        self._awaited = cells[0].row() if cells else None
+    def _select_only(self, number: int) -> None:
+        index = self.rows.index(number, max(0, self.currentIndex().column()))
+        flag = QItemSelectionModel.SelectionFlag
+        self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
+
+    @property
+    def selected_spans(self) -> tuple[range, ...]:
+        """The selected rows, from the top. They may be millions, so they are never listed one by one."""
+        selection = self.selectionModel().selection()
+        parts = map(selection.at, range(selection.size()))
+        return tuple(range(*ends) for ends in sorted({(part.top(), part.bottom() + 1) for part in parts}))
+
+    @property
+    def selected_count(self) -> int:
+        return sum(map(len, self.selected_spans))
+
+    def _pick(self) -> None:
+        """The other views follow one row. Several are only for copying or marking."""
+        is_one = not self._following and self.selected_count == 1
+        self._awaited = self.selected_spans[0].start if is_one else None
         self._announce()
 
     def _announce(self) -> None:
@@ -139,14 +162,38 @@ class TableView(QTableView):
         self._announce()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        row = self.rows.row(self.currentIndex().row())
-        if event.matches(QKeySequence.StandardKey.Copy) and row:
-            place = self.currentIndex().column()
-            QApplication.clipboard().setText(shown(row.cells[place], self.rows.columns[place]))
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._copy()
+        elif event.matches(QKeySequence.StandardKey.MoveToStartOfDocument):
+            self._select_only(0)  # Qt would only move the cursor, and leave the selection out of sight.
+        elif event.matches(QKeySequence.StandardKey.MoveToEndOfDocument):
+            self._select_only(self.rows.rowCount() - 1)
         elif event.key() == Qt.Key.Key_F4:
             self.sort_by(self.currentIndex().column())
         else:
             super().keyPressEvent(event)
+
+    def _copy(self) -> None:
+        """The current cell or, of several rows, a table that a spreadsheet can paste."""
+        columns, count = self.rows.columns, self.selected_count
+
+        def copy_rows(rows: list[TableRow]) -> None:
+            text = io.StringIO()
+            lines = [[one.title for one in columns], *(map(shown, row.cells, columns) for row in rows)]
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+                map(guarded, line) for line in lines
+            )
+            QApplication.clipboard().setText(text.getvalue())
+
+        if count > _MOST_COPIED:
+            self.controller.tell(
+                f"At most {_MOST_COPIED:,} rows can be copied. Save the table instead.", True
+            )
+        elif count > 1:
+            self.rows.gather(self.selected_spans, copy_rows)
+        elif row := self.rows.row(self.currentIndex().row()):
+            place = self.currentIndex().column()
+            QApplication.clipboard().setText(shown(row.cells[place], columns[place]))
 
     def keyboardSearch(self, _text: str) -> None:
         """Qt's own would walk through millions of rows."""

@@ -11,7 +11,7 @@ from fih_toolbox.figures.lattice.sides import IDEAL, ORIGINAL
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.requests import Output, Query
-from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page
+from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page, TableRow
 from fih_toolbox.gui.state.wording import quoted_name
 from fih_toolbox.gui.worker.records import CellMaker, Listed, Records, lengths_of
 from fih_toolbox.gui.worker.store import Context, answers
@@ -45,18 +45,17 @@ def page(context: Context, query: Query, start: int) -> Page:
     return Page(start, len(table.order), tuple(table.columns), table.rows(start, start + PAGE_ROWS))
 
 
+@answers(ask.FetchRows)
+def rows(context: Context, query: Query, spans: tuple[range, ...]) -> list[TableRow]:
+    table = table_of(context, query)
+    return [row for span in spans for row in table.rows(span.start, span.stop)]
+
+
 @answers(ask.LocateItemset)
 def locate(context: Context, query: Query, items: Items) -> int | None:
     """The row of an itemset, if the table has it."""
     table = table_of(context, query)
     return None if table.entries else table.row_of(np.array(table.data.ids(items), np.int32))
-
-
-@answers(ask.ListItemsets)
-def itemsets(context: Context, query: Query) -> tuple[Items, ...]:
-    """What each row stands for."""
-    table = table_of(context, query)
-    return tuple(table.standing_for(table.order))
 
 
 @answers(ask.SaveQuery)
