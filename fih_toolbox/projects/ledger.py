@@ -24,7 +24,8 @@ class Delivery:
     transactions: int
     repeated: int  #: How many of them had been sent before.
     algorithm: str
-    headline: str
+    verdict: str
+    headline: str  #: What it cost, and what was different in the data.
     names: Items  #: The data's items. In `trail`, an item is its place here.
     crowds: tuple[Crowd, ...]
     #: The columns that regroup the lines, and those of them that got fresh pseudonyms.

@@ -229,6 +229,15 @@ def test_a_near_miss_is_asked_about_and_the_answer_is_kept(capsys):
     assert highest_share(pd.concat(received()).replace("nappies 24pk", "nappies"), "member") < 0.02
 
 
+def test_a_near_miss_of_a_family_member_is_asked_about():
+    begin(1, "3%", ["[bakery], milk"], families={"bakery": ["rolls", "product 33"]})
+    till(2, **SMALL).replace("rolls", "rolls 6pk").to_csv("02.csv", index=False)
+    with pytest.raises(fih.AmbiguityError, match="rolls 6pk"):
+        fih.run("p.fih", "02.csv", "out")
+    sent = pd.read_csv(fih.run("p.fih", "02.csv", "out", renamed={"rolls": "rolls 6pk"}).export.path)
+    assert highest_share(sent, "receipt", [("rolls 6pk", "milk")]) < 0.03
+
+
 def test_a_near_miss_can_be_another_product():
     begin(1)
     till(2, **SMALL).replace("tea", "teas").to_csv("02.csv", index=False)

@@ -39,6 +39,7 @@ def test_a_project_is_run_on_new_data(user):
     assert len(read_project(str(user.folder / "p.fih")).ledger.deliveries) == 3 and not user.workspace.unsaved
     user.click(user.steps.deliveries)
     table = user.dialog.table
+    assert "03-shared.csv" in user.dialog.details.text()
     assert [table.topLevelItem(k).text(2) for k in range(3)] == [f"0{k}-shared.csv" for k in (3, 2, 1)]
 
 

@@ -67,12 +67,18 @@ def fitted(
                 f"{path.name} has both {quoted(old)} and {quoted(new)}, which are one item. Spell them alike."
             )
     missing = [name for name in dict.fromkeys(needed) if item_now(dataset, name, ledger.renamed) < 0]
-    for name in missing:
-        if fold(name) not in map(fold, absent):
+    used = (items for name, items in project.plan.settings.families if _is_used(name, project.plan.lines))
+    members = [name for items in used for name in items if name in earlier.names]
+    for name in (*missing, *members):
+        if item_now(dataset, name, ledger.renamed) < 0 and fold(name) not in map(fold, absent):
             _ask_about_near_miss(dataset, name, earlier.names)
     # A member may have bought one of them before, and the rest of a secret now.
     missing += [name for name in watched_names(ledger) if item_now(dataset, name, ledger.renamed) < 0]
     return with_absent_items(dataset, missing)
+
+
+def _is_used(family: str, lines: Iterable[str]) -> bool:
+    return any(f"[{fold(family)}]" in fold(line) for line in lines)
 
 
 def _read(path: Path, options: files.ReadOptions, progress: Progress) -> files.Dataset:

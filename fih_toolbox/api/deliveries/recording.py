@@ -131,6 +131,7 @@ def _delivery(
         transactions=len(dataset),
         repeated=len(history.frozen),
         algorithm=result.algorithm,
+        verdict=result.exposure_with(None, progress).verdict,
         headline=" ".join(
             [
                 result.headline(),

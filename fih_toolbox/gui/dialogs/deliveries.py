@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
-from fih_toolbox.gui.widgets.controls import dialog_buttons, label, paragraph, tip
+from fih_toolbox.gui.widgets.controls import dialog_buttons, label, paragraph
 from fih_toolbox.gui.widgets.layouts import column
 from fih_toolbox.projects.ledger import Ledger
 
 _MEANING = (
-    "Later deliveries keep these ones' decoys and levels, and the secrets stay hidden when they are joined. "
+    "Later deliveries keep the same decoys and levels, and the secrets stay hidden when they are joined. "
     "A basket that was sent goes out again exactly as it did."
 )
 
@@ -24,18 +24,15 @@ class DeliveriesDialog(QDialog):
         self.table = QTreeWidget()
         self.table.setAccessibleName("Deliveries")
         self.table.setRootIsDecorated(False)
-        self.table.setHeaderLabels(["When", "Data", "Sent as", "What"])
-        for one in reversed(ledger.deliveries):
-            item = QTreeWidgetItem([one.when, Path(one.data).name, Path(one.output).name, one.remarks()])
-            tips = (
-                one.sent_at,
-                f"{one.data}\n{one.data_sha256}",
-                f"{one.output}\n{one.output_sha256}",
-                one.headline,
+        self.table.setHeaderLabels(["When", "Data", "Sent as", "Verdict", "What"])
+        self._deliveries, self.details = ledger.deliveries[::-1], paragraph()
+        for one in self._deliveries:
+            names = Path(one.data).name, Path(one.output).name
+            self.table.addTopLevelItem(
+                QTreeWidgetItem([one.when, *names, one.verdict.capitalize(), one.remarks()])
             )
-            for place, text in enumerate(tips):
-                item.setToolTip(place, tip(text))
-            self.table.addTopLevelItem(item)
+        self.table.currentItemChanged.connect(self._explain)
+        self.table.setCurrentIndex(self.table.model().index(0, 0))
         for place in range(self.table.columnCount()):
             self.table.resizeColumnToContents(place)
 
@@ -44,8 +41,23 @@ class DeliveriesDialog(QDialog):
             run_on_new_data()
 
         buttons, self.go = dialog_buttons(self, "Run on new data…", go_on)
+        for other in buttons.findChildren(QPushButton):
+            if other is not self.go:
+                other.setText("Close")
         heading = label("What was sent" if ledger.deliveries else "Nothing has been sent yet", "heading")
         self.setLayout(
-            column(heading, self.table, paragraph(_MEANING, "note"), buttons, margin=18, grow=self.table)
+            column(
+                heading,
+                self.table,
+                self.details,
+                paragraph(_MEANING, "note"),
+                buttons,
+                margin=18,
+                grow=self.table,
+            )
         )
-        self.resize(900, 440)
+        self.resize(900, 500)
+
+    def _explain(self, item: QTreeWidgetItem) -> None:
+        one = self._deliveries[self.table.indexOfTopLevelItem(item)]
+        self.details.setText(f"{one.headline}\n{one.output}\nSHA-256 {one.output_sha256}")
