@@ -74,7 +74,7 @@ class Pool:
         if depth >= self._top // 10:
             ratios = (self._predicted + 1) / (self._near_predicted.max(initial=0) + 1)
             closeness = 1 - np.log(ratios) / math.log(vicinity.tolerance)
-            counted = np.ceil((self._crowd - 2) * closeness).clip(0).astype(np.int64)
+            counted = np.ceil((self._crowd - 2) * closeness).clip(0, self._crowd // 2).astype(np.int64)
             self._look_alikes = np.where(
                 ratios > 1, np.minimum(self._look_alikes, counted), self._look_alikes
             )
