@@ -1,3 +1,5 @@
+from .api.aligned import AlignedBorders as AlignedBorders
+from .api.aligned import aligned_borders as aligned_borders
 from .api.border import Borders as Borders
 from .api.border import border as border
 from .api.compare import compare as compare
@@ -10,6 +12,8 @@ from .api.deliveries.run import run as run
 from .api.hide import Job as Job
 from .api.hide import hide as hide
 from .api.hide import prepare as prepare
+from .api.outside import Outside as Outside
+from .api.outside import score as score
 from .api.release import Release as Release
 from .api.release import patterns as patterns
 from .api.release import release as release
@@ -21,6 +25,8 @@ from .api.verify import verify as verify
 from .evaluation.scores import Metrics as Metrics
 from .evaluation.verdicts import Exposure as Exposure
 from .experiments.results import Comparison as Comparison
+from .figures.lattice.public import lattice as lattice
+from .figures.lattice.public import save_lattice as save_lattice
 from .figures.report.build import report as report
 from .figures.saving import save_comparison_chart as save_comparison_chart
 from .files.dataset import Dataset as Dataset

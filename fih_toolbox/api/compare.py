@@ -22,6 +22,8 @@ from fih_toolbox.api.keywords import (
     split_keywords,
 )
 from fih_toolbox.api.methods import Method, find_method, run_method
+from fih_toolbox.api.outside import score
+from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.borders import catalog as border_catalog
 from fih_toolbox.borders.measuring import measure
 from fih_toolbox.borders.task import Task
@@ -29,9 +31,11 @@ from fih_toolbox.evaluation.scores import OF_EVERY_RUN
 from fih_toolbox.experiments.plan import read_counts, read_thresholds
 from fih_toolbox.experiments.results import COMPARED, DRAW_REPEATS, Comparison, RunRecord
 from fih_toolbox.experiments.run import RunCounter, Sweep, collect
+from fih_toolbox.files.io.atomic import expanded
 from fih_toolbox.hiding.algorithm import Algorithm, Options
 from fih_toolbox.hiding.registry import AlgorithmLike
 from fih_toolbox.hiding.solution import DONE
+from fih_toolbox.mining.counting import supports
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
@@ -51,6 +55,7 @@ def compare(
     min_support: Thresholds = None,
     algorithms: AlgorithmLike | Iterable[AlgorithmLike] | None = None,
     *,
+    sanitized: PathLike | Iterable[PathLike] | Mapping[str, DataLike] = (),
     scenarios: Scenarios = None,
     draw: Draws = None,
     repeats: int | None = None,
@@ -61,6 +66,7 @@ def compare(
     exposure: bool = False,
     frequent: Itemsets | None = None,
     on_run: Callable[[RunRecord], None] | None = None,
+    on_result: Callable[[Shareable], None] | None = None,
     progress: Progress = SILENT,
     **keywords: Unpack[HideKeywords],
 ) -> Comparison:
@@ -73,6 +79,7 @@ def compare(
         sensitive: One list of secrets. Give exactly one of this, `scenarios` and `draw`.
         min_support: A threshold, a list of them, or "START:END:STEP".
         algorithms: Names, algorithms or functions. By default, the quick ones.
+        sanitized: Other tools' files for `sensitive`, or such data by name. Each is scored as by `verify`.
         scenarios: A file with a list of secrets a line, or a list of such lists.
         draw: How many random secrets to draw, such as [10, 20].
         repeats: Repeat k uses the seed `seed + k - 1`.
@@ -81,6 +88,7 @@ def compare(
         options: Each algorithm's own, by its name.
         exposure: Add to each run what a recipient can still learn.
         on_run: Is given each run as it ends.
+        on_result: Is given the result behind each run that did not fail, for its lattice or its borders.
         data, frequent, progress, keywords: As for `prepare`, but the margin is 0, as in the papers.
 
     >>> found = compare([["a", "b"], ["a", "b"], ["a"], ["b"]], [{"a", "b"}], "1:2:1", ["wba"])
@@ -88,6 +96,11 @@ def compare(
     [(1, 2), (2, 1)]
     """
     entrants = _entrants(algorithms, options or {}, time_limit)
+    others = _other_files(sanitized, [entrant.name for entrant, _ in entrants])
+    if others and sensitive is None:
+        raise InputError(
+            "Another tool's file hides one list of secrets, so it needs that list to be compared."
+        )
     refuse_columns(keywords)
     reading, hiding = split_keywords({"margin": 0, "seed": 0, "max_itemsets": MAX_ITEMSETS, **keywords})
     seed, most = hiding["seed"], hiding["max_itemsets"]
@@ -99,12 +112,20 @@ def compare(
     plan.mined = frequent
     plan.frequent_at(plan.thresholds[0])  # Every other threshold is read off this one.
     trials = plan.trials()
-    steps = RunCounter(progress, len(plan.thresholds) * len(trials) * len(entrants))
+    steps = RunCounter(progress, len(plan.thresholds) * len(trials) * (len(entrants) + len(others)))
+
+    def figures_of(done: Shareable) -> RunRecord:
+        figures = done.to_json(progress=steps) if exposure else done.figures()
+        if on_result:
+            on_result(done)
+        return {**figures, "secrets_to_hide": sum(not one.is_hidden for one in done.job.problem.standings)}
 
     def run_one(job: Callable[[], Job], entrant: Method, chosen: Options) -> RunRecord:
-        done = run_method(job(), entrant, chosen, as_published and not witness, steps)
-        figures = done.to_json(progress=steps) if exposure else done.figures()
+        figures = figures_of(run_method(job(), entrant, chosen, as_published and not witness, steps))
         return figures if entrant.name in RULES else {**figures, "options": chosen}
+
+    def score_one(job: Callable[[], Job], name: str) -> RunRecord:
+        return figures_of(score(job(), others[name], name, progress=steps))
 
     def runs() -> Iterator[RunRecord]:
         for threshold in plan.thresholds:
@@ -124,8 +145,12 @@ def compare(
                     names = {"algorithm": entrant.name, "is_release": entrant.name in RULES}
                     work = functools.partial(run_one, job, entrant, chosen)
                     yield plan.record(names, threshold, trial, OF_EVERY_RUN, work)
+                for name in others:
+                    names = {"algorithm": name, "is_release": False}
+                    work = functools.partial(score_one, job, name)
+                    yield plan.record(names, threshold, trial, OF_EVERY_RUN, work)
 
-    return collect(runs(), steps, (*plan.inputs, *paths_among(hiding.get("keep"))), on_run)
+    return collect(runs(), steps, (*plan.inputs, *paths_among(hiding.get("keep"), *others.values())), on_run)
 
 
 def compare_borders(
@@ -153,7 +178,9 @@ def compare_borders(
 
     def run_one(task: Task, method: str) -> RunRecord:
         border, seconds, peak = measure(task, method)
-        return {"seconds": seconds, "peak_bytes": peak, "border_size": len(border), "status": DONE}
+        to_hide = int((supports(task.data.rows, task.secrets) >= task.min_count).sum())
+        figures = {"seconds": seconds, "peak_bytes": peak, "border_size": len(border)}
+        return {**figures, "secrets_to_hide": to_hide, "status": DONE}
 
     def runs() -> Iterator[RunRecord]:
         for threshold in plan.thresholds:
@@ -213,6 +240,26 @@ def _plan(
     return Sweep(
         dataset, thresholds, range(seed, seed + repeats), lists, draws, inputs, max_itemsets, progress
     )
+
+
+def _other_files(
+    given: PathLike | Iterable[PathLike] | Mapping[str, DataLike], taken: list[str]
+) -> dict[str, DataLike]:
+    """Each by its name or, where that would not tell it from another entrant, by its whole path."""
+    others: dict[str, DataLike] = {}
+    if isinstance(given, Mapping):
+        others.update(given)
+    else:
+        listed = [given] if isinstance(given, str | os.PathLike) else given
+        paths = list(dict.fromkeys(expanded(path).absolute() for path in listed))
+        names = [*taken, *(path.name for path in paths)]
+        others.update({path.name if names.count(path.name) == 1 else str(path): path for path in paths})
+    for name, one in others.items():
+        if name in taken:
+            raise InputError(f"Two entrants are named {name}. Rename the sanitized data.")
+        if isinstance(one, str | os.PathLike) and not expanded(one).is_file():
+            raise InputError(f"Cannot read {one}: there is no such file.")
+    return others
 
 
 def _listed(given: Any, default: Iterable[str]) -> list[Any]:

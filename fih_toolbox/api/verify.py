@@ -1,5 +1,6 @@
 """Score a sanitized file from any tool."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -25,6 +26,7 @@ from fih_toolbox.mining.miner import mine
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.findings import Finding, Severity
+from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.settings import Items, Settings
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
@@ -99,21 +101,47 @@ def verify(
     lowest = threshold if hide_below is None else Threshold.parse(hide_below)
     dataset = as_dataset(original, reading, progress)
     data = dataset.transactions
-    min_count, below = threshold.count(len(data)), lowest.count(len(data))
     limits = {"hide_below": lowest, "min_confidence": min_confidence, "max_lift": max_lift, "margin": margin}
     stated = as_settings(dataset, {**limits, "families": families, "family_column": family_column})
     terms = Limits(data, threshold, replace(stated, allow_infrequent=True))
     given = terms.secrets(as_statements(dataset, sensitive, stated))
+    stated = replace(stated, also_key=column_names(also_key), max_itemsets=max_itemsets)
+    return check_pair(dataset, sanitized, given, threshold, stated, None, progress)[0]
+
+
+def check_pair(
+    dataset: files.Dataset,
+    sanitized: DataLike,
+    given: Sequence[Secret],
+    threshold: Threshold,
+    stated: Settings,
+    frequent: Itemsets | None,
+    progress: Progress,
+) -> tuple[Verdict, Outcome]:
+    """Pair the two, judge the secrets under every way to count, and measure what changed.
+
+    The outcome's data has room for the rows and the items that only the sanitized data has.
+    """
+    data = dataset.transactions
+    min_count = threshold.count(len(data))
+    below = Threshold.parse(stated.hide_below or threshold).count(len(data))
     judged, watched = _Judged(data, given), np.array([item for one in given for item in one.items], np.int32)
     progress.report("Reading the sanitized data")
     before, after = files.load_pair(
-        dataset, sanitized, progress, watched=watched, also_key=column_names(also_key), check=judged.add
+        dataset, sanitized, progress, watched=watched, also_key=stated.also_key, check=judged.add
     )
     judged.refuse_if_in_doubt()
 
+    terms = Limits(data, threshold, replace(stated, allow_infrequent=True))
     secrets = terms.secrets([one.statement.renumbered(data, before) for one in given])
-    frequent = mine(before, min_count, max_itemsets=max_itemsets, progress=progress)
-    settings = Settings(margin="0", hide_below=str(below), min_confidence=stated.min_confidence)
+    if frequent is None or len(before.names) > len(data.names):
+        frequent = mine(before, min_count, max_itemsets=stated.max_itemsets, progress=progress)
+    settings = Settings(
+        margin="0",
+        hide_below=str(below),
+        min_confidence=stated.min_confidence,
+        max_itemsets=stated.max_itemsets,
+    )
     progress.report("Comparing the two files")
     change = Change.between(before.rows, after.rows)
     # New transactions have no say in the count that is frequent.
@@ -121,15 +149,14 @@ def verify(
     outcome = Outcome(problem_of(before, frequent, secrets, scored_at, settings, progress), change)
     progress.report("Counting what was lost")
     metrics = replace(outcome.metrics(), hiding_failures=len(judged.leaks))
-    return Verdict(
-        metrics, min_count, change.added - change.moved, judged.supports, tuple(judged.leaks.values())
-    )
+    added, leaks = change.added - change.moved, tuple(judged.leaks.values())
+    return Verdict(metrics, min_count, added, judged.supports, leaks), outcome
 
 
 class _Judged:
     """What the secrets say of each way to count the sanitized data."""
 
-    def __init__(self, data: Transactions, secrets: list[Secret]) -> None:
+    def __init__(self, data: Transactions, secrets: Sequence[Secret]) -> None:
         self._data, self._secrets, self._doubt = data, secrets, ""
         self.supports: dict[Items, int] = {}
         self.leaks: dict[Secret, Finding] = {}

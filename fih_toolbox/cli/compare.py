@@ -3,7 +3,8 @@
 It exports no data, so it defaults to the papers' settings: no margin, and true counts in a release.
 """
 
-from argparse import ArgumentParser, Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,12 +19,20 @@ from fih_toolbox.cli.arguments import (
 )
 from fih_toolbox.cli.output import complain, say, say_json
 from fih_toolbox.cli.reading import load_data
-from fih_toolbox.experiments.results import COMPARED, DRAW_REPEATS, Comparison, Interrupted
+from fih_toolbox.experiments.results import (
+    COMPARED,
+    DRAW_REPEATS,
+    Comparison,
+    Interrupted,
+    drop_outs,
+    left_open,
+)
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
 from fih_toolbox.model.errors import HidingError, InputError, OutputError
 from fih_toolbox.model.phrases import counted
 
 if TYPE_CHECKING:
+    from fih_toolbox.api.shareable import Shareable
     from fih_toolbox.files import Dataset
 
 
@@ -31,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     add_data(parser)
     secrets = parser.add_mutually_exclusive_group(required=True)
     add_secrets(secrets, required=False)
-    secrets.add_argument("--scenarios", metavar="FILE", help="a run a line, with its secrets apart by ;")
+    secrets.add_argument("--scenarios", metavar="FILE", help="a run a line, with its secrets separated by ;")
     secrets.add_argument("--draw", metavar="N,N", help="draw this many random secrets, such as 10,20,50")
     add_support(parser, ", or a range START:END:STEP")
     entrants = parser.add_mutually_exclusive_group()
@@ -39,6 +48,8 @@ def configure(parser: ArgumentParser) -> None:
     entrants.add_argument("--algorithms", metavar="A,B", help=names)
     methods = f"compare border methods instead, on time and memory (default {','.join(METHODS)})"
     entrants.add_argument("--borders", nargs="?", const=",".join(METHODS), metavar="M,M", help=methods)
+    other = "another tool's sanitized file, to score beside the algorithms; it can be repeated"
+    parser.add_argument("--sanitized", action="append", default=[], metavar="FILE", help=other)
     option = "one of an algorithm's own options, which `fih algorithms` lists"
     parser.add_argument("--option", action="append", default=[], metavar="A.NAME=VALUE", help=option)
     repeats = f"runs of each, a seed apart (default {DRAW_REPEATS} with --draw, else 1)"
@@ -47,40 +58,74 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--hide-below", metavar="X", help="the lowest support that the recipient might use")
     witness = "give the release rules a witness, as `fih patterns` does"
     parser.add_argument("--witness", action="store_true", help=witness)
-    parser.add_argument("--chart", metavar="PNG", help="charts of each metric, as .png or .pdf")
+    parser.add_argument("--chart", metavar="PNG", help="charts of each metric, as .png, .svg or .pdf")
+    parser.add_argument("--metric", metavar="NAME", help="chart this metric alone, such as side_effects")
+    parser.add_argument("--size", type=_size, metavar="WxH", help="of each figure in pixels, such as 640x400")
+    parser.add_argument("--lattice", metavar="PNG", help="the original's lattice and each result's, likewise")
+    aligned = "a table of the original, the ideal and each result's positive border"
+    parser.add_argument("--achieved", metavar="CSV", help=aligned)
     add_output(parser, "a CSV file with a row a run; it names the secrets", required=False)
 
 
-def run(arguments: Namespace) -> None:
+def _size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)):
+        raise ArgumentTypeError(f"give a width and a height, such as 640x400, not {text}")
+    return int(found[1]), int(found[2])
+
+
+def _check(arguments: Namespace) -> None:
+    """Refuse now what would otherwise be refused after the work."""
     from fih_toolbox.api.keywords import paths_among
     from fih_toolbox.experiments.plan import read_thresholds
+    from fih_toolbox.figures.charts.run_charts import check_metrics
+    from fih_toolbox.figures.saving import check_figure_output, check_size
     from fih_toolbox.files import check_table_output
 
-    read_thresholds(arguments.min_support)
-    inputs = paths_among(arguments.data, arguments.sensitive, arguments.scenarios)
-    if arguments.chart:
-        from fih_toolbox.figures.saving import check_figure_output
+    thresholds, of_borders = read_thresholds(arguments.min_support), arguments.borders is not None
+    draws_results = arguments.lattice or arguments.achieved
+    if of_borders and (draws_results or arguments.sanitized):
+        raise InputError("Border methods hide nothing, so they have no results to set side by side.")
+    if draws_results and (
+        len(thresholds) > 1 or not arguments.sensitive or arguments.repeats not in (None, 1)
+    ):
+        raise InputError("Lattices and borders need one support and one list of secrets, with no repeats.")
+    figures, tables = (
+        list(filter(None, paths))
+        for paths in ((arguments.chart, arguments.lattice), (arguments.output, arguments.achieved))
+    )
+    if (arguments.metric and not arguments.chart) or (arguments.size and not figures):
+        raise InputError("A metric or a size is given, but no figure to draw.")
+    check_metrics(filter(None, [arguments.metric]), of_borders)
+    check_size(arguments.size)
+    inputs = paths_among(arguments.data, arguments.sensitive, arguments.scenarios, *arguments.sanitized)
+    for path in figures:
+        check_figure_output(path, arguments.force, inputs)
+    outputs = [Path(path).resolve() for path in (*figures, *tables)]
+    if twice := [path for path in outputs if outputs.count(path) > 1]:
+        raise OutputError(f"Two outputs cannot both be {twice[0].name}.")
+    for path in tables:
+        check_table_output(path, force=arguments.force, inputs=inputs)
 
-        check_figure_output(arguments.chart, arguments.force, inputs)
-        if arguments.output and Path(arguments.output).resolve() == Path(arguments.chart).resolve():
-            raise OutputError(f"The chart and the CSV file cannot both be {arguments.chart}.")
-    if arguments.output:
-        check_table_output(arguments.output, force=arguments.force, inputs=inputs)
+
+def run(arguments: Namespace) -> None:
+    _check(arguments)
     for sentence in broken_plugins():
         complain(sentence)
     dataset = load_data(arguments.data, arguments)
+    results: list[Shareable] = []
     try:
-        comparison = _compare(dataset, arguments)
+        comparison = _compare(dataset, arguments, results)
     except Interrupted as interrupted:
         if interrupted.comparison.runs:
-            _hand_over(interrupted.comparison, dataset, arguments)
+            _hand_over(interrupted.comparison, results, dataset, arguments)
         raise
-    _hand_over(comparison, dataset, arguments)
+    _hand_over(comparison, results, dataset, arguments)
     if all(run["error"] for run in comparison.runs):
         raise HidingError("Every run failed.")
 
 
-def _compare(dataset: "Dataset", arguments: Namespace) -> Comparison:
+def _compare(dataset: "Dataset", arguments: Namespace, results: list["Shareable"]) -> Comparison:
+    """`results` gets those that are still to be drawn."""
     from fih_toolbox.api.compare import compare, compare_borders
     from fih_toolbox.releases.catalog import RULES
 
@@ -101,6 +146,8 @@ def _compare(dataset: "Dataset", arguments: Namespace) -> Comparison:
     return compare(
         dataset,
         algorithms=chosen,
+        sanitized=arguments.sanitized,
+        on_result=results.append if arguments.lattice or arguments.achieved else None,
         margin=arguments.margin,
         crowd=arguments.crowd,
         **kind_settings(arguments),
@@ -114,7 +161,9 @@ def _compare(dataset: "Dataset", arguments: Namespace) -> Comparison:
     )
 
 
-def _hand_over(comparison: Comparison, dataset: "Dataset", arguments: Namespace) -> None:
+def _hand_over(
+    comparison: Comparison, results: list["Shareable"], dataset: "Dataset", arguments: Namespace
+) -> None:
     """A closed pipe must not cost the files, nor a full disk the tables."""
     for run in {(run[comparison.name_key], run["error"]): run for run in comparison.runs}.values():
         if run["error"]:
@@ -128,9 +177,25 @@ def _hand_over(comparison: Comparison, dataset: "Dataset", arguments: Namespace)
             from fih_toolbox.figures.saving import save_comparison_chart
 
             save_comparison_chart(
-                comparison.chart_runs(), comparison.x_key, arguments.chart, arguments.force, comparison.inputs
+                comparison.chart_runs(),
+                comparison.x_key,
+                arguments.chart,
+                arguments.force,
+                comparison.inputs,
+                metric=arguments.metric,
+                size=arguments.size,
             )
             written.append(f"Wrote {arguments.chart}.")
+        if arguments.lattice and results:
+            from fih_toolbox.figures.lattice.public import save_lattice
+
+            save_lattice(results, arguments.lattice, size=arguments.size, force=arguments.force)
+            written.append(f"Wrote {arguments.lattice}. It shows the secrets.")
+        if arguments.achieved and results:
+            from fih_toolbox.api.aligned import aligned_borders
+
+            aligned_borders(results).save(arguments.achieved, force=arguments.force)
+            written.append(f"Wrote {arguments.achieved}. It can show the secrets.")
     finally:
         if arguments.json:
             say_json({**comparison.to_json(), "notes": dataset.notes})
@@ -150,10 +215,10 @@ def _legend(comparison: Comparison) -> list[str]:
         lines.append(f"Figures are the mean ± standard deviation of {repeats:,} repeats.")
     if len({run.get("is_release") for run in runs}) > 1:
         lines.append("Release rules share patterns and not rows, so they are ranked apart.")
-    if idle := sorted({run["min_count"] for run in runs if run.get("items_deleted") == 0}):
-        lines.append(
-            f"In some runs no secret is frequent, so nothing was hidden: from a count of {idle[0]:,}."
-        )
+    if any(map(left_open, runs)):
+        lines.append("A file that does not hide every secret is not ranked.")
+    if dropped := drop_outs(runs):
+        lines.append(dropped)
     if not comparison.finished:
         lines.append(f"Only {len(runs):,} of {counted(comparison.planned, 'run')} had finished.")
         lines.append("A mean over fewer repeats than its neighbours' is not ranked.")

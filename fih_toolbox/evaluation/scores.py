@@ -22,7 +22,7 @@ class Metrics:
     items_deleted: int | None = _metric("Items deleted", "Item occurrences removed")
     rows_changed: int | None = _metric("Rows changed", "Transactions that differ")
     dissimilarity: float = _metric("Dissimilarity", "Share of all item occurrences removed", "{:.3%}")
-    seconds: float = _metric("Seconds", "The algorithm's own time", "{:.2f}")
+    seconds: float | None = _metric("Seconds", "The algorithm's own time", "{:.2f}")
     items_moved: int | None = _metric("Items moved", "Item occurrences now in another transaction")
     lost_rules: int | None = _metric("Lost rules", "Other rules that can no longer be mined", default=None)
     ghost_rules: int | None = _metric("Ghost rules", "Rules that can be mined only afterwards", default=None)

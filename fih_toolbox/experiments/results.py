@@ -3,7 +3,7 @@
 import json
 import os
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,7 +47,7 @@ class Entry:
     @property
     def status(self) -> str:
         """Each status of the runs, with its count where they differ."""
-        found = [run["status"] for run in self.runs]
+        found = [left_open(run) or run["status"] for run in self.runs]
         if len(set(found)) == 1:
             return found[0]
         return ", ".join(f"{found.count(status)} {status}" for status in dict.fromkeys(found))
@@ -94,6 +94,7 @@ class Comparison:
         """Lower is better. Rules that release patterns are ranked apart from algorithms that edit rows.
 
         An entrant that failed or missed one of the repeats is not ranked, since its mean is over other draws.
+        Nor is a file that leaves a secret open.
         """
         metrics, lines = _OF_BORDERS if self.name_key == "method" else tuple(TITLES), []
         for setting, runs in _grouped(self.runs, _SETTING).items():
@@ -111,6 +112,8 @@ class Comparison:
         metrics: tuple[str, ...] = _OF_BORDERS if self.name_key == "method" else _SHOWN
         if any("lost_rules" in run for run in self.runs):
             metrics = ("lost_rules", "ghost_rules", *metrics)
+        if any(run.get("ghosts") for run in self.runs):
+            metrics = (*metrics, "ghosts")
         blocks: dict[str, list[list[str]]] = {}
         for line in self.summary():
             heading = f"Threshold {line.min_count:,}, {_secrets_of(line.scenario, line.secret_count)}"
@@ -155,6 +158,29 @@ class Interrupted(KeyboardInterrupt):
         self.comparison = comparison
 
 
+def left_open(run: RunRecord) -> str:
+    """Empty unless it fails to hide a secret, as only another tool's file can."""
+    failures = run.get("hiding_failures")
+    return f"{counted(failures, 'secret')} not hidden" if failures else ""
+
+
+def drop_outs(runs: Iterable[RunRecord]) -> str:
+    """Where secrets need no hiding, since they are rare already. Empty if every run had all to hide."""
+    measured = [run for run in runs if run.get("secrets_to_hide") is not None]
+    sentences = []
+    for (scenario, total), own in _grouped(measured, ("scenario", "secret_count")).items():
+        first_at: dict[int, int] = {}
+        for run in sorted(own, key=lambda run: run["min_count"]):
+            if run["secrets_to_hide"] < total:
+                first_at.setdefault(run["secrets_to_hide"], run["min_count"])
+        if first_at:
+            steps = ", ".join(
+                f"{left or 'none'} from a support of {count:,}" for left, count in first_at.items()
+            )
+            sentences.append(f"Still to hide, of {_secrets_of(scenario, total)}: {steps}.")
+    return " ".join(sentences)
+
+
 def _grouped(runs: Iterable[RunRecord], keys: Sequence[str]) -> dict[tuple[Any, ...], list[RunRecord]]:
     groups: dict[tuple[Any, ...], list[RunRecord]] = {}
     for run in runs:
@@ -162,19 +188,25 @@ def _grouped(runs: Iterable[RunRecord], keys: Sequence[str]) -> dict[tuple[Any, 
     return groups
 
 
-def _figures(entrants: Iterable[list[RunRecord]], metric: str, repeats: int) -> list[Figure | None]:
+def _figures(entrants: Collection[list[RunRecord]], metric: str, repeats: int) -> list[Figure | None]:
     samples = [[run[metric] for run in runs if run.get(metric) is not None] for runs in entrants]
-    ranked = [statistics.fmean(values) for values in samples if len(values) == repeats]
+    competes = [
+        len(values) == repeats and not any(map(left_open, runs))
+        for values, runs in zip(samples, entrants, strict=True)
+    ]
+    ranked = [
+        statistics.fmean(values) for values, is_ranked in zip(samples, competes, strict=True) if is_ranked
+    ]
     best = min(ranked) if ranked and min(ranked) < max(ranked) else None
     return [
         Figure(
             statistics.fmean(values),
             statistics.stdev(values) if len(values) > 1 else None,
-            len(values) == repeats and statistics.fmean(values) == best,
+            is_ranked and statistics.fmean(values) == best,
         )
         if values
         else None
-        for values in samples
+        for values, is_ranked in zip(samples, competes, strict=True)
     ]
 
 

@@ -1,11 +1,13 @@
-"""A figure as the bytes of a PNG or a PDF. Qt reports a failed write poorly, so it writes to memory."""
+"""A figure as the bytes of a PNG, a PDF or an SVG. Qt reports a failed write poorly, so it uses memory."""
 
 import contextlib
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
 
 from fih_toolbox.figures.canvas import Canvas
 from fih_toolbox.figures.charts.drawing import RowsDrawing
@@ -25,16 +27,16 @@ _MOST_PIXELS = 32_000  # QPainter draws nothing beyond 32,767.
 def natural_width(figure: Scene | Chart) -> float:
     if isinstance(figure, Scene):
         compact = figure.whole and all(len(label) < 3 for node in figure.nodes for label in node.labels)
-        return len(figure.sides) * (560 if compact else 800)
+        return min(2, len(figure.sides)) * (560 if compact else 800)
     if isinstance(figure, LineChart):
-        return 340 * min(3, max(2, len(figure.plots)))
+        return 340 * min(3, len(figure.plots)) if len(figure.plots) > 1 else 520
     return max(720, 120 + 150 * len(figure.columns)) if isinstance(figure, Bars) else 720
 
 
 def height_at(figure: Scene | Chart, width: float) -> float:
     if isinstance(figure, Scene):
         rows = max((len(level.nodes) for level in figure.levels), default=0)
-        return max(400, 130 + 20 * min(rows, 26))
+        return max(400, 130 + 20 * min(rows, 26)) * math.ceil(len(figure.sides) / 2)
     if isinstance(figure, LineChart):
         from fih_toolbox.figures.charts.line_plots import columns_for, header_height
 
@@ -47,7 +49,7 @@ def draw_figure(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
     canvas.painter.save()
     canvas.painter.translate(box.topLeft())
     if isinstance(figure, Scene):
-        LatticeDrawing(figure, QRectF(0, 0, box.width(), box.height()), can_pan=False).draw(canvas)
+        _draw_lattices(canvas, figure, box.size())
     elif isinstance(figure, LineChart):
         from fih_toolbox.figures.charts.line_plots import draw_lines
 
@@ -59,8 +61,31 @@ def draw_figure(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
     canvas.painter.restore()
 
 
-def figure_png(figure: Scene | Chart, theme: Theme) -> bytes:
-    box = _natural_box(figure)
+def _draw_lattices(canvas: Canvas, scene: Scene, size: QSizeF) -> None:
+    """Two sides to a row."""
+    rows = math.ceil(len(scene.sides) / 2)
+    width, height = size.width() / min(2, len(scene.sides)), size.height() / rows
+    for row in range(rows):
+        sides = scene.sides[2 * row : 2 * row + 2]
+        box = QRectF(0, row * height, width * len(sides), height)
+        LatticeDrawing(replace(scene, sides=sides), box, can_pan=False).draw(canvas)
+
+
+def _draw_whole(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
+    """Bars that are too many for the box shrink, so that none is cut off."""
+    canvas.painter.fillRect(box.adjusted(0, 0, 2, 2), QColor(canvas.theme.paper))
+    scale = 1.0
+    if isinstance(figure, Bars):
+        while (
+            RowsDrawing(figure, box.width() / scale, box.height() / scale).height > box.height() / scale + 1
+        ):
+            scale *= 0.95
+    canvas.painter.scale(scale, scale)
+    draw_figure(canvas, figure, QRectF(0, 0, box.width() / scale, box.height() / scale))
+
+
+def figure_png(figure: Scene | Chart, theme: Theme, size: tuple[int, int] | None = None) -> bytes:
+    box = box_for(figure, size)
     scale = min(_SHARPNESS, _MOST_PIXELS / box.height())
     image = QImage((box.size() * scale).toSize(), QImage.Format.Format_RGB32)
     image.fill(QColor(theme.paper))
@@ -69,18 +94,35 @@ def figure_png(figure: Scene | Chart, theme: Theme) -> bytes:
     )  # Unlike a scaled painter, this also enlarges pyqtgraph's markers.
     with QPainter(image) as painter:
         painter.scale(min(1, scale), min(1, scale))
-        draw_figure(Canvas(painter, theme), figure, box)
+        _draw_whole(Canvas(painter, theme), figure, box)
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())
 
 
-def figure_pdf(figure: Scene | Chart, theme: Theme) -> bytes:
-    box, buffer = _natural_box(figure), QBuffer()
+def figure_pdf(figure: Scene | Chart, theme: Theme, size: tuple[int, int] | None = None) -> bytes:
+    box, buffer = box_for(figure, size), QBuffer()
     with pdf_pages(buffer, box.size(), theme) as (_, canvas):
-        canvas.painter.fillRect(box.adjusted(0, 0, 2, 2), QColor(theme.paper))
-        draw_figure(canvas, figure, box)
+        _draw_whole(canvas, figure, box)
     return bytes(buffer.data().data())
+
+
+def figure_svg(figure: Scene | Chart, theme: Theme, size: tuple[int, int] | None = None) -> bytes:
+    """Through Qt's own generator: pyqtgraph's exporter crashes on PySide6 6.12."""
+    box, buffer, generator = box_for(figure, size), QBuffer(), QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setTitle("Lattice" if isinstance(figure, Scene) else figure.title)
+    generator.setDescription(f"FIH Toolbox {VERSION}")
+    resolution = round(QGuiApplication.primaryScreen().logicalDotsPerInch())  # As for a PDF.
+    generator.setResolution(resolution)
+    generator.setSize((box.size() * resolution / 96).toSize())
+    generator.setViewBox(box)
+    with QPainter(generator) as painter:
+        _draw_whole(Canvas(painter, theme), figure, box)
+    return bytes(buffer.data().data())
+
+
+WRITERS = {".png": figure_png, ".pdf": figure_pdf, ".svg": figure_svg}
 
 
 @contextlib.contextmanager
@@ -102,6 +144,9 @@ def pdf_pages(
         yield writer, Canvas(painter, theme)
 
 
-def _natural_box(figure: Scene | Chart) -> QRectF:
+def box_for(figure: Scene | Chart, size: tuple[int, int] | None = None) -> QRectF:
+    """Without a size, the one that suits the figure."""
+    if size:
+        return QRectF(0, 0, *size)
     width = natural_width(figure)
     return QRectF(0, 0, width, height_at(figure, width))

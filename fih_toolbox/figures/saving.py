@@ -8,21 +8,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fih_toolbox.figures.charts.run_charts import RunRecord, comparison_chart
-from fih_toolbox.figures.charts.values import Chart
+from fih_toolbox.figures.charts.values import LEAST_SIDE, MOST_SIDE, Chart
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.theme import LIGHT, Theme
 from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, check_output, expanded
-from fih_toolbox.model.errors import OutputError
+from fih_toolbox.model.errors import InputError, OutputError
 
 if TYPE_CHECKING:
     from fih_toolbox.figures.report.document import Report
+
+#: A width and a height, in pixels at 96 to the inch.
+Size = tuple[int, int]
 
 _PACKAGES = "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 fonts-dejavu-core"
 _ADVICE = f"On Debian or Ubuntu: sudo apt install {_PACKAGES}"
 
 
 def check_figure_output(
-    path: PathLike, force: bool = False, inputs: Inputs = (), suffixes: tuple[str, ...] = (".png", ".pdf")
+    path: PathLike,
+    force: bool = False,
+    inputs: Inputs = (),
+    suffixes: tuple[str, ...] = (".png", ".pdf", ".svg"),
 ) -> None:
     """Refuse now what saving would refuse after the work is done."""
     check_output(path, force, inputs)
@@ -45,23 +51,54 @@ def check_report_output(
     check_figure_output(path, force, inputs, (".pdf",))
 
 
-def save_figure(
-    figure: Scene | Chart, path: PathLike, force: bool = False, inputs: Inputs = (), theme: Theme = LIGHT
-) -> None:
-    """Save a lattice or a chart as PNG or PDF, by the name's ending."""
-    inputs = tuple(inputs)
-    check_figure_output(path, force, inputs)
-    from fih_toolbox.figures.rendering import figure_pdf, figure_png
+def check_size(size: Size | None) -> None:
+    if size is not None and (len(size) != 2 or not all(LEAST_SIDE <= side <= MOST_SIDE for side in size)):
+        raise InputError(
+            f"A figure's width and height must each be from {LEAST_SIDE} to {MOST_SIDE:,} pixels."
+        )
 
-    content = (figure_png if Path(path).suffix.lower() == ".png" else figure_pdf)(figure, theme)
+
+def save_figure(
+    figure: Scene | Chart,
+    path: PathLike,
+    force: bool = False,
+    inputs: Inputs = (),
+    theme: Theme = LIGHT,
+    size: Size | None = None,
+) -> None:
+    """Save a lattice or a chart as PNG, PDF or SVG, by the name's ending."""
+    inputs = tuple(inputs)
+    check_size(size)
+    check_figure_output(path, force, inputs)
+    from fih_toolbox.figures.rendering import WRITERS
+
+    content = WRITERS[Path(path).suffix.lower()](figure, theme, size)
     with atomic_output(path, force, inputs) as temporary:
         temporary.write_bytes(content)
 
 
 def save_comparison_chart(
-    runs: Iterable[RunRecord], x_key: str, path: PathLike, force: bool = False, inputs: Inputs = ()
+    runs: Iterable[RunRecord],
+    x_key: str,
+    path: PathLike,
+    force: bool = False,
+    inputs: Inputs = (),
+    *,
+    metric: str | None = None,
+    size: Size | None = None,
 ) -> None:
-    save_figure(comparison_chart(runs, x_key), path, force, inputs)
+    """Chart a comparison's runs.
+
+    Args:
+        runs: What `Comparison.chart_runs` gives.
+        x_key: "min_count" or "secret_count". If the runs have one value of it, the chart has bars.
+        path: A name that ends in .png, .pdf or .svg.
+        force: Replace an existing file.
+        inputs: Files that it must not replace.
+        metric: Chart this one alone, such as "side_effects".
+        size: Width and height, in pixels at 96 to the inch. A PNG has twice as many each way.
+    """
+    save_figure(comparison_chart(runs, x_key, [metric] if metric else None), path, force, inputs, size=size)
 
 
 def write_report(report: "Report", path: PathLike, force: bool = False, inputs: Inputs = ()) -> None:

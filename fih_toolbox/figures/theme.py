@@ -63,6 +63,7 @@ LIGHT = Theme(
         State.SECRET: Paint("#b84a00", "#8a3700", "#ffffff"),
         State.SUPERSET: Paint("#fbe0b0", "#d08f1a", "#1c2330"),
         State.LOST: Paint("#b58ae0", "#5b2a86", "#14161a"),
+        State.GHOST: Paint("#b7ebd8", "#007a59", "#1c2330"),
         State.INFREQUENT: Paint("#ffffff", "#b4bac5", "#5f6877"),
     },
     series=(
@@ -87,6 +88,7 @@ DARK = Theme(
         State.SECRET: Paint("#f08438", "#ffb27d", "#14161a"),
         State.SUPERSET: Paint("#5e4718", "#c99a35", "#f6ecd6"),
         State.LOST: Paint("#8450c8", "#d4b8f5", "#ffffff"),
+        State.GHOST: Paint("#125a45", "#4fd6ac", "#e8ebf0"),
         State.INFREQUENT: Paint("#1b1e24", "#5d6573", "#a0a8b6"),
     },
     series=(

@@ -12,6 +12,7 @@ class Sample:
     data: Path
     secrets: Path
     min_support: str
+    as_published: bool = False  #: It opens with the papers' settings.
 
 
 _FOLDER = Path(str(files("fih_toolbox.resources"))) / "samples"
@@ -30,5 +31,6 @@ SAMPLES = (
         _FOLDER / "worked-example.txt",
         _FOLDER / "worked-example-secrets.txt",
         "2",
+        as_published=True,
     ),
 )

@@ -42,7 +42,7 @@ class Delivery:
         self._exports: dict[str, Export] = {}
 
     def export(self) -> None:
-        run = self._workspace.current
+        run = self._workspace.exportable
         if run is None:
             return
         dialog = ExportDialog(self._window, self._controller, run, self._suggested(run))
@@ -67,11 +67,17 @@ class Delivery:
             rivals = tuple(one.id for one in self._workspace.fresh_runs if one is not run)
             self._write(ask.SaveReport(to, run.id, rivals, self._exports.get(run.id)), NAMES_SECRETS)
 
-    def save_figure(self, figure: Scene | Chart | None, name: str) -> None:
+    def offer_figure(self, figure: Scene | Chart | None, name: str) -> None:
+        from fih_toolbox.gui.dialogs.figure import FigureDialog  # Late: the first paint needs no renderer.
+
         if figure is None:
             self._controller.tell("There is nothing to save yet.")
-        elif to := self._private("Save the figure", f"{name}.png", "PNG (*.png);;PDF (*.pdf)"):
-            self._write(ask.SaveFigure(to, figure), _MAY_TELL)
+        else:
+            FigureDialog(self._window, figure, lambda part, size: self.save_figure(part, name, size)).open()
+
+    def save_figure(self, figure: Scene | Chart, name: str, size: tuple[int, int] | None = None) -> None:
+        if to := self._private("Save the figure", f"{name}.png", "PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"):
+            self._write(ask.SaveFigure(to, figure, size), _MAY_TELL)
 
     def save_table(self, table: TableModel, name: str) -> None:
         if not table.total:
@@ -84,11 +90,8 @@ class Delivery:
                 self._write(ask.SaveCells(to, header, [row.cells for row in table.held_rows()]), _MAY_TELL)
 
     def save_sweep(self, runs: list[RunRecord]) -> None:
-        def mark_saved() -> None:
-            self._workspace.sweep_seconds = 0.0
-
         if to := self._private("Save the sweep", "sweep.csv", _TABLE_KINDS):
-            self._write(ask.SaveSweep(to, runs), NAMES_SECRETS, mark_saved)
+            self._write(ask.SaveSweep(to, runs), NAMES_SECRETS)
 
     def synthesize(self, from_file: bool) -> None:
         """Build a basket file from a release: the chosen one, or one in a file."""

@@ -26,7 +26,6 @@ from fih_toolbox.projects.recipe import DataFile
 from fih_toolbox.projects.storage import SUFFIX, Project, is_project, read_project, write_project
 
 _RECENT_KEPT = 8
-_WORTH_ASKING_SECONDS = 10
 _PROJECT_KINDS = f"Projects (*{SUFFIX})"
 
 
@@ -64,7 +63,7 @@ class Documents(QObject):
 
     def open_sample(self, sample: Sample) -> None:
         if self.may_discard():
-            self.open(DataFile(str(sample.data)), sample.min_support, str(sample.secrets), remember=False)
+            self._controller.read(DataFile(str(sample.data)), partial(self._begin_sample, sample))
 
     def open(self, source: DataFile, support: str = "", secrets: str = "", remember: bool = True) -> None:
         """Open data or a project with no preview, unless there is a question about how to read it."""
@@ -113,6 +112,10 @@ class Documents(QObject):
         if source := self._workspace.plan.source:
             self._preview(source, carry_on)
 
+    def add_other_files(self) -> None:
+        title = "Add another tool's sanitized file"
+        self._controller.score(self._folders.files_to_open("data", title))
+
     def load_itemsets(self, role: Marking) -> None:
         title = "Load secrets" if role == "secrets" else "Load patterns to keep"
         if path := self._folders.file_to_open("list", title, f"All files (*);;{ITEMSET_KINDS}"):
@@ -126,9 +129,11 @@ class Documents(QObject):
             return False
         assert workspace.plan.source and workspace.facts
         plan = replace(workspace.plan, source=replace(workspace.plan.source, options=workspace.facts.reading))
-        project = Project(
-            plan, workspace.ticked, workspace.options, tuple(workspace.runs_to_save), workspace.ledger
+        sweeps = tuple(
+            replace(one, plan=plan if one.plan == workspace.plan else None) for one in workspace.sweeps
         )
+        runs = tuple(workspace.runs_to_save)
+        project = Project(plan, workspace.ticked, workspace.options, runs, workspace.ledger, sweeps)
         try:
             ledger = write_project(project, *self._delivery.output(path, workspace.project_path))
         except FihError as error:
@@ -140,15 +145,10 @@ class Documents(QObject):
         return True
 
     def may_discard(self) -> bool:
-        if self._workspace.sweep_seconds > _WORTH_ASKING_SECONDS:
-            detail = "A project does not keep it. To save it as CSV, press Cancel and go to the Sweep tab."
-            buttons = Button.Discard | Button.Cancel
-            answer = prompts.ask(self._window, "Discard the sweep?", detail, buttons, Button.Cancel)
-            if answer != Button.Discard:
-                return False
         if not self._workspace.unsaved:
             return True
-        detail = f"Your secrets, settings and results are not saved. A project keeps them. {NAMES_SECRETS}"
+        detail = "Your secrets, settings, results and sweeps are not saved. A project keeps them. "
+        detail += NAMES_SECRETS
         if self._workspace.ledger.deliveries and not self._workspace.project_path:
             detail += " It also records what was sent, which a later delivery needs to stay safe."
         detail += self._left_out()
@@ -175,12 +175,20 @@ class Documents(QObject):
         self._folders.remember("data", source.path)
         self.recent_changed.emit()
 
+    def _begin_sample(self, sample: Sample, source: DataFile, facts: DataFacts) -> None:
+        self._controller.begin(source, facts, sample.min_support)
+        self._workspace.edit(as_published=sample.as_published)
+        self._begun(str(sample.secrets))
+
     def _begin(
         self, source: DataFile, facts: DataFacts, support: str = "", secrets: str = "", remember: bool = True
     ) -> None:
         self._controller.begin(source, facts, support)
         if remember:
             self._remember(source)
+        self._begun(secrets)
+
+    def _begun(self, secrets: str) -> None:
         self.opened.emit(bool(secrets))
         if secrets:  # They are in a file already, so they are not unsaved work.
             self._controller.load_itemsets("secrets", secrets, self._workspace.mark_saved)

@@ -76,7 +76,7 @@ class Menus:
         return lambda: self._window.bench.steps.after_typing(act)
 
     def _can_deliver(self) -> bool:
-        return self._workspace.current is not None and not self._link.job
+        return self._workspace.exportable is not None and not self._link.job
 
     def _file(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
@@ -165,6 +165,20 @@ class Menus:
 
         add("run", "&Run", self._after_typing(controller.run), "Ctrl+R F5", lambda: controller.can_run)
         add("algorithms", "Choose the &algorithms", lambda: window.bench.steps.reveal_algorithms(), "Ctrl+G")
+        add(
+            "other files",
+            "Add another &tool's file…",
+            self._after_typing(window.documents.add_other_files),
+            when=lambda: controller.can_score,
+        )
+        workspace = self._workspace
+        papers = add(
+            "papers",
+            "Use the &papers' settings",
+            lambda: workspace.edit(as_published=not workspace.plan.as_published),
+        )
+        papers.setCheckable(True)
+        workspace.watch(lambda: papers.setChecked(workspace.plan.as_published), "plan")
         add("stop", "&Stop, and keep the best so far", controller.stop, "Ctrl+.", can_stop)
         add("cancel", "&Cancel", link.cancel, "Ctrl+Shift+X", lambda: link.busiest)
         menu.addSeparator()

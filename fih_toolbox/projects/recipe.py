@@ -2,9 +2,11 @@
 
 import uuid
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any
 
 from fih_toolbox.evaluation.summary import Summary
+from fih_toolbox.experiments.results import RunRecord
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.model.settings import Items, Settings
 from fih_toolbox.projects.ledger import Ledger
@@ -98,6 +100,24 @@ class Run:
     summary: Summary | None = None
     error: str = ""
     saved: SavedHiding | None = None
+    #: Another tool's sanitized file, which is scored in place of running an algorithm.
+    file: DataFile | None = None
+
+    @staticmethod
+    def of_file(plan: Plan, file: DataFile) -> "Run":
+        """Its folder tells it from another file of the same name."""
+        path = Path(file.path)
+        return Run(plan, path.name, {"folder": str(path.parent)}, file=file)
+
+
+@dataclass(frozen=True, eq=False)
+class SavedSweep:
+    """The runs of a sweep, so far."""
+
+    plan: Plan | None  #: None if it was out of date when its project was saved.
+    axis: str  #: The key of the runs that it goes along.
+    runs: tuple[RunRecord, ...]
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 @dataclass(frozen=True)
@@ -107,3 +127,4 @@ class Project:
     options: dict[str, dict[str, Any]]  #: By algorithm.
     runs: tuple[Run, ...] = ()
     ledger: Ledger = field(default_factory=Ledger)
+    sweeps: tuple[SavedSweep, ...] = ()

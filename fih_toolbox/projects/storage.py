@@ -10,6 +10,7 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
+from fih_toolbox.evaluation.scores import TITLES
 from fih_toolbox.files.io.atomic import Inputs, atomic_output
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.hiding.cover.levels import Crowd, Level
@@ -17,7 +18,7 @@ from fih_toolbox.model.errors import InputError, OutputError
 from fih_toolbox.model.settings import Items, Settings
 from fih_toolbox.projects.ledger import Delivery, Ledger
 from fih_toolbox.projects.migration import STEPS
-from fih_toolbox.projects.recipe import DataFile, Plan, Project, Run, SavedHiding
+from fih_toolbox.projects.recipe import DataFile, Plan, Project, Run, SavedHiding, SavedSweep
 
 SUFFIX = ".fih"
 FORMAT = "fih-toolbox project"
@@ -67,16 +68,11 @@ def _write(project: Project, path: str, inputs: Inputs) -> None:
     plan = project.plan
     assert plan.source
     check_project_name(path)
-    data = {"path": plan.source.path, "sha256": plan.source.sha256, "reading": plan.source.options.as_dict()}
-    with contextlib.suppress(ValueError):  # On Windows, no relative path leads to another drive.
-        data["relative_path"] = Path(
-            os.path.relpath(plan.source.path, Path(path).absolute().parent)
-        ).as_posix()
     document = {
         "format": FORMAT,
         "version": VERSION,
         "notice": _NOTICE,
-        "data": data,
+        "data": _source_json(plan.source, path),
         "support": plan.support,
         "secrets": plan.secrets,
         "lines": plan.lines,
@@ -86,9 +82,20 @@ def _write(project: Project, path: str, inputs: Inputs) -> None:
         "options": project.options,
         "results": [_result_json(run, run.saved) for run in project.runs if run.saved],
         "ledger": asdict(project.ledger),
+        "other_files": [_source_json(run.file, path) for run in project.runs if run.file],
+        "sweeps": [
+            {"axis": one.axis, "is_current": one.plan == plan, "runs": one.runs} for one in project.sweeps
+        ],
     }
     with atomic_output(path, True, inputs) as temporary:
         temporary.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+
+
+def _source_json(source: DataFile, project: str) -> dict[str, Any]:
+    data = {"path": source.path, "sha256": source.sha256, "reading": source.options.as_dict()}
+    with contextlib.suppress(ValueError):  # On Windows, no relative path leads to another drive.
+        data["relative_path"] = Path(os.path.relpath(source.path, Path(project).absolute().parent)).as_posix()
+    return data
 
 
 def read_project(path: str) -> Project:
@@ -123,12 +130,15 @@ def _project(document: dict[str, Any], folder: Path) -> Project:
         as_published=_field(document, "as_published", bool),
     )
     options = _field(document, "options", dict)
+    others, sweeps = (_field(document, name, list, optional=True) or [] for name in ("other_files", "sweeps"))
+    runs = [_run(result, plan) for result in _field(document, "results", list)]
     return Project(
         plan,
         _names(_field(document, "algorithms", list), "algorithms"),
         {name: _field(options, name, dict) for name in options},
-        tuple(_run(result, plan) for result in _field(document, "results", list)),
+        (*runs, *(Run.of_file(plan, _source(one, folder)) for one in others)),
         _ledger(_field(document, "ledger", dict, optional=True)),
+        tuple(_sweep(one, plan) for one in sweeps),
     )
 
 
@@ -209,6 +219,23 @@ def _run(result: Any, plan: Plan) -> Run:
     )
     algorithm, options = _field(result, "algorithm", str), _field(result, "options", dict)
     return Run(plan, algorithm, options, _field(result, "is_release", bool), saved=saved)
+
+
+def _sweep(stored: Any, plan: Plan) -> SavedSweep:
+    axis, runs = _field(stored, "axis", str), _field(stored, "runs", list)
+    if axis not in ("min_count", "secret_count") or not runs:
+        raise InputError("a sweep has no axis, or no runs.")
+    name = "method" if _field(runs[0], "method", str, optional=True) else "algorithm"
+    for run in runs:
+        for key in (name, "status"):
+            _field(run, key, str)
+        for key in ("min_count", "secret_count", "repeat"):
+            _field(run, key, int)
+        _field(run, "error", str, optional=True)
+        for key in (*TITLES, "peak_bytes", "border_size", "gap", "secrets_to_hide"):
+            if not isinstance(run.get(key), int | float | None):
+                raise InputError(f"a sweep's {key!r} must be a number.")
+    return SavedSweep(plan if _field(stored, "is_current", bool) else None, axis, tuple(runs))
 
 
 def _ledger(stored: dict[str, Any] | None) -> Ledger:

@@ -173,3 +173,21 @@ def test_long_names_that_begin_alike_are_written_out(view):
     view.set_scene(pair(fih.prepare([names], [names[:2]], 1, margin=0)))
     labels = [" ".join(spot.lines) for spot in view.drawing.placement.spots.values()]
     assert len(set(labels)) == len(labels) > 6 and not any("…" in label for label in labels)
+
+
+def test_long_names_keep_what_tells_them_apart(view):
+    names = [
+        f"HAND WARMER WITH A VERY LONG NAME {kind} DESIGN"
+        for kind in ("OWL", "BIRD", "DOG", "CAT", "FOX", "BEE")
+    ]
+    job = fih.prepare(
+        [names] * 3 + [names[:3]] * 3 + [[f"x{k}" for k in range(7)]] * 3, [names[:2]], 3, margin=0
+    )
+    scene = pair(job)
+    view.set_scene(scene)
+    spots = view.drawing.placement.spots
+    assert any("…" in line for spot in spots.values() for line in spot.lines)
+    for k, spot in spots.items():
+        assert spot.is_relative or all(
+            name.split()[-2] in " ".join(spot.lines) for name in scene.nodes[k].labels
+        )

@@ -145,7 +145,7 @@ def test_a_tab_out_of_sight_does_not_send_the_worker_back_to_the_old_data(user):
     user.press("Ctrl+2")
     user.click_row(user.bench.patterns.table, 0)
     user.press("Ctrl+3")
-    assert not user.notice and not user.bench.results.borders["Ideal"].rows.total
+    assert not user.notice and not user.bench.results.borders.rows.total
 
 
 def test_a_file_that_changed_on_disk_is_noticed_by_a_new_worker(user):
@@ -277,7 +277,7 @@ def test_saving_a_project_keeps_the_results_that_were_not_yet_checked(user):
     assert sorted(one["algorithm"] for one in json.loads(project.read_text())["results"]) == ["mm1", "wba"]
 
 
-def test_a_sweep_survives_a_slip_and_a_long_one_is_not_dropped_unasked(user):
+def test_a_sweep_survives_a_slip_and_is_not_dropped_unasked(user):
     data, _ = user.open_example()
     user.tick_only("naive")
     user.press("Ctrl+6")
@@ -285,14 +285,13 @@ def test_a_sweep_survives_a_slip_and_a_long_one_is_not_dropped_unasked(user):
     user.type(pane.values, "1, 2")
     user.type(pane.values, "1, two")
     assert "not a threshold" in user.notice and pane.table.rows.total == len(pane.runs) == 2
-    user.workspace.sweep_seconds = 60.0
     user.answer = prompts.Button.Cancel
     user.menu("open", data)
-    assert user.questions == ["Discard the sweep?"] and not user.dialog and pane.runs
+    assert user.questions == ["Save this work as a project?"] and not user.dialog and pane.runs
     user.paths.append(user.folder / "sweep.csv")
     user.window.delivery.save_sweep(pane.runs)
     user.settle()
-    assert not user.workspace.sweep_seconds
+    assert len((user.folder / "sweep.csv").read_text().splitlines()) == 3
 
 
 def test_a_sort_by_a_column_that_the_next_result_lacks(user):

@@ -145,7 +145,7 @@ def test_a_view_is_enlarged_and_restored(user):
     user.open_example()
     user.run("wba")
     pane = user.bench.results
-    border, before = pane.borders["Ideal"], pane.lattices.view.size()
+    border, before = pane.borders, pane.lattices.view.size()
     enlarge = next(
         one for one in pane.side.parentWidget().findChildren(QPushButton) if one.text() == "Enlarge"
     )
@@ -175,18 +175,24 @@ def test_results_side_by_side(user):
     assert user.cells(pane.table, -1)[user.cells(pane.table).index("ma")].startswith(
         ("Solved its own", "Fewest")
     )
-    borders = {title: sorted(user.cells(table)) for title, table in pane.borders.items()}
-    assert borders["Original"] == ["a, b, c", "a, b, d", "a, c, d"]
-    assert borders["Ideal"] == borders["Achieved"] == ["a, b", "a, d", "b, c", "c, d"]
+
+    def marks():
+        rows = (pane.borders.rows.row(k) for k in range(pane.borders.rows.total))
+        return {"".join(row.items): row.cells[1:4] for row in rows}
+
+    gone, come = ("yes", "gone", ""), ("", "new", "yes")
+    assert marks() == dict.fromkeys(["abc", "abd", "acd"], gone) | dict.fromkeys(
+        ["ab", "ad", "bc", "cd"], come
+    )
+    assert pane.border_counts.text() == "Original 3 · Ideal 4 (+4 −3) · Achieved 4"
     assert pane.formula.text().endswith("(a ∧ c) ∨ (b ∧ d)")
 
     lattice = pane.lattices.view
     user.click(lattice, lattice.center_of(("a", "d"), 1))
-    ideal = pane.borders["Ideal"]
+    ideal = pane.borders
     assert ideal.rows.row(ideal.selectionModel().selectedRows()[0].row()).items == ("a", "d")
     user.pick(pane.side, "Negative")
-    assert user.cells(pane.borders["Original"]) == ["b, c, d"]
-    assert sorted(user.cells(ideal)) == ["a, c", "b, d"]
+    assert marks() == {"bcd": gone, "ac": come, "bd": come}
     user.click_row(ideal, 0)
     assert lattice.selection == ("a", "c") and user.steps.secrets.list.selectedIndexes()[0].data() == "a, c"
     user.pick(pane.side, "Positive")
@@ -436,7 +442,7 @@ def test_names_are_never_markup(user):
     user.open_text("<b>.csv", "<b>x</b>,<img src=y>\n" * 3 + "<b>x</b>\n<img src=y>\n", "2")
     user.type(user.steps.secrets.entry, "<b>x</b>, <img src=y>")
     user.run("wba")
-    table = user.bench.results.borders["Original"].rows
+    table = user.bench.results.borders.rows
     assert "&lt;b&gt;x" in table.data(table.index(0, 0), Qt.ItemDataRole.ToolTipRole)
     assert "&lt;img" in tip_of(user.steps.secrets.list)
     assert "<b>x</b>" in user.bench.results.formula.text()

@@ -28,6 +28,13 @@ def listed(context, query):
     return [row.items for row in tables.rows(context, query, (range(10**6),))]
 
 
+def border(context, plan, side, is_positive):
+    """One column of the aligned borders. `side` is "original", "ideal" or a run's id."""
+    column = {"original": 1, "ideal": 2}.get(side, 3)
+    rows = tables.page(context, BorderRows(plan, side if column == 3 else "", is_positive), 0).rows
+    return [row.items for row in rows if row.cells[column] in ("yes", "new")]
+
+
 def as_family(itemsets):
     assert len(set(itemsets)) == len(itemsets)
     return set(map(frozenset, itemsets))
@@ -61,9 +68,7 @@ def test_borders_and_kinds_are_right(tmp_path_factory, case, algorithm, copies):
         families[run.id] = families["ideal"] - as_family(listed(context, LostRows(run.id)))
         assert len(families["ideal"]) - len(families[run.id]) == run.summary.metrics.side_effects
     for side, family in families.items():
-        positive, negative = (
-            as_family(listed(context, BorderRows(plan, side, one, ""))) for one in (True, False)
-        )
+        positive, negative = (as_family(border(context, plan, side, one)) for one in (True, False))
         assert positive == brute.maximal(family)
         assert negative == set(brute.negative_border(family, items))
 
@@ -76,8 +81,8 @@ def test_the_achieved_borders_are_those_of_the_rows_that_are_left(tmp_path):
     left = [row for k, row in enumerate(rows) if k not in gone]
     family = set(brute.frequent(left, -(-len(left) // 3)))
     assert frozenset("cd") in family  # A ghost.
-    assert as_family(listed(context, BorderRows(run.plan, run.id, True, ""))) == brute.maximal(family)
-    negative = as_family(listed(context, BorderRows(run.plan, run.id, False, "")))
+    assert as_family(border(context, run.plan, run.id, True)) == brute.maximal(family)
+    negative = as_family(border(context, run.plan, run.id, False))
     assert negative == set(brute.negative_border(family, set("abcde")))
 
 

@@ -64,6 +64,9 @@ def deliver(
             project = keeper.recipe(result) if keeper.recipe else stored
             if project is None:
                 raise OutputError(f"{keeper.path} is gone, so the delivery cannot be recorded.")
+            if stored and project is not stored:  # A new recipe keeps the old one's comparisons.
+                others = (run for run in stored.runs if run.file)
+                project = replace(project, runs=(*project.runs, *others), sweeps=stored.sweeps)
             return replace(project, ledger=ledger)
 
         if keeper:

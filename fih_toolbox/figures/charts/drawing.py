@@ -19,8 +19,8 @@ from fih_toolbox.figures.canvas import (
 from fih_toolbox.figures.charts.values import Bars, Chart, RowKey
 
 MARGIN = 8
-_TITLE, _PITCH, _LEAST_PITCH = 22, 22, 15
-_NARROWEST_COLUMN = 88
+_TITLE, _PITCH, _LEAST_PITCH = 22, 22, 13
+_NARROWEST_COLUMN = 76
 
 
 def heading_height(chart: Chart, width: float) -> float:

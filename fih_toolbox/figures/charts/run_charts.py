@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence
 
 from fih_toolbox.evaluation.scores import TITLES, show_metric
-from fih_toolbox.experiments.results import RunRecord
+from fih_toolbox.experiments.results import RunRecord, drop_outs, left_open
 from fih_toolbox.figures.charts.values import Bar, BarRow, Bars, LineChart, Plot, Point
 from fih_toolbox.model.errors import InputError
 
@@ -23,6 +23,7 @@ def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bar
     columns = [[_summary(own, key) for own in groups.values()] for key in keys]
     # A release changes no row, so it is ranked only against other releases.
     kinds = [any(_is_release(run) for run in own) for own in groups.values()]
+    leaks = [any(map(left_open, own)) for own in groups.values()]
     rows = []
     for at, (name, own) in enumerate(groups.items()):
         bars = []
@@ -30,8 +31,10 @@ def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bar
             if (found := column[at]) is None:
                 bars.append(Bar(None, "failed" if all(run.get("error") for run in own) else "n/a"))
                 continue
-            means = [one[0] for one, kind in zip(column, kinds, strict=True) if one and kind == kinds[at]]
-            bars.append(Bar(found[0], _shown(key, found[0]), found[1], found[0] == min(means) < max(means)))
+            rivals = zip(column, kinds, leaks, strict=True)
+            means = [one[0] for one, kind, leak in rivals if one and kind == kinds[at] and not leak]
+            is_best = not leaks[at] and found[0] == min(means) < max(means)
+            bars.append(Bar(found[0], _shown(key, found[0]), found[1], is_best))
         rows.append(BarRow(name, name, tuple(bars)))
     repeated = any(len(own) > 1 for own in groups.values())
     note = "Lower is better; the best is bold."
@@ -48,7 +51,9 @@ def comparison_chart(
     if x_key not in X_TITLES:
         raise InputError(f"A chart runs along {' or '.join(X_TITLES)}, not {x_key!r}.")
     runs = list(runs)
-    keys = keys or (OF_BORDERS if any("method" in run for run in runs) else SWEPT)
+    of_borders = any("method" in run for run in runs)
+    keys = keys or (OF_BORDERS if of_borders else SWEPT)
+    check_metrics(keys, of_borders)
     xs, groups = sorted({run[x_key] for run in runs if run.get(x_key) is not None}), _by_name(runs)
     if len(xs) < 2:
         return metric_bars(runs, keys)
@@ -74,6 +79,12 @@ def comparison_chart(
     repeated = len(runs) > len({(_name(run), run.get(x_key)) for run in runs})
     note = "Lower is better." + _remarks(groups, repeated)
     return LineChart("Comparison", note, X_TITLES[x_key], tuple(groups), tuple(plots))
+
+
+def check_metrics(keys: Iterable[str], of_borders: bool) -> None:
+    known = OF_BORDERS if of_borders else tuple(TITLES)
+    if unknown := [key for key in keys if key not in known]:
+        raise InputError(f"There is no metric {unknown[0]!r} to chart. Choose from {', '.join(known)}.")
 
 
 def _name(run: RunRecord) -> str:
@@ -107,7 +118,10 @@ def _shown(key: str, value: float) -> str:
 
 
 def _remarks(groups: Mapping[str, list[RunRecord]], repeated: bool) -> str:
-    return (" Mean ± standard deviation." if repeated else "") + _failures(groups)
+    text = (" Mean ± standard deviation." if repeated else "") + _failures(groups)
+    if leaking := [name for name, own in groups.items() if any(map(left_open, own))]:
+        text += f" Secrets are left open by {', '.join(leaking)}."
+    return f"{text} {drop_outs(run for own in groups.values() for run in own)}".rstrip()
 
 
 def _failures(groups: Mapping[str, Sequence[RunRecord]]) -> str:

@@ -1,6 +1,6 @@
 """Charts as plain values that are ready to draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fih_toolbox.evaluation.verdicts import COVERED, Exposure, SecretExposure, Suspect
@@ -10,6 +10,7 @@ from fih_toolbox.figures.lattice.scene import Items
 #: What a row stands for: an algorithm's name, or an itemset.
 RowKey = str | Items
 
+LEAST_SIDE, MOST_SIDE = 200, 4000  #: Of a saved figure, in pixels.
 _MOST_SECRETS = 40  # In one plot.
 
 
@@ -35,6 +36,15 @@ class Bars:
     columns: tuple[str, ...]
     rows: tuple[BarRow, ...]
 
+    def singly(self) -> dict[str, "Bars"]:
+        """Each measure as a chart of its own."""
+        return {
+            title: replace(
+                self, columns=(title,), rows=tuple(row._replace(bars=(row.bars[k],)) for row in self.rows)
+            )
+            for k, title in enumerate(self.columns)
+        }
+
 
 class Point(NamedTuple):
     x: float
@@ -59,6 +69,10 @@ class LineChart:
     x_title: str
     names: tuple[str, ...]
     plots: tuple[Plot, ...]
+
+    def singly(self) -> dict[str, "LineChart"]:
+        """Each measure as a chart of its own."""
+        return {plot.title: replace(self, names=tuple(plot.series), plots=(plot,)) for plot in self.plots}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The widget of any chart."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
@@ -10,13 +11,13 @@ from PySide6.QtWidgets import QAbstractScrollArea, QToolTip, QWidget
 from fih_toolbox.figures.canvas import Canvas, tooltip
 from fih_toolbox.figures.charts.drawing import RowsDrawing
 from fih_toolbox.figures.charts.relations import GraphDrawing, PictureDrawing, RuleDrawing, drawing_of
-from fih_toolbox.figures.charts.values import Chart, LineChart, Picture, RowKey
+from fih_toolbox.figures.charts.values import Bars, Chart, LineChart, Picture, RowKey
 from fih_toolbox.figures.palette import theme_of
 
 if TYPE_CHECKING:
     from fih_toolbox.figures.charts.line_plots import PlotGrid
 
-_LOWEST_PLOT = 160
+_LOWEST, _LOWEST_PLOT = 80, 160
 
 
 class ChartView(QAbstractScrollArea):
@@ -34,7 +35,7 @@ class ChartView(QAbstractScrollArea):
         self._placeholder = ""
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(20)
-        self.setMinimumSize(200, 80)
+        self.setMinimumSize(200, _LOWEST)
 
     def sizeHint(self) -> QSize:
         return QSize(480, 220)
@@ -43,6 +44,13 @@ class ChartView(QAbstractScrollArea):
         self.chart = chart
         self.setAccessibleName(chart.title if chart else "Chart")
         self._lay_out()
+
+    def show_every_row(self, most: int) -> None:
+        """Claim the height that the first `most` rows need when they close up."""
+        height = 0.0
+        if isinstance(self.chart, Bars):
+            height = RowsDrawing(replace(self.chart, rows=self.chart.rows[:most]), self.width(), 0).height
+        self.setMinimumHeight(max(_LOWEST, math.ceil(height)))
 
     def set_placeholder(self, text: str) -> None:
         """What to say while there is no chart."""

@@ -3,11 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from fih_toolbox.api.shareable import Shareable
-from fih_toolbox.figures.lattice.choosing import Ids, default_focus, neighbourhood, whole_lattice
+from fih_toolbox.figures.lattice.choosing import (
+    MOST_NODES,
+    Ids,
+    default_focus,
+    nearest_of,
+    neighbourhood,
+    whole_lattice,
+)
 from fih_toolbox.figures.lattice.ordering import dictionary_order, link, untangled_order
 from fih_toolbox.figures.lattice.scene import Mark, Node, Scene, State, Tier
 from fih_toolbox.figures.lattice.sides import ORIGINAL, family_of
@@ -26,26 +34,29 @@ def lattice_scene(
     right: str | Shareable | None = None,
     focus: Iterable[str] | None = None,
     *,
+    others: Sequence[Shareable] = (),
     secrets: Sets | None = None,
     tree_nodes: Sequence[Ids] | None = None,
 ) -> Scene:
     """All of a small lattice, or the neighbourhood of `focus`, which is by default the commonest secret.
 
     A side is "original", "ideal", a Result or a Release. With a problem, its own itemsets are drawn.
-    Without one, the original can still show `secrets`.
+    Without one, the original can still show `secrets`. `others` are further sides.
     `tree_nodes` makes it a tree, and are drawn before any others.
     """
     is_tree = tree_nodes is not None
     frequent = problem.frequent if problem else frequent
     secrets = problem.secret_sets if problem else secrets or Sets.of([])
-    families = [family_of(source, frequent, problem) for source in (left, right) if source is not None]
+    families = [family_of(one, frequent, problem) for one in (left, right, *others) if one is not None]
     if problem is None:
         families = [replace(family, secrets=secrets) for family in families]
     centre = data.ids(focus) if focus else None
-    chosen = whole_lattice(data, frequent, secrets)
+    ghosts = [one.ghosts.sets for one in families if one.ghosts is not None]
+    first_ghosts = (ids for some in ghosts for ids in islice(some, MOST_NODES))
+    chosen = whole_lattice(data, frequent, Sets.of([*secrets, *first_ghosts]))
     if chosen is None:
         if centre is None and len(secrets):
-            centre = tuple(secrets[np.argmax(_supports(data, frequent, secrets))].tolist())
+            centre = tuple(secrets[np.argmax(original_supports(data, frequent, secrets))].tolist())
         centre = centre or default_focus(frequent)
 
         def is_telling(places: Array) -> Array:
@@ -53,11 +64,12 @@ def lattice_scene(
 
         related = [ids for ids in secrets if {*ids} < {*centre} or {*ids} > {*centre}]
         near = [ids for ids in related if abs(len(ids) - len(centre)) <= 2]
+        near += [ids for some in ghosts for ids in nearest_of(some, centre)]
         chosen = neighbourhood(data, frequent, centre, [*(tree_nodes or ()), *near], is_telling)
     else:
         centre = None
     sets = Sets.of(chosen)
-    before = _supports(data, frequent, sets)
+    before = original_supports(data, frequent, sets)
     lookup = lookup_of(frequent)
     above = lookup.above(sets)
     sides = [family.side(lookup, sets, before, above) for family in families]
@@ -85,7 +97,7 @@ def lattice_scene(
     )
 
 
-def _supports(data: Transactions, frequent: Itemsets, sets: Sets) -> Array:
+def original_supports(data: Transactions, frequent: Itemsets, sets: Sets) -> Array:
     places = lookup_of(frequent).index.find(sets)
     found, counts = places >= 0, np.zeros(len(sets), np.int64)
     counts[found] = frequent.counts[places[found]]

@@ -22,7 +22,7 @@ _NEAR_MISSES = 3
 _BEAM = 80  # A level above the focus grows from this many of the best itemsets of the level below.
 
 
-def whole_lattice(data: Transactions, frequent: Itemsets, secrets: Sets) -> list[Ids] | None:
+def whole_lattice(data: Transactions, frequent: Itemsets, wanted: Sets) -> list[Ids] | None:
     """Every node of a lattice that is small enough to read at once, with its negative border if that fits."""
     items = range(len(data.names))
     # Long names leave no room for the upper levels of five items.
@@ -39,7 +39,7 @@ def whole_lattice(data: Transactions, frequent: Itemsets, secrets: Sets) -> list
         if family.issuperset(combinations(larger, len(larger) - 1))
     }
     rare = {(item,) for item in items[: _WHOLE_WIDTH + 1]}  # One too many, if there are that many.
-    needed = family | set(secrets)
+    needed = family | set(wanted)
     for nodes in (needed | border | rare, needed | border, needed):
         widths = np.bincount([len(ids) for ids in nodes], minlength=1)
         if widths.max() <= _WHOLE_WIDTH and np.count_nonzero(widths) <= _WHOLE_DEPTH:
@@ -52,6 +52,14 @@ def default_focus(frequent: Itemsets) -> Ids:
     lookup = lookup_of(frequent)
     places = lookup.pairs if len(lookup.pairs) else lookup.singles
     return tuple(frequent.sets[places[np.argmax(frequent.counts[places])]].tolist())
+
+
+def nearest_of(sets: Sets, focus: Ids) -> list[Ids]:
+    """The first few of the itemsets that differ least from the focus, and share an item with it."""
+    shared = sets.sums(np.isin(sets.items, focus))
+    near = np.flatnonzero((shared > 0) & (abs(sets.lengths - len(focus)) <= _LEVELS // 2))
+    distances = (sets.lengths - 2 * shared)[near]
+    return list(sets.take(near[np.argsort(distances, kind="stable")[:_NEAR_MISSES]]))
 
 
 def neighbourhood(

@@ -19,7 +19,7 @@ from fih_toolbox.figures.canvas import (
 )
 from fih_toolbox.figures.lattice.node_labels import BADGE, PADDING
 from fih_toolbox.figures.lattice.node_shapes import (
-    SIGNS,
+    RELATIVE,
     draw_badge,
     draw_shape,
     legend_keys,
@@ -60,8 +60,8 @@ class LatticeDrawing:
         ]
         self.placement = place(scene, self.panes[0].size(), self.expanded, self.pinned)
         self.boxes = {k: spot.box for k, spot in self.placement.spots.items()}
-        if not any(spot.lines[0].startswith(("+ ", "− ")) for spot in self.placement.spots.values()):
-            self._keys = [key for key in self._keys if key is not SIGNS]
+        if not any(spot.is_relative for spot in self.placement.spots.values()):
+            self._keys = [key for key in self._keys if key is not RELATIVE]
         self.fit()
 
     def fit(self) -> None:
@@ -220,7 +220,7 @@ class LatticeDrawing:
             canvas.painter.strokePath(path, stroke)
 
     def _draw_node(self, canvas: Canvas, side: Side, k: int, is_focus: bool, is_selected: bool) -> None:
-        (box, lines, counted), mark = self.placement.spots[k], side.marks[k]
+        (box, lines, _), mark = self.placement.spots[k], side.marks[k]
         if is_selected:
             canvas.painter.strokePath(outline(mark.state, box), pen(canvas.theme.accent, 7, opacity=0.8))
         draw_shape(canvas, box, mark.state, mark.present, mark.border)
@@ -229,7 +229,7 @@ class LatticeDrawing:
         if mark.role:
             draw_badge(canvas, QRectF(inside.left() - 1, inside.top(), 12, inside.height()), mark.role)
             inside.setLeft(inside.left() + BADGE)
-        count = f"{mark.support:,}" if counted and mark.support is not None else ""
+        count = f"{mark.support:,}" if mark.support is not None else ""
         if self.placement.upright:
             beside = width_of(count, SMALL) + 5 if count else 0
             spare = max(0, inside.width() - width_of(lines[0]) - beside) / 2

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainterPath, QPolygonF
 
-from fih_toolbox.figures.canvas import CENTRE, RIGHT, Canvas, Key, pen
+from fih_toolbox.figures.canvas import CENTRE, RIGHT, SMALL, Canvas, Key, pen
 from fih_toolbox.figures.lattice.scene import Border, Part, Scene, State
 from fih_toolbox.figures.theme import Paint, Theme
 
@@ -31,6 +31,7 @@ def outline(state: State, box: QRectF) -> QPainterPath:
             *((left + cut * 0.7, middle), (left, top), (right, top)),
             *((right - cut * 0.7, middle), (right, bottom), (left, bottom)),
         ],
+        State.GHOST: [(left + cut, top), (right - cut, top), (right, bottom), (left, bottom)],
         State.INFREQUENT: [(left, top), (right, top), (right, bottom), (left, bottom)],
     }[state]
     path.addPolygon(QPolygonF([QPointF(x, y) for x, y in corners]))
@@ -83,11 +84,11 @@ def _draw_ring(
     canvas.painter.strokePath(outline(state, box), stroke)
 
 
-def _draw_signs(canvas: Canvas, box: QRectF) -> None:
-    canvas.text(box, "+ −", align=RIGHT)
+def _draw_with(canvas: Canvas, box: QRectF) -> None:
+    canvas.text(box, "with", align=RIGHT, size=SMALL)
 
 
-SIGNS = Key("Against the bold itemset", _draw_signs)
+RELATIVE = Key("The bold itemset, with or without an item", _draw_with)
 
 
 def _draw_link(canvas: Canvas, box: QRectF, dashed: bool) -> None:
@@ -100,8 +101,9 @@ def legend_keys(scene: Scene) -> list[Key]:
     found = {
         one for side in scene.sides for mark in side.marks for one in (mark.state, mark.border, mark.role)
     }
-    keys = [Key(state.value, partial(draw_shape, state=state)) for state in State if state in found]
-    if not found & {State.SECRET, State.SUPERSET, State.LOST} and State.KEPT in found:
+    titles = {state: state.value for state in State} | {State.GHOST: "Ghost: frequent only afterwards"}
+    keys = [Key(titles[state], partial(draw_shape, state=state)) for state in State if state in found]
+    if not found & {State.SECRET, State.SUPERSET, State.LOST, State.GHOST} and State.KEPT in found:
         keys[0] = keys[0]._replace(text="Frequent")
     if any(mark.state in _TO_HIDE and not mark.present for side in scene.sides for mark in side.marks):
         keys.append(Key("Hollow: hidden", partial(draw_shape, state=State.SECRET, present=False)))
@@ -111,5 +113,5 @@ def legend_keys(scene: Scene) -> list[Key]:
         keys.append(Key("Primary link", partial(_draw_link, dashed=False)))
         keys.append(Key("Secondary link", partial(_draw_link, dashed=True)))
     if not scene.whole:
-        keys.append(SIGNS)
+        keys.append(RELATIVE)
     return keys

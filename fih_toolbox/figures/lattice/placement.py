@@ -23,7 +23,7 @@ _MARGIN = 8
 _UPRIGHT_HEIGHT, _UPRIGHT_GAP, _LEAST_RISE, _MOST_RISE = 21, 6, 29, 84
 _HEIGHT, _LEAST_PITCH, _MOST_PITCH = 16, 19, 34
 _GAP, _MOST_GAP = 24, 110
-_NARROWEST, _COMFORTABLE, _LONG_NAME, _WIDEST = 60, 135, 200, 300
+_NARROWEST, _LONG_NAME, _WIDEST = 60, 200, 300
 
 
 class Band(NamedTuple):
@@ -40,7 +40,7 @@ class Spot(NamedTuple):
 
     box: QRectF
     lines: list[str]
-    with_support: bool  #: Whether there is room for its support.
+    is_relative: bool  #: Whether its label says only how it differs from the focus.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def heading_parts(size: int, more: int) -> tuple[str, str]:
 
 def _upright(scene: Scene, pane: QSizeF) -> Placement | None:
     labels, levels, room = Labels(scene), scene.levels, pane.width() - 2 * _MARGIN
-    widths = [max(34, *(labels.width(k, True, True) for k in level.nodes)) for level in levels]
+    widths = [max(34, *(labels.width(k, True) for k in level.nodes)) for level in levels]
     need = max((width + _UPRIGHT_GAP) * len(level.nodes) for width, level in zip(widths, levels, strict=True))
     if need > room * 1.25:  # The view shrinks a slight excess to fit.
         return None
@@ -79,7 +79,7 @@ def _upright(scene: Scene, pane: QSizeF) -> Placement | None:
         for at, k in enumerate(level.nodes):
             x = band.center().x() + (at - (count - 1) / 2) * pitch
             box = QRectF(x - width / 2, band.center().y() - _UPRIGHT_HEIGHT / 2, width, _UPRIGHT_HEIGHT)
-            spots[k] = Spot(box, labels.lines(k, True, True, width), True)
+            spots[k] = Spot(box, labels.lines(k, True, width), False)
         bands.append(Band(level.size, level.nodes, 0, band))
     return Placement(True, size, tuple(bands), spots)
 
@@ -132,22 +132,15 @@ class _Columns:
             nodes.insert(len(nodes) // 2, self._focus)
         return nodes
 
-    def _need(self, level: Tier, in_full: bool, with_support: bool) -> float:
+    def _need(self, level: Tier, width_for: Callable[[int], float]) -> float:
         heading = width_of("  ".join(heading_parts(level.size, level.more + len(level.nodes))), SMALL)
-        widths = (
-            self._labels.folded_width(k)
-            if k == self._focus and not in_full
-            else self._labels.width(k, in_full, with_support)
-            for k in self._shown[level.size]
-        )
+        widths = map(width_for, self._shown[level.size])
         return min(_WIDEST, max(_NARROWEST, 0 if self._scene.whole else heading - 10, *widths))
 
     def _least_room(self) -> float:
         def least(level: Tier) -> float:
-            # A tree's levels matter more than its supports.
-            one_line = min(_COMFORTABLE, self._need(level, False, not self._scene.is_tree))
-            unbroken = sorted(map(self._labels.least_width, self._shown[level.size]))
-            return max(one_line, min(_LONG_NAME, unbroken[len(unbroken) // 2]))
+            unbroken = sorted(map(self._labels.stacked_width, self._shown[level.size]))
+            return self._need(level, lambda _: min(_LONG_NAME, unbroken[len(unbroken) // 2]))
 
         return sum(least(level) + _GAP for level in self._levels) - _GAP
 
@@ -163,10 +156,11 @@ class _Columns:
             levels.remove(max(spare, key=lambda level: abs(level.size - middle)))
 
     def _widths(self, room: float) -> list[float]:
-        """Width goes first to the short labels, then to the supports, and then to the labels in full."""
-        widths = share_out([self._need(level, False, False) for level in self._levels], room)
+        """Width goes first to unbroken names, then to labels on one line, and then to labels in full."""
+        widths = share_out([self._need(level, self._labels.stacked_width) for level in self._levels], room)
         for in_full in (False, True):
-            needs = (self._need(level, in_full, True) for level in self._levels)
+            on_one_line = functools.partial(self._labels.width, in_full=in_full)
+            needs = (self._need(level, on_one_line) for level in self._levels)
             wants = [max(0, need - width) for need, width in zip(needs, widths, strict=True)]
             for at in sorted(range(len(wants)), key=wants.__getitem__):
                 if sum(widths) + wants[at] <= room:
@@ -175,19 +169,12 @@ class _Columns:
 
     def _column(self, level: Tier, width: float) -> dict[int, Spot]:
         nodes, labels = self._shown[level.size], self._labels
-        in_full = all(labels.width(k, True, True) <= width + 0.5 for k in nodes)
-
-        def is_free(k: int) -> bool:
-            """Whether the support leaves the label as it is."""
-            return labels.lines(k, in_full, True, width) == labels.lines(k, in_full, False, width)
-
-        # A column with a few stray supports looks broken, so most have one or none does.
-        counts = sum(map(is_free, nodes)) > 0.6 * len(nodes)
+        in_full = all(labels.width(k, True) <= width + 0.5 for k in nodes)
 
         @functools.cache
         def spot(k: int) -> Spot:
-            with_support = k == self._focus or (counts and is_free(k))
-            lines = labels.lines(k, in_full, with_support, width)
-            return Spot(QRectF(0, 0, width, _HEIGHT + (len(lines) - 1) * TEXT_LINE), lines, with_support)
+            lines = labels.lines(k, in_full, width)
+            box = QRectF(0, 0, width, _HEIGHT + (len(lines) - 1) * TEXT_LINE)
+            return Spot(box, lines, labels.is_relative(k, in_full))
 
         return {k: spot(k) for k in self._best(level, lambda k: spot(k).box.height())}

@@ -13,6 +13,7 @@ class State(Enum):
     SECRET = "Secret"
     SUPERSET = "Holds a secret"
     LOST = "Lost"
+    GHOST = "Ghost"
     INFREQUENT = "Infrequent"
 
 

@@ -1,7 +1,7 @@
 """One side of a lattice: which frequent itemsets it has, and what it says of a few chosen nodes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from fih_toolbox.mining.lookup import Lookup, at, lookup_of
 from fih_toolbox.model.caching import kept_with_its_argument
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, Sets
 
@@ -25,7 +26,7 @@ Supports = Callable[[Sets, Array], Array]
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """A downward-closed part of the frequent itemsets."""
+    """What is frequent on one side. It is downward closed."""
 
     title: str
     summary: str
@@ -33,17 +34,20 @@ class Family:
     present: Array  #: For each frequent itemset.
     supports: Supports = lambda _, before: before
     decoys: Sets | None = None
-
-    def has_all_subsets(self, lookup: Lookup, sets: Sets) -> Array:
-        """Such an itemset is on the negative border, unless it is present itself."""
-        return (sets.lengths == 1) | (sets.sums(~at(self.present, lookup.index.find_subsets(sets))) == 0)
+    #: All that a recipient mines, where that is more than a part of the ideal itemsets.
+    mined: Itemsets | None = None
+    ghosts: Itemsets | None = None
 
     def side(self, lookup: Lookup, nodes: Sets, before: Array, above: Sets) -> Side:
         """`nodes` are non-empty itemsets, `before` their original supports, and `above` as `Lookup` gives."""
-        places = lookup.index.find(nodes)
-        present = at(self.present, places)
-        maximal = present & (above.totals(self.present) == 0)
-        negative = ~present & self.has_all_subsets(lookup, nodes)
+        places, members = lookup.index.find(nodes), self.present
+        if self.mined is not None:
+            lookup, members = lookup_of(self.mined), np.ones(len(self.mined), np.bool_)
+            above = lookup.above(nodes)
+        present = at(members, lookup.index.find(nodes))
+        maximal = present & (above.totals(members) == 0)
+        lacks_no_subset = nodes.sums(~at(members, lookup.index.find_subsets(nodes))) == 0
+        negative = ~present & ((nodes.lengths == 1) | lacks_no_subset)
         is_secret = SetIndex(self.secrets).find(nodes) >= 0
         holds_secret = superset_mask(nodes, self.secrets)
         is_decoy = SetIndex(self.decoys or Sets.of([])).find(nodes) >= 0
@@ -52,7 +56,7 @@ class Family:
             if is_secret[k]:
                 state = State.SECRET
             elif place < 0:
-                state = State.INFREQUENT
+                state = State.GHOST if present[k] else State.INFREQUENT
             elif holds_secret[k]:
                 state = State.SUPERSET
             else:
@@ -76,15 +80,27 @@ def family_of(source: str | Shareable, frequent: Itemsets, problem: Problem | No
             "Ideal", f"{np.count_nonzero(problem.is_ideal):,} to keep", problem.secret_sets, problem.is_ideal
         )
     own = source.job.problem
-    same_data = own.data is problem.data or own.data.digest == problem.data.digest
+    same_data = own.frequent is frequent or own.data.digest == problem.data.digest
     if not same_data or own.min_count != problem.min_count:
         raise InputError(f"The result of {source.algorithm} is for other data, or another threshold.")
-    present = _survivors(source)
-    kept, ideal = np.count_nonzero(present), np.count_nonzero(own.is_ideal)
+    present, metrics = _survivors(source), source.metrics
     if own.frequent is not frequent:  # Another mining may have listed them in another order.
         present = present[lookup_of(own.frequent).index.find(frequent.sets)]
-    summary = f"{kept:,} kept, {ideal - kept:,} lost"
-    return Family(source.algorithm, summary, own.secret_sets, present, source.supports, source.decoys.sets)
+    summary = f"{len(own.ideal) - metrics.side_effects:,} kept, {metrics.side_effects:,} lost"
+    family = Family(source.algorithm, summary, own.secret_sets, present, source.supports, source.decoys.sets)
+    if not (metrics.ghosts or metrics.hiding_failures):
+        return family
+    if metrics.ghosts:
+        summary += f", {counted(metrics.ghosts, 'ghost')}"
+    if metrics.hiding_failures:
+        summary = f"{counted(metrics.hiding_failures, 'secret')} not hidden, {summary}"
+    return replace(family, summary=summary, mined=source.outcome.frequent_after, ghosts=_ghosts(source))
+
+
+@kept_with_its_argument
+def _ghosts(source: Shareable) -> Itemsets:
+    mined = source.outcome.frequent_after
+    return mined.take(lookup_of(source.job.problem.frequent).index.find(mined.sets) < 0).by_support()
 
 
 @kept_with_its_argument

@@ -98,7 +98,8 @@ class Controller(QObject):
         """The files that the work came from, which no output may replace."""
         workspace = self.workspace
         data = workspace.plan.source.path if workspace.plan.source else ""
-        return tuple(filter(None, (data, workspace.project_path, *workspace.itemset_files)))
+        others = [run.file.path for run in (*workspace.runs, *workspace.unchecked) if run.file]
+        return tuple(filter(None, (data, workspace.project_path, *workspace.itemset_files, *others)))
 
     def read(self, source: DataFile, done: Opened, failed: Callable[[Failure], None] | None = None) -> None:
         """Nothing in the workspace changes unless the file can be read."""
@@ -137,6 +138,11 @@ class Controller(QObject):
             project_path=path, ticked=project.ticked, options=project.options, ledger=project.ledger
         )
         workspace.start(plan, facts)
+        sweeps = (
+            replace(one, plan=plan if unchanged and one.plan == project.plan else None)
+            for one in project.sweeps
+        )
+        workspace.set(sweeps=tuple(sweeps))
         if unchanged:
             workspace.set(unchecked=tuple(replace(run, plan=plan) for run in project.runs))
             workspace.mark_saved()
@@ -186,7 +192,19 @@ class Controller(QObject):
             for run in workspace.fresh_runs
             if run.summary and run.summary.status != "stopped"
         ]
-        self._start_batch([run for run in runs if (run.algorithm, run.options) not in in_hand] or runs)
+        runs = [run for run in runs if (run.algorithm, run.options) not in in_hand] or runs
+        others = [run.file for run in workspace.runs if run.file and workspace.is_stale(run)]
+        self._start_batch([*runs, *(Run.of_file(workspace.plan, file) for file in others)])
+
+    @property
+    def can_score(self) -> bool:
+        return isinstance(self.workspace.needs, Needs) and not self.link.job
+
+    def score(self, paths: list[str]) -> None:
+        """Add other tools' sanitized files to the results."""
+        if paths and self.can_score:
+            self.tell()
+            self._start_batch([Run.of_file(self.workspace.plan, DataFile(path)) for path in paths])
 
     def stop(self) -> None:
         self._queue.clear()
@@ -284,8 +302,9 @@ class Controller(QObject):
 
 
 def _rank(run: Run) -> tuple[float, ...]:
-    """Hidings come before releases, the covered before the rest, and failures last."""
+    """Hidings, releases, other tools' files, then failures. Within each, the covered come first."""
     if run.summary is None:
         return (math.inf,)
     metrics = run.summary.metrics
-    return run.is_release, run.summary.verdict == STANDS_OUT, metrics.side_effects, metrics.items_deleted or 0
+    kind = 2 if run.file else run.is_release
+    return kind, run.summary.verdict == STANDS_OUT, metrics.side_effects, metrics.items_deleted or 0

@@ -54,9 +54,9 @@ class Pane(QWidget):
             )
 
         def save() -> None:
-            self.delivery.save_figure(view.scene if isinstance(view, LatticeView) else view.chart, name)
+            self.delivery.offer_figure(view.scene if isinstance(view, LatticeView) else view.chart, name)
 
-        return button("Save…", save, "link", "Save as PNG or PDF")
+        return button("Save…", save, "link", "Save as PNG, SVG or PDF")
 
     def why_no_result(self) -> str:
         chosen = self.workspace.chosen

@@ -1,5 +1,6 @@
 """The Results tab: two linked lattices over the borders, the charts and the table of runs."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
@@ -12,17 +13,18 @@ from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane, RunChooser, chart
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import run_name
+from fih_toolbox.gui.widgets.border_table import BorderTable
 from fih_toolbox.gui.widgets.controls import OneLine, button, combo, label, refill
 from fih_toolbox.gui.widgets.layouts import bare_card, card, column, enlarger, panel, row, split
 from fih_toolbox.gui.widgets.run_table import RunTable
-from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Run
 
 _FORMULA_LETTERS = 2000
+_BARS_IN_SIGHT = 8
 
 
 class ResultsPane(Pane):
-    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+    def __init__(self, controller: Controller, delivery: Delivery, add_file: Callable[[], None]) -> None:
         super().__init__(controller, delivery, "plan", "needs", "runs", "chosen")
         self.lattices, self.chooser = Lattices(controller, self.refresh_soon), RunChooser(controller)
         self.against = combo("Compare with")
@@ -42,17 +44,24 @@ class ResultsPane(Pane):
             "link",
             "The support, secrets and safety settings that gave this result",
         )
+        self.add_file = button("Add a file…", add_file, "link", "Compare with another tool's sanitized file")
+        controller.link.activity.connect(lambda: self.add_file.setEnabled(controller.can_score))
         choosing = self.against, label("against", "muted"), self.chooser.box, self.as_tree, self.revive
         sides = panel(row(label("Lattices", "heading"), 8, *choosing, None))
         lattice = card(
-            sides, self.lattices.view, self.synthesize, enlarger(), self.saver(self.lattices.view, "lattices")
+            sides,
+            self.lattices.view,
+            self.synthesize,
+            self.add_file,
+            enlarger(),
+            self.saver(self.lattices.view, "lattices"),
         )
 
         self.chart, self.table = chart_view(), RunTable(controller)
         self.chart.set_placeholder("Each result gets its bars here.")
         self.chart.selected.connect(self._choose_by_name)
         charts = bare_card(self.chart, self.saver(self.chart, "metrics"))
-        beside = split("results-beside", True, (self._borders(), 9), (charts, 11))
+        beside = split("results-beside", True, (self._borders(), 1), (charts, 1))
         views = split("results", False, (lattice, 2), (beside, 1))
         self.runs = bare_card(self.table, self.saver(self.table, "results"))
         self.setLayout(column(views, self.runs, margin=MARGIN, grow=views))
@@ -63,26 +72,23 @@ class ResultsPane(Pane):
             "Positive: the longest frequent itemsets. Negative: the shortest infrequent ones."
         )
         self.side.activated.connect(lambda: self.refresh())
-        self.borders = {
-            title: TableView(self.controller, f"{title} border")
-            for title in ("Original", "Ideal", "Achieved")
-        }
-        for table in self.borders.values():
-            table.compact()
+        self.borders, self.border_counts = BorderTable(self.controller), OneLine(role="note")
+        self._border_counts = Feed[str](
+            self.controller.link, self.border_counts.setText, lambda _: self.border_counts.setText("")
+        )
         self.formula, self._whole_formula = OneLine(role="note"), ""
-        self.formula.setContentsMargins(8, 6, 8, 3)
+        self.formula.setContentsMargins(8, 1, 8, 1)
         self._formula = Feed(self.controller.link, self._show_formula, self.formula.setText)
         saver = button("Save…", self._offer_borders, "link")
         self._border_menu = QMenu(saver)
-        for title, table in self.borders.items():
-            name = f"{title.lower()} border"
-            self._border_menu.addAction(
-                f"{title} border…", partial(self.delivery.save_table, table.rows, name)
-            )
+        self._border_menu.addAction(
+            "Save the table…", partial(self.delivery.save_table, self.borders.rows, "borders")
+        )
         self._border_menu.addAction(
             "Copy the formula", lambda: QApplication.clipboard().setText(self._whole_formula)
         )
-        lists = panel(column(row(*self.borders.values(), spacing=0), self.formula, spacing=0))
+        self.border_counts.setContentsMargins(8, 2, 8, 0)
+        lists = panel(column(self.borders, self.border_counts, self.formula, spacing=0))
         return card("Borders", lists, self.side, enlarger(), saver)
 
     def _offer_borders(self) -> None:
@@ -120,22 +126,23 @@ class ResultsPane(Pane):
         ]
         self.chart.set_chart(metric_bars(bars) if bars else None)
         self.chart.select(run_name(current, workspace.runs) if current else None)
+        self.chart.show_every_row(_BARS_IN_SIGHT)
+        self.add_file.setEnabled(self.controller.can_score)
         self.table.refresh()
         self.runs.setVisible(bool(workspace.runs))
 
     def _refresh_borders(self, current: Run | None) -> None:
         plan, positive = self.workspace.plan, self.side.currentData()
         ready = current is not None or isinstance(self.workspace.needs, Needs)
-        sides = {"Original": (plan.mining, "original"), "Ideal": (plan, "ideal")} if ready else {}
-        sides |= {"Achieved": (plan, current.id)} if current else {}
-        for title, table in self.borders.items():
-            if title in sides:
-                table.show_query(ask.BorderRows(*sides[title], positive, title), f"{title}: none")
-            else:
-                table.show_text("")
         if ready:
+            run_id = current.id if current else ""
+            self.borders.show_query(ask.BorderRows(plan, run_id, positive), "These borders are empty.")
+            self._border_counts.want(ask.CountBorders(plan, run_id, positive))
             self._formula.want(ask.SpellFormula(plan))
         else:
+            self.borders.show_text("")
+            self._border_counts.drop()
+            self.border_counts.setText("")
             self._formula.drop()
             self._show_formula("")
 

@@ -36,6 +36,7 @@ Command = Callable[
             "columns",
             "deliveries",
             "repeat",
+            "other files",
         ]
     ],
     None,
@@ -303,7 +304,7 @@ class StepsPane(QFrame):
             caption = OneLine(title)
             parts.append(column(row(caption, editor, grow=caption), paragraph(meaning, "note"), spacing=2))
         meaning = "No cover, and true counts in a release. Fair for comparing, but it gives more away."
-        self.settings = Fold("", column(*parts, column(self.papers, paragraph(meaning, "note"), spacing=2)))
+        self.settings = Fold("", column(column(self.papers, paragraph(meaning, "note"), spacing=2), *parts))
         return self.settings
 
     def _mine_again(self) -> None:
@@ -377,9 +378,9 @@ class StepsPane(QFrame):
         """The one button that is the next thing to do stands out."""
         workspace, free = self._workspace, not self._controller.link.job
         self.run.setEnabled(self._controller.can_run)
-        self.export.setEnabled(workspace.current is not None and free)
+        self.export.setEnabled(workspace.exportable is not None and free)
         in_hand = {run.algorithm for run in workspace.fresh_runs}
-        finished = workspace.current and in_hand.issuperset(self._controller.ticked)
+        finished = workspace.exportable and in_hand.issuperset(self._controller.ticked)
         styled(self.run, "" if finished else "primary")
         styled(self.export, "primary" if finished else "")
 

@@ -2,8 +2,8 @@
 
 import importlib
 import threading
-import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from PySide6 import QtCore, QtGui, QtWidgets
@@ -19,10 +19,11 @@ from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Column, Needs, Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted, status_text
-from fih_toolbox.gui.widgets.controls import button, combo, field, label, paragraph, say
-from fih_toolbox.gui.widgets.layouts import bare_card, column, gradually, row, split
+from fih_toolbox.gui.widgets.controls import button, combo, field, label, paragraph, refill, say
+from fih_toolbox.gui.widgets.layouts import bare_card, column, gradually, panel, row, split
 from fih_toolbox.gui.widgets.run_table import METRICS, metric_columns
 from fih_toolbox.gui.widgets.table_view import TableView
+from fih_toolbox.projects.recipe import SavedSweep
 
 _REDRAW_MS = 700
 
@@ -37,6 +38,14 @@ def _load_plotting() -> Iterator[Any]:
     for module in (QtCore, QtGui, QtWidgets):
         yield from (getattr(module, name) for name in dir(module))
     yield from map(importlib.import_module, ("pyqtgraph", "fih_toolbox.figures.charts.line_plots"))
+
+
+def _title(sweep: SavedSweep) -> str:
+    names = list(dict.fromkeys(run.get("method") or run["algorithm"] for run in sweep.runs))
+    values = [run[sweep.axis] for run in sweep.runs]
+    span = f"{min(values):,} to {max(values):,}"
+    who = ", ".join(names) if len(names) < 5 else f"{len(names)} algorithms"
+    return f"{who} at supports of {span}" if sweep.axis == "min_count" else f"{who} with {span} secrets"
 
 
 class SweepPane(Pane):
@@ -74,14 +83,28 @@ class SweepPane(Pane):
         views = split(
             "sweep", False, (bare_card(self.chart, self.saver(self.chart, "sweep")), 7), (self._table_card, 2)
         )
-        self.setLayout(column(form, self.note, views, margin=MARGIN, grow=views))
-        self.runs: list[RunRecord] = []
-        self._order: ask.RunSweep | None = None
+        self.kept = combo("Sweep")
+        self.kept.activated.connect(lambda: self._show(self.kept.currentData()))
+        self._kept_row = panel(row(label("Showing"), self.kept, button("Remove", self._remove, "link"), None))
+        self._kept_row.hide()
+        self.setLayout(column(form, self.note, self._kept_row, views, margin=MARGIN, grow=views))
+        self._shown_id = ""
+        self._drawn: SavedSweep | None = None
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
-        self._redraw.timeout.connect(self._draw)
+        self._redraw.timeout.connect(self.refresh_soon)
         controller.link.activity.connect(self._enable)
-        self.workspace.watch(self._clear, "facts")
+        self.workspace.watch(self._draw_soon, "sweeps")
         self._loading = _load_plotting()
+
+    @property
+    def sweep(self) -> SavedSweep | None:
+        """The one that was picked, or else the latest."""
+        sweeps = self.workspace.sweeps
+        return next((one for one in sweeps if one.id == self._shown_id), sweeps[-1] if sweeps else None)
+
+    @property
+    def runs(self) -> list[RunRecord]:
+        return list(self.sweep.runs) if self.sweep else []
 
     def refresh(self) -> None:
         workspace, by_support = self.workspace, self.axis.currentData() == "min_count"
@@ -90,7 +113,7 @@ class SweepPane(Pane):
         if not by_support:
             text = f"Secrets are drawn at random, at a support of {workspace.plan.support}."
         elif workspace.plan.sensitive:
-            text = f"Your {counted(len(workspace.plan.sensitive), 'secret')} at each support."
+            text = self._secrets_text()
             text += " Type a list, or a range such as 1%:3%:0.5%."
         else:
             text = "Choose the secrets first, or sweep the number of secrets."
@@ -98,11 +121,32 @@ class SweepPane(Pane):
             text += " Each border method is measured on time and memory."
         else:
             text += f" It runs {', '.join(self.controller.ticked) or 'nothing'}, with your safety settings."
-        if self.runs and self._order and self._order.plan != workspace.plan:
+        if self.sweep and self.sweep.plan != workspace.plan:
             say(self.note, f"The sweep below is from before your last change. {text}", "alert")
         else:
             say(self.note, text, "note")
         self._enable()
+        if not self._redraw.isActive():
+            self._draw()
+
+    def _secret_supports(self) -> list[int]:
+        needs = self.workspace.needs
+        if not isinstance(needs, Needs):
+            return []
+        return [need.support for need in needs.secrets.values() if need.kind == "itemset"]
+
+    def _secrets_text(self) -> str:
+        supports, found = self._secret_supports(), self.workspace.patterns
+        if not supports or not isinstance(found, Patterns):
+            return "Your secrets at each support."
+        frequent = [support for support in supports if support >= found.min_count]
+        if not frequent:
+            return f"No secret is frequent at a support above {max(supports):,}."
+        which = f"Your {counted(len(supports), 'secret itemset')}"
+        if len(frequent) < len(supports):
+            which = f"{len(frequent):,} of your {len(supports):,} secret itemsets"
+        verb = "is" if len(frequent) == 1 else "are all"
+        return f"{which} {verb} frequent up to a support of {min(frequent):,}."
 
     def _enable(self) -> None:
         workspace = self.workspace
@@ -117,23 +161,19 @@ class SweepPane(Pane):
         self.refresh()
 
     def _usual_values(self) -> str:
-        """From the chosen support upwards, since a lower one may explode."""
+        """Supports at which no secret drops out: upwards of the chosen one, since a lower may explode."""
         found, facts = self.workspace.patterns, self.workspace.facts
         if not (isinstance(found, Patterns) and facts):
             return ""
         if self.axis.currentData() != "min_count":
             return "1, 2, 3" if found.count < 100 else "2, 5, 10" if found.count < 5000 else "10, 20, 50"
-        needs = self.workspace.needs
-        commonest = (
-            max(need.support for need in needs.secrets.values())
-            if isinstance(needs, Needs)
-            else facts.transactions
-        )
-        reach = max(0, min(found.min_count, commonest - found.min_count))
-        return ", ".join(dict.fromkeys(str(found.min_count + reach * k // 4) for k in range(5)))
+        frequent = [support for support in self._secret_supports() if support >= found.min_count]
+        highest = min([2 * found.min_count, facts.transactions, *frequent])
+        lowest = max(1, min(found.min_count, highest - 4))
+        return ", ".join(dict.fromkeys(str(lowest + (highest - lowest) * k // 4) for k in range(5)))
 
     def _start(self) -> None:
-        workspace, began = self.workspace, time.monotonic()
+        workspace = self.workspace
         entrants = {name: workspace.options.get(name, {}) for name in self.controller.ticked}
         order = ask.RunSweep(
             workspace.plan,
@@ -143,33 +183,50 @@ class SweepPane(Pane):
             None if self.what.currentData() else entrants,
         )
 
+        begun = SavedSweep(order.plan, order.axis, ())
+
         def add(runs: list[RunRecord]) -> None:
-            if order is not self._order:  # Only now, so that a slip in the values costs no earlier sweep.
-                self._order, self.runs = order, []
-                self.refresh_soon()
-            self.runs += runs
-            workspace.sweep_seconds = time.monotonic() - began
-            if not self._redraw.isActive():
-                self._redraw.start()
+            so_far = next((one for one in workspace.sweeps if one.id == begun.id), begun)
+            if so_far is begun:
+                self._shown_id = begun.id
+            others = (one for one in workspace.sweeps if one is not so_far)
+            workspace.set(sweeps=(*others, replace(so_far, runs=(*so_far.runs, *runs))))
 
         self.controller.tell()
         self.controller.link.send(
-            Call(order, lambda _: self._draw(), part=add, text="Starting", subject="Sweep")
+            Call(order, lambda _: self._show(self._shown_id), part=add, text="Starting", subject="Sweep")
         )
 
-    def _clear(self) -> None:
-        self.runs = []
-        self.workspace.sweep_seconds = 0.0
-        self._draw()
+    def _show(self, sweep_id: str) -> None:
+        self._shown_id = sweep_id
+        self._redraw.stop()
+        self.refresh_soon()
+
+    def _remove(self) -> None:
+        self.workspace.set(sweeps=tuple(one for one in self.workspace.sweeps if one is not self.sweep))
+        self._show("")
+
+    def _draw_soon(self) -> None:
+        """While runs stream in, the chart is drawn only now and then."""
+        if not self.controller.link.job:
+            self.refresh_soon()
+        elif not self._redraw.isActive():
+            self._redraw.start()
 
     def _draw(self) -> None:
-        self._redraw.stop()
-        self._table_card.setVisible(bool(self.runs))
-        if not (self.runs and self._order):
+        sweep, sweeps = self.sweep, self.workspace.sweeps
+        titles = [(f"{number}. {_title(one)}", one.id) for number, one in enumerate(sweeps, 1)]
+        refill(self.kept, titles, sweep and sweep.id)
+        if sweep is self._drawn:
+            return
+        self._drawn = sweep
+        self._kept_row.setVisible(bool(sweep))
+        self._table_card.setVisible(bool(sweep))
+        if sweep is None:
             self.chart.set_chart(None)
             return
-        self.chart.set_chart(comparison_chart(self.runs, self._order.axis))
-        if self._order.entrants is None:
+        self.chart.set_chart(comparison_chart(sweep.runs, sweep.axis))
+        if "method" in sweep.runs[0]:
             keys: tuple[str, ...]
             name, keys = "method", ("seconds", "peak_bytes", "border_size")
             measures = [
@@ -179,13 +236,16 @@ class SweepPane(Pane):
             ]
         else:
             name, keys, measures = "algorithm", METRICS, metric_columns()
-        setting = [Column(title, "{:,}") for title in ("Support", "Secrets", "Repeat")]
+        setting = [Column(title, "{:,}") for title in ("Support", "Secrets", "To hide", "Repeat")]
         rows = [
             TableRow(
                 (
-                    *(run[key] for key in (name, "min_count", "secret_count", "repeat")),
-                    *("" if run["error"] else run[key] for key in keys),
-                    run["error"] or status_text(run),
+                    *(
+                        run.get(key)
+                        for key in (name, "min_count", "secret_count", "secrets_to_hide", "repeat")
+                    ),
+                    *("" if run.get("error") else run.get(key) for key in keys),
+                    run.get("error") or status_text(run),
                 )
             )
             for run in self.runs

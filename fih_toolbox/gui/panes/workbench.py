@@ -36,7 +36,7 @@ class Workbench(QWidget):
         yield self._add(self.data)
         self.patterns = PatternsPane(controller, delivery)
         yield self._add(self.patterns)
-        self.results = ResultsPane(controller, delivery)
+        self.results = ResultsPane(controller, delivery, lambda: command("other files"))
         yield self._add(self.results)
         self.changes = ChangesPane(controller, delivery)
         yield self._add(self.changes)

@@ -121,6 +121,14 @@ class SpellFormula(Request[str]):
     plan: Plan
 
 
+class CountBorders(Request[str]):
+    """Its answer says how large the borders are, and how they differ."""
+
+    plan: Plan
+    run_id: str
+    is_positive: bool
+
+
 class MeasureExposure(Request[Seen]):
     run_id: str
 
@@ -216,9 +224,8 @@ class BasketRows(PlanQuery):
 
 
 class BorderRows(PlanQuery):
-    side: str  #: As for a lattice.
+    run_id: str  #: Empty before there is a result.
     is_positive: bool
-    title: str
 
 
 class LostRows(Query):
@@ -292,6 +299,7 @@ class SaveReport(Write[None]):
 class SaveFigure(Write[None]):
     is_job = True
     figure: Scene | Chart
+    size: tuple[int, int] | None
 
 
 class SaveQuery(Write[None]):

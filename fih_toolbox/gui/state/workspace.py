@@ -10,13 +10,13 @@ from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import DataFacts, Line, Needs, Patterns
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.projects.ledger import Ledger
-from fih_toolbox.projects.recipe import Items, Plan, Run
+from fih_toolbox.projects.recipe import Items, Plan, Run, SavedSweep
 
 #: The lists of the plan that the user marks itemsets into. Each protected item is an itemset of one.
 Marking = Literal["secrets", "keep", "protect"]
 Topic = Literal[
     "plan", "ticked", "options", "runs", "unchecked", "chosen", "selected",
-    "facts", "patterns", "needs", "price", "project_path", "saved", "ledger",
+    "facts", "patterns", "needs", "price", "project_path", "saved", "ledger", "sweeps",
 ]  # fmt: skip
 
 _UNDOABLE = (*get_args(Marking), "lines", "families", "family_column")
@@ -37,6 +37,7 @@ class _Changes(TypedDict, total=False):
     project_path: str
     saved: tuple[Any, ...]
     ledger: Ledger
+    sweeps: tuple[SavedSweep, ...]
 
 
 _UNCOUNTED: _Changes = {"patterns": None, "needs": None, "price": None}
@@ -57,8 +58,7 @@ class Workspace:
         #: A project's results that have not yet been checked again. Saving it must not drop them.
         self.unchecked: tuple[Run, ...] = ()
         self.chosen: Run | None = None
-        #: What the sweep in sight took, until it is saved. No project holds a sweep.
-        self.sweep_seconds = 0.0
+        self.sweeps: tuple[SavedSweep, ...] = ()
         self.selected: Items = ()
         # What the worker has found for the plan so far.
         self.facts: DataFacts | None = None
@@ -94,7 +94,7 @@ class Workspace:
         if afresh:
             self._past.clear()
             self._future.clear()
-        gone: _Changes = {"runs": (), "unchecked": (), "chosen": None} if afresh else {}
+        gone: _Changes = {"runs": (), "unchecked": (), "chosen": None, "sweeps": ()} if afresh else {}
         self.set(**_UNCOUNTED | gone | {"plan": plan, "facts": facts, "selected": ()})
 
     def select(self, items: Items) -> None:
@@ -193,6 +193,11 @@ class Workspace:
         return self.chosen if self.chosen in self.fresh_runs else None
 
     @property
+    def exportable(self) -> Run | None:
+        """The current result, unless it is another tool's file."""
+        return None if self.current and self.current.file else self.current
+
+    @property
     def summary(self) -> Summary | None:
         """Of the current result."""
         return self.current.summary if self.current else None
@@ -208,6 +213,8 @@ class Workspace:
         """A result takes the place of its algorithm's last one, unless other options make it a rival."""
 
         def outdated(old: Run) -> bool:
+            if old.file or run.file:
+                return bool(old.file and run.file and old.file.path == run.file.path)
             rival = old.summary and not self.is_stale(old) and (old.options != run.options or run.error)
             return old.algorithm == run.algorithm and not rival
 
@@ -231,7 +238,8 @@ class Workspace:
         self.set(saved=self.snapshot())
 
     def snapshot(self) -> tuple[Any, ...]:
-        return self.plan, self.ticked, self.options, frozenset(run.id for run in self.runs_to_save)
+        runs = frozenset(run.id for run in self.runs_to_save)
+        return self.plan, self.ticked, self.options, runs, self.sweeps
 
     @property
     def unsaved(self) -> bool:
@@ -244,7 +252,7 @@ class Workspace:
             or self.plan.settings.families
         )
         is_unrecorded = bool(self.ledger.deliveries) and not self.project_path
-        return is_unrecorded or (bool(worth) and self.snapshot() != self.saved)
+        return is_unrecorded or (bool(worth or self.sweeps) and self.snapshot() != self.saved)
 
     @staticmethod
     def _listing(role: Marking, itemsets: list[Items]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from fih_toolbox.figures.palette import theme_of
+from fih_toolbox.figures.short_names import ShortNames
 from fih_toolbox.gui.state.values import Line, Need, Needs
 from fih_toolbox.gui.state.wording import joined, need_texts, quoted_name
 from fih_toolbox.gui.widgets.controls import tip
@@ -131,7 +132,7 @@ class ItemsetList(QListView):
 class _ItemsetPainter(QStyledItemDelegate):
     def __init__(self, view: ItemsetList) -> None:
         super().__init__(view)
-        self._view = view
+        self._view, self._short_names = view, ShortNames()
 
     def sizeHint(self, _option: QStyleOptionViewItem, _index: Index) -> QSize:
         return QSize(_REMOVER, self._view.row_height)
@@ -149,12 +150,13 @@ class _ItemsetPainter(QStyledItemDelegate):
         name = room.adjusted(0, 0, 0, -painter.fontMetrics().height() if self._view.has_details else 0)
         painter.setPen(QColor(theme.ink))
         labels = rows.labels_of(row)
-        draw_itemset(painter, name, list(labels if isinstance(labels, Line) else map(quoted_name, labels)))
+        names = list(labels if isinstance(labels, Line) else map(quoted_name, labels))
+        draw_itemset(painter, name, names, self._short_names)
         room.setTop(name.bottom() + 1)
         font.setPointSizeF(font.pointSizeF() * 0.92)
         painter.setFont(font)
         need, texts, metrics = rows.need(row), rows.details(row), painter.fontMetrics()
         painter.setPen(QColor(theme.alert if need and not need.support else theme.muted))
         text = next((one for one in texts if metrics.horizontalAdvance(one) <= room.width()), texts[-1])
-        draw_itemset(painter, room, [text])
+        draw_itemset(painter, room, [text], ShortNames())
         painter.restore()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, Metrics
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.evaluation.verdicts import STANDS_OUT
+from fih_toolbox.experiments.results import left_open
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.values import Column, TableRow
 from fih_toolbox.gui.state.wording import given_away_text, run_name, status_text
@@ -25,7 +26,7 @@ METRICS = (
     "seconds",
 )
 _SHORT_TITLES = {"information_loss": "Info. loss", "items_deleted": "Deleted", "rows_changed": "Rows"}
-_RUNS_IN_SIGHT = 4.5
+_RUNS_IN_SIGHT = 8.5
 
 
 def metric_columns(keys: tuple[str, ...] = METRICS) -> list[Column]:
@@ -53,11 +54,17 @@ def _figures(summary: Summary) -> list[float | None]:
     return [lost, summary.cover_cost, *rest]
 
 
+def _leaks(run: Run) -> bool:
+    """A file that leaves a secret open cannot be the best at anything."""
+    return bool(run.summary and run.summary.metrics.hiding_failures)
+
+
 class RunTable(TableView):
     """A row for each run, with the best of each metric in bold. Releases are ranked apart."""
 
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "Results", stretch=())
+        self.compact()
         self._workspace = controller.workspace
         self._best: dict[tuple[bool, int], float] = {}
         self._shown: list[TableRow] = []
@@ -67,10 +74,14 @@ class RunTable(TableView):
     def refresh(self) -> None:
         workspace, self._best = self._workspace, {}
         for is_release in (False, True):
-            alike = (run.summary for run in workspace.fresh_runs if run.is_release == is_release)
+            alike = (
+                run.summary
+                for run in workspace.fresh_runs
+                if run.is_release == is_release and not _leaks(run)
+            )
             for place, values in enumerate(zip(*map(_figures, filter(None, alike)), strict=True), 2):
-                if len(set(values)) > 1:
-                    self._best[is_release, place] = min(values)
+                if len(known := set(values) - {None}) > 1:
+                    self._best[is_release, place] = min(known)
         rows = [self._row(run) for run in workspace.runs]
         if rows != self._shown:
             self._shown = rows
@@ -85,6 +96,10 @@ class RunTable(TableView):
         if run.summary:
             values = [run.summary.verdict.capitalize(), *_figures(run.summary)]
             status = given_away_text(run.summary) or status_text(run.summary.record())
+            if run.file:
+                values[2], status = None, left_open(run.summary.record()) or "Another tool's file"
+            if _leaks(run):
+                values[0] = "Not hidden"
         if self._workspace.is_stale(run):
             status = "Out of date"
         return TableRow((run_name(run, self._workspace.runs), *values, status), run_id=run.id)
@@ -102,7 +117,7 @@ class RunTable(TableView):
             return CellLook("alert")
         if column == 1 and run.summary.verdict == STANDS_OUT:
             return CellLook("alert")
-        is_best = self._best.get((run.is_release, column)) == row.cells[column]
+        is_best = not _leaks(run) and self._best.get((run.is_release, column)) == row.cells[column]
         return CellLook("accent", bold=True) if is_best else CellLook()
 
     def _remove(self, rows: list[TableRow]) -> None:

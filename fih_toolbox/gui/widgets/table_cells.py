@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from fih_toolbox.figures.canvas import share_out
+from fih_toolbox.figures.short_names import ShortNames
 from fih_toolbox.gui.state.values import Basket
 from fih_toolbox.gui.widgets.table_model import Index, shown
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 PADDING = 8
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-_LEAST_LETTERS = 8
+_LEAST_LETTERS = 5
 
 
 class CellLook(NamedTuple):
@@ -28,7 +29,7 @@ class CellLook(NamedTuple):
     struck: bool = False
 
 
-def _fitted(names: Sequence[str], metrics: QFontMetrics, width: int) -> str:
+def _fitted(names: Sequence[str], metrics: QFontMetrics, width: int, short: ShortNames) -> str:
     """Shorten the longest names rather than drop the last, or a pair would pass for a single item."""
     whole = ", ".join(names)
     if width < len(names) * _LEAST_LETTERS * metrics.averageCharWidth():
@@ -37,22 +38,30 @@ def _fitted(names: Sequence[str], metrics: QFontMetrics, width: int) -> str:
         return whole
     room = width - (len(names) - 1) * metrics.horizontalAdvance(", ")
     shares = share_out([metrics.horizontalAdvance(name) + 1 for name in names], room)
-    # Codes and column=value items have no spaces, and often differ only at their ends.
-    cuts = (Qt.TextElideMode.ElideRight if " " in name else Qt.TextElideMode.ElideMiddle for name in names)
-    return ", ".join(map(metrics.elidedText, names, cuts, map(int, shares)))
+
+    def fitted(name: str, share: float) -> str:
+        text = short.shortened(name, lambda text: metrics.horizontalAdvance(text) <= share)
+        # Codes and column=value items have no spaces, and often differ only at their ends.
+        cut = Qt.TextElideMode.ElideRight if " " in name else Qt.TextElideMode.ElideMiddle
+        return metrics.elidedText(text, cut, int(share))
+
+    return ", ".join(map(fitted, names, shares))
 
 
-def draw_itemset(painter: QPainter, room: QRect, names: Sequence[str]) -> None:
+def draw_itemset(painter: QPainter, room: QRect, names: Sequence[str], short: ShortNames) -> None:
     """Where the room is tall enough, a long one takes two lines of about equal length."""
+    short.add(names)
     metrics, lines = painter.fontMetrics(), [names]
     ends = list(accumulate(metrics.horizontalAdvance(f"{name}, ") for name in names))
     too_long = metrics.horizontalAdvance(", ".join(names)) > room.width()
     if too_long and room.height() >= 2 * metrics.height() and len(names) > 1:
         cut = min(range(1, len(names)), key=lambda k: abs(2 * ends[k - 1] - ends[-1]))
-        lines = [[*names[: cut - 1], f"{names[cut - 1]},"], names[cut:]]
+        lines = [names[:cut], names[cut:]]
     for k, line in enumerate(lines):
         shift = round((k - (len(lines) - 1) / 2) * metrics.height())
-        painter.drawText(room.translated(0, shift), _MIDDLE, _fitted(line, metrics, room.width()))
+        comma = "," if k < len(lines) - 1 else ""
+        text = _fitted(line, metrics, room.width() - metrics.horizontalAdvance(comma), short)
+        painter.drawText(room.translated(0, shift), _MIDDLE, text + comma)
 
 
 class CellPainter(QStyledItemDelegate):
@@ -79,7 +88,7 @@ class CellPainter(QStyledItemDelegate):
                 look = table.look(row, index.column())
                 if self._dress(painter, look).horizontalAdvance(str(cell)[:600]) > room.width():
                     self._dress(painter, look._replace(bold=False))  # Bold is wider, and would cut the name.
-                draw_itemset(painter, room, cell.labels)
+                draw_itemset(painter, room, cell.labels, table.short_names)
             else:
                 look = table.look(row, index.column())
                 self._draw(painter, room, shown(cell, column), look, right=bool(column.form))

@@ -9,11 +9,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from fih_toolbox.figures.palette import theme_of
+from fih_toolbox.figures.short_names import ShortNames
 from fih_toolbox.files.io.formulas import guarded
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
 from fih_toolbox.gui.state.requests import LocateItemset, PlanQuery, Query
-from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Line, TableRow
+from fih_toolbox.gui.state.values import PAGE_ROWS, Basket, Column, Line, TableRow
 from fih_toolbox.gui.widgets.table_cells import PADDING, CellLook, CellPainter
 from fih_toolbox.gui.widgets.table_model import TableModel, shown
 from fih_toolbox.projects.recipe import Plan
@@ -60,7 +61,7 @@ class TableView(QTableView):
         header.setStretchLastSection(not stretch)
         header.setSectionsClickable(True)
         header.sectionClicked.connect(self.sort_by)
-        self._plan = Plan()
+        self._plan, self.short_names = Plan(), ShortNames()
         self._widths: dict[int, int] = {}  # Of the columns that do not stretch.
         self.selectionModel().selectionChanged.connect(lambda: self._pick())
         self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)
@@ -77,10 +78,10 @@ class TableView(QTableView):
         return QSize(120, 2 * self.verticalHeader().defaultSectionSize())
 
     def compact(self) -> None:
-        """Show the first column alone, in tight rows. The others are still saved."""
+        """Show tight rows, and no spare column. Those are still saved."""
         self._is_compact = True
         self.verticalHeader().setMinimumSectionSize(0)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
 
     def show_query(self, query: Query, empty: str = "") -> None:
         self._empty = empty
@@ -225,10 +226,13 @@ class TableView(QTableView):
         self._say(self._empty)
         header.setVisible(model.total > 0)
         sample = [row for k in range(min(model.total, PAGE_ROWS)) if (row := model.row(k))]
-        self._widths = {}
+        self._widths, self.short_names = {}, ShortNames()
+        for row in sample:
+            if row.items and isinstance(row.cells[0], Basket):
+                self.short_names.add(row.cells[0].labels)
         for k, column in enumerate(model.columns):
             stretches = k in self._stretch
-            header.setSectionHidden(k, self._is_compact and k > 0)
+            header.setSectionHidden(k, self._is_compact and column.is_spare)
             header.setSectionResizeMode(
                 k, header.ResizeMode.Stretch if stretches else header.ResizeMode.Interactive
             )

@@ -10,6 +10,7 @@ from fih_toolbox.api.compare import compare, compare_borders
 from fih_toolbox.api.deliveries import run as deliveries
 from fih_toolbox.api.deliveries.recording import Keeper, deliver, export_of
 from fih_toolbox.api.methods import pack
+from fih_toolbox.api.outside import Outside
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.synthesize import check_baskets_output, synthesize
 from fih_toolbox.evaluation.verdicts import STANDS_OUT
@@ -42,7 +43,11 @@ def run(context: Context, asked: Run) -> Run:
     done = context.result(asked.id)
     context.report("Measuring the result")
     context.make_room(asked.plan)
-    context.store.runs[asked.id] = replace(asked, summary=done.summary(context), saved=pack(done))
+    if isinstance(done, Outside) and asked.file:
+        asked = replace(asked, file=replace(asked.file, sha256=done.sha256))
+    else:
+        asked = replace(asked, saved=pack(done))
+    context.store.runs[asked.id] = replace(asked, summary=done.summary(context))
     return context.store.runs[asked.id]
 
 
@@ -144,8 +149,8 @@ def report(
 
 
 @answers(ask.SaveFigure)
-def save_figure(context: Context, to: Output, figure: Scene | Chart) -> None:
-    saving.save_figure(figure, to.path, True, to.inputs)
+def save_figure(context: Context, to: Output, figure: Scene | Chart, size: saving.Size | None) -> None:
+    saving.save_figure(figure, to.path, True, to.inputs, size=size)
 
 
 @answers(ask.SaveItemsets)

@@ -10,11 +10,13 @@ from fih_toolbox.api.border import Outline
 from fih_toolbox.api.data import mine
 from fih_toolbox.api.hide import Job, prepare
 from fih_toolbox.api.methods import find_method, restore, run_method
+from fih_toolbox.api.outside import score
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.gui.state.failures import DataChanged
 from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.model.caching import Memo
+from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.sets import Sets
@@ -167,6 +169,11 @@ class Context(Progress):
         )
 
     def _carry_out(self, job: Job, run: Run) -> Shareable:
+        if run.file:
+            done = score(job, run.file.path, progress=self)
+            if run.file.sha256 not in ("", done.sha256):
+                raise InputError(f"{run.algorithm} has changed since it was added. Add it again.")
+            return done
         if run.saved:
             return restore(job, run.algorithm, run.options, run.plan.as_published, run.saved)
         return run_method(job, find_method(run.algorithm), run.options, run.plan.as_published, self)

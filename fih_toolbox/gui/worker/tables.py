@@ -1,18 +1,18 @@
 """The worker's tables: what each one lists, and the window's requests for them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from fih_toolbox.api.border import Survivors
+from fih_toolbox.api.aligned import AlignedBorders, align
 from fih_toolbox.evaluation.products import ProductLosses
-from fih_toolbox.figures.lattice.sides import IDEAL, ORIGINAL
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.requests import Output, Query
 from fih_toolbox.gui.state.values import PAGE_ROWS, Column, Page, TableRow
-from fih_toolbox.gui.state.wording import quoted_name
+from fih_toolbox.gui.state.wording import quoted_name, titled
 from fih_toolbox.gui.worker.records import CellMaker, Listed, Records, lengths_of
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.mining.lookup import rows_of
@@ -27,6 +27,13 @@ COUNT, SHARE = "{:,}", "{:.2%}"
 LIFT = Column("Lift", "{:,.2f}", "How many times more often its items meet than by chance", widest="9,999.00")
 _DECOY = Column("Decoy", COUNT, "1 for a pattern that was hidden as cover for a secret")
 _KEPT = Column("Asked to keep", COUNT, "1 for a pattern that you asked to keep")
+_BORDERS = (
+    Column("Original", tip="Whether it is on the border before hiding", sortable=False),
+    Column(
+        "Ideal", tip="The border if only the secrets went: new or gone, against the original", sortable=False
+    ),
+    Column("Achieved", tip="The border of this result: new or gone, against the ideal", sortable=False),
+)
 
 P = ParamSpec("P")
 Columns = dict[Column, Listed | CellMaker]
@@ -169,7 +176,14 @@ def _changed_rows(context: Context, run_id: str) -> Records:
     deleted = Sets(np.append(np.searchsorted(deletions.rows, change.rows), len(deletions)), deletions.items)
     widest = dataset.locate([len(dataset) - 1])[0][:40]
     where = Column("Where", tip="In the original file", sortable=False, widest=widest)
-    columns: Columns = {where: lambda records: dataset.locate(change.rows[records])}
+
+    def locate(records: Array) -> list[str]:
+        """Another tool's file can have rows that the original lacks."""
+        rows = change.rows[records]
+        places = dataset.locate(np.minimum(rows, len(dataset) - 1))
+        return [place if row < len(dataset) else "Added" for row, place in zip(rows, places, strict=True)]
+
+    columns: Columns = {where: locate}
     if change.left_out == len(change.rows):
         columns[Column("Items", COUNT)] = lengths_of(change.before)
         columns[Column("Row left out", sortable=False)] = Listed(change.before, are_baskets=True)
@@ -225,15 +239,32 @@ def _products(context: Context, run_id: str) -> Records:
     return Records(losses.data, columns, ordered(np.arange(len(losses.items)), -losses.baskets))
 
 
+def _aligned(context: Context, plan: Plan, run_id: str, is_positive: bool) -> AlignedBorders:
+    def make() -> AlignedBorders:
+        results = [context.result(run_id)] if run_id else []
+        return align(context.outline(plan), context.job(plan).problem, results, is_positive, context)
+
+    return context.store.tables.get((plan, run_id, is_positive), make)
+
+
+@answers(ask.CountBorders)
+def count_borders(context: Context, plan: Plan, run_id: str, is_positive: bool) -> str:
+    aligned, parts = _aligned(context, plan, run_id, is_positive), []
+    for k, (column, members) in enumerate(zip(_BORDERS, aligned.members, strict=False)):
+        new, gone = aligned.differences(k)
+        parts.append(
+            titled(
+                f"{column.title} {np.count_nonzero(members):,}", f"+{new:,} −{gone:,}" if new or gone else ""
+            )
+        )
+    return " · ".join(parts)
+
+
 @builds(ask.BorderRows)
-def _border(context: Context, plan: Plan, side: str, is_positive: bool, title: str) -> Records:
-    outline = context.outline(plan)
-    part: Survivors = None
-    if side != ORIGINAL:
-        part = context.job(plan).problem if side == IDEAL else context.result(side)
-    found = outline.positive(part, context) if is_positive else outline.negative(part, context)
-    columns: Columns = {
-        Column(f"{title} ({len(found):,})"): Listed(found.sets),
-        Column("Original support", COUNT): found.counts.take,
-    }
-    return Records(context.dataset(plan).transactions, columns, found.commonest_first())
+def _border(context: Context, plan: Plan, run_id: str, is_positive: bool) -> Records:
+    aligned = _aligned(context, plan, run_id, is_positive)
+    columns: Columns = {Column("Itemset"): Listed(aligned.itemsets.sets)}
+    for k, column in enumerate(_BORDERS[: len(aligned.titles)]):
+        columns[column] = partial(aligned.marks, k)
+    columns[Column("Original support", COUNT, is_spare=True)] = aligned.itemsets.counts.take
+    return Records(context.dataset(plan).transactions, columns, aligned.order())
