@@ -163,7 +163,7 @@ def test_saving_refuses_what_it_should_and_leaves_nothing(qapp, tmp_path):
     for path, more, message in (
         (taken, {}, "exists"),
         (taken, {"force": True, "inputs": iter([taken])}, "is an input"),
-        (tmp_path / "chart.svg", {}, r"\.png or \.pdf"),
+        (tmp_path / "chart.gif", {}, r"\.png or \.pdf or \.svg"),
     ):
         with pytest.raises(fih.OutputError, match=message):
             save_comparison_chart(RUNS, "min_count", path, **more)

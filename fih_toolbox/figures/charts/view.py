@@ -17,7 +17,7 @@ from fih_toolbox.figures.palette import theme_of
 if TYPE_CHECKING:
     from fih_toolbox.figures.charts.line_plots import PlotGrid
 
-_LOWEST, _LOWEST_PLOT = 80, 160
+_LOWEST, _MOST_CLAIMED, _LOWEST_PLOT = 80, 190, 160
 
 
 class ChartView(QAbstractScrollArea):
@@ -32,7 +32,7 @@ class ChartView(QAbstractScrollArea):
         self.rows: RowsDrawing | None = None
         self.scatter: PictureDrawing | None = None
         self.plots: PlotGrid | None = None
-        self._placeholder = ""
+        self._placeholder, self._rows_in_sight = "", 0
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(20)
         self.setMinimumSize(200, _LOWEST)
@@ -47,10 +47,7 @@ class ChartView(QAbstractScrollArea):
 
     def show_every_row(self, most: int) -> None:
         """Claim the height that the first `most` rows need when they close up."""
-        height = 0.0
-        if isinstance(self.chart, Bars):
-            height = RowsDrawing(replace(self.chart, rows=self.chart.rows[:most]), self.width(), 0).height
-        self.setMinimumHeight(max(_LOWEST, math.ceil(height)))
+        self._rows_in_sight = most
 
     def set_placeholder(self, text: str) -> None:
         """What to say while there is no chart."""
@@ -91,9 +88,20 @@ class ChartView(QAbstractScrollArea):
             elif chart:
                 self.rows = RowsDrawing(chart, size.width(), size.height())
             height = round(self.rows.height) if self.rows else 0
+        if self._rows_in_sight:
+            self._claim_height()
         self.verticalScrollBar().setPageStep(size.height())
         self.verticalScrollBar().setRange(0, max(0, height - size.height()))
         self.viewport().update()
+
+    def _claim_height(self) -> None:
+        """It is measured with room for a scroll bar, so that one coming or going does not change it."""
+        height, width = 0.0, self.width() - self.verticalScrollBar().sizeHint().width()
+        if isinstance(self.chart, Bars):
+            height = RowsDrawing(
+                replace(self.chart, rows=self.chart.rows[: self._rows_in_sight]), width, 0
+            ).height
+        self.setMinimumHeight(max(_LOWEST, min(math.ceil(height), _MOST_CLAIMED)))
 
     def _place_plots(self, chart: LineChart, size: QSize) -> int:
         # Late, so that the first paint does not wait for pyqtgraph.

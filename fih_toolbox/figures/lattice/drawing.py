@@ -12,6 +12,7 @@ from fih_toolbox.figures.canvas import (
     RIGHT,
     SMALL,
     Canvas,
+    Key,
     height_of,
     legend_height,
     pen,
@@ -45,8 +46,14 @@ class LatticeDrawing:
     pan: QPointF = field(default_factory=QPointF)
 
     def __post_init__(self) -> None:
+        self._lay_out(legend_keys(self.scene))
+        if any(spot.is_relative for spot in self.placement.spots.values()):
+            self._lay_out([*self._keys, RELATIVE])
+        self.fit()
+
+    def _lay_out(self, keys: list[Key]) -> None:
         scene, box = self.scene, self.box
-        self._keys = legend_keys(scene)
+        self._keys = keys
         width = box.width() - 2 * _MARGIN
         height = legend_height(self._keys, width)
         self._legend = QRectF(box.left() + _MARGIN, box.bottom() - height - 2, width, height)
@@ -60,9 +67,6 @@ class LatticeDrawing:
         ]
         self.placement = place(scene, self.panes[0].size(), self.expanded, self.pinned)
         self.boxes = {k: spot.box for k, spot in self.placement.spots.items()}
-        if not any(spot.is_relative for spot in self.placement.spots.values()):
-            self._keys = [key for key in self._keys if key is not RELATIVE]
-        self.fit()
 
     def fit(self) -> None:
         """Show everything if it stays legible, and otherwise the focus."""

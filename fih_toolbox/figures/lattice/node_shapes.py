@@ -112,6 +112,4 @@ def legend_keys(scene: Scene) -> list[Key]:
     if scene.is_tree:
         keys.append(Key("Primary link", partial(_draw_link, dashed=False)))
         keys.append(Key("Secondary link", partial(_draw_link, dashed=True)))
-    if not scene.whole:
-        keys.append(RELATIVE)
     return keys

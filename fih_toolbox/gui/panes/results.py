@@ -58,6 +58,7 @@ class ResultsPane(Pane):
         )
 
         self.chart, self.table = chart_view(), RunTable(controller)
+        self.chart.show_every_row(_BARS_IN_SIGHT)
         self.chart.set_placeholder("Each result gets its bars here.")
         self.chart.selected.connect(self._choose_by_name)
         charts = bare_card(self.chart, self.saver(self.chart, "metrics"))
@@ -126,7 +127,6 @@ class ResultsPane(Pane):
         ]
         self.chart.set_chart(metric_bars(bars) if bars else None)
         self.chart.select(run_name(current, workspace.runs) if current else None)
-        self.chart.show_every_row(_BARS_IN_SIGHT)
         self.add_file.setEnabled(self.controller.can_score)
         self.table.refresh()
         self.runs.setVisible(bool(workspace.runs))

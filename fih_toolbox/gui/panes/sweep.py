@@ -72,6 +72,7 @@ class SweepPane(Pane):
         )
         self.note = paragraph(role="note")
         self.chart, self.table = chart_view(), TableView(controller, "Sweep", ())
+        self.table.compact()
         self.chart.set_placeholder(
             "Press Run sweep. A line for each algorithm grows here as the runs finish."
         )

@@ -32,7 +32,12 @@ _RUNS_IN_SIGHT = 8.5
 def metric_columns(keys: tuple[str, ...] = METRICS) -> list[Column]:
     forms = {metric.name: metric.metadata["form"] for metric in fields(Metrics)}
     return [
-        Column(_SHORT_TITLES.get(key, TITLES[key]), forms[key], f"{TITLES[key]}: {MEANINGS[key].lower()}")
+        Column(
+            _SHORT_TITLES.get(key, TITLES[key]),
+            forms[key],
+            f"{TITLES[key]}: {MEANINGS[key].lower()}",
+            is_spare=key == "dissimilarity",
+        )
         for key in keys
     ]
 
@@ -44,7 +49,7 @@ _COLUMNS = (
     Column(
         "For cover", "{:,}", "The side effects that bought cover. Merely hiding the secrets cost the rest"
     ),
-    *(one._replace(is_spare=one.title == TITLES["dissimilarity"]) for one in metric_columns(METRICS[1:])),
+    *metric_columns(METRICS[1:]),
     Column("Status"),
 )
 
