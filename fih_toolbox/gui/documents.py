@@ -114,7 +114,9 @@ class Documents(QObject):
 
     def add_other_files(self) -> None:
         title = "Add another tool's sanitized file"
-        self._controller.score(self._folders.files_to_open("data", title))
+        self._controller.score(
+            prompts.files_to_open(self._window, title, str(self._folders.last("data") or ""))
+        )
 
     def load_itemsets(self, role: Marking) -> None:
         title = "Load secrets" if role == "secrets" else "Load patterns to keep"
