@@ -42,7 +42,8 @@ def fhsar(problem: Problem, options: Options, progress: Progress) -> Deletions:
         (rows.offsets, rows.items), (problem.held.offsets, problem.held.items),
         (problem.targets.offsets, problem.targets.items), (offered.offsets, offered.items),
         (left_sets.offsets, left_sets.items), (by_item.offsets, by_item.items),
-        problem.supports.copy(), left_supports, floors, confidences, is_gone,
+        problem.supports.copy(), left_supports, floors, confidences,
+        problem.rng().random(len(is_gone)), is_gone,
     )  # fmt: skip
     return problem.deletions(rows.owners[is_gone], rows.items[is_gone])
 
@@ -75,6 +76,7 @@ def _delete(
     left_supports: Array,
     floors: Array,
     confidences: Array,
+    tie_breaks: Array,
     is_gone: Array,
 ) -> None:
     universe = len(lefts_by_item[0]) - 1
@@ -103,4 +105,6 @@ def _delete(
         shared[items] = 0
         if counts.any():
             lightness = len(items) - gone.sum() - np.log2(counts.max())
-            heapq.heappush(queue, (lightness, row, int(counts.argmax())))
+            heapq.heappush(
+                queue, (lightness, row, int((counts + tie_breaks[rows[0][row] : rows[0][row + 1]]).argmax()))
+            )
