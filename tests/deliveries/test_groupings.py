@@ -155,6 +155,36 @@ def test_pseudonyms_stand_for_the_members_one_to_one(tmp_path, source, target):
     assert (pairs.member_x.astype(str).str.len() == 15).all() and highest_share(sent, "member") < 0.04
 
 
+def test_a_line_that_moves_to_a_guest_keeps_no_member(tmp_path):
+    lines = till(1, visits=400, members=200).astype({"member": "Int64"})
+    lines.loc[lines.receipt % 2 == 0, "member"] = None
+    lines.to_csv(tmp_path / "in.csv", index=False)
+    result = fih.hide(tmp_path / "in.csv", SECRETS, "3%", "mm1", pseudonyms="member", edit="move")
+    sent = pd.read_csv(result.save(tmp_path / "out.csv").path)
+    assert result.metrics.items_moved and sent.member.min() >= 10**14
+    assert (sent.member.isna() == (sent.receipt % 2 == 0)).all()
+
+
+def test_a_real_value_in_a_column_of_pseudonyms_stops_the_export(sales, monkeypatch):
+    monkeypatch.setattr("fih_toolbox.files.export.planning.ExportPlan._pseudonyms", lambda *_: [])
+    with pytest.raises(fih.OutputError, match="member had a real value"):
+        fih.hide(sales, SECRETS, "2%", "mm1", pseudonyms="member").save(sales.with_name("out.csv"))
+
+
+@pytest.mark.parametrize("layout", ["baskets", "onehot"])
+def test_a_frame_of_whole_baskets_gets_pseudonyms(layout):
+    lines = till(1, visits=300, members=100)
+    baskets = lines.groupby(["receipt", "member"]).item.agg(list)
+    frame = (
+        pd.DataFrame(baskets.tolist()).add_prefix("item ")
+        if layout == "baskets"
+        else pd.crosstab(lines.receipt, lines.item).reset_index(drop=True)
+    )
+    frame.insert(0, "member", baskets.index.get_level_values("member"))
+    sent = fih.hide(frame, SECRETS, "4%", "mm1", layout=layout, key="member", pseudonyms="member").sanitized()
+    assert (sent.member.str.len() == 15).all() and sent.member.nunique() == frame.member.nunique()
+
+
 def test_a_baskets_file_can_be_grouped_and_disguised(tmp_path):
     lines = till(1, visits=300, members=100)
     baskets = lines.groupby(["receipt", "member"]).item.agg(";".join).reset_index(name="items")

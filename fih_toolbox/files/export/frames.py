@@ -51,8 +51,12 @@ def _pandas_frame(dataset: Dataset, source: PandasSource, edits: GridEdits) -> A
     if len(edits.shifted) or edits.are_baskets:
         _shift(frame, source.grid, edits)
     else:
-        for rewrite in _one_a_column(edits.rewrites):
+        for rewrite in _one_a_column(tuple(one for one in edits.rewrites if not one.is_whole)):
             frame.isetitem(rewrite.column, _rewritten(frame.iloc[:, rewrite.column], source.grid, rewrite))
+    for whole in (one for one in edits.rewrites if one.is_whole):
+        cells = np.full(len(frame), None, object)
+        cells[whole.records] = [text or None for text in whole.texts.to_pylist()]
+        frame.isetitem(whole.column, cells)
     stays, kept = edits.kept(0, len(frame)), edits.kept_columns(frame.shape[1])
     records = np.flatnonzero(stays) if edits.order is None else edits.order[stays[edits.order]]
     result = frame.take([k for k in kept if k != NUMBERS], axis=1).take(records)
@@ -108,10 +112,6 @@ def _shift(frame: Any, grid: Grid, edits: GridEdits) -> None:
 
 def _rewritten(column: Any, grid: Grid, rewrite: Rewrite) -> Any:
     pandas = sys.modules["pandas"]
-    if rewrite.is_whole:
-        cells = np.full(len(column), None, object)
-        cells[rewrite.records] = rewrite.texts.to_pylist()
-        return pandas.Series(cells, column.index)
     if isinstance(column.dtype, pandas.SparseDtype):
         return _rewritten(column.sparse.to_dense(), grid, rewrite).astype(column.dtype)
     kinds, texts = arrow.encode(rewrite.texts)

@@ -21,6 +21,7 @@ from fih_toolbox.files.export.writing import (
     write_grid,
 )
 from fih_toolbox.files.groupings.columns import regrouped_count
+from fih_toolbox.files.groupings.pseudonyms import has_only_pseudonyms
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, expanded
 from fih_toolbox.files.io.blocks import step
@@ -102,6 +103,11 @@ def write_export(
             check(count)
         for column in (column for column in grouped_by if column in plan.leaving):
             check(regrouped_count(dataset, back, plan.leaving.index(column), watched))
+        for column in (column for column in stand_ins.pseudonyms if column in plan.leaving):
+            if not has_only_pseudonyms(back, plan.leaving.index(column)):
+                raise OutputError(
+                    f"{path} was not written, since {dataset.columns[column]} had a real value."
+                )
         del back
         if not _are_equal(found.rows, _expected(dataset, edits, plan.leaving, order)):
             raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")

@@ -4,10 +4,12 @@ import hashlib
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
-from fih_toolbox.files.groupings.columns import numbered
+from fih_toolbox.files.groupings.columns import numbered, values_in
 from fih_toolbox.files.io import arrow
+from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import Rewrite
 from fih_toolbox.model.sets import Array
 
@@ -28,7 +30,13 @@ def pseudonyms(dataset: Dataset, column: int, key: bytes, hosts: Array | None = 
     texts = values.texts.cast(pa.large_binary()).to_pylist()
     digests = b"".join(hashlib.blake2b(text, digest_size=8, key=key).digest() for text in texts)
     numbers = arrow.from_numpy(_LOWEST + np.frombuffer(digests, "<u8") % _SPAN).cast(arrow.TEXT)
-    is_filled = values.of_entries >= 0
-    return Rewrite(
-        column, records[is_filled], arrow.take(numbers, values.of_entries[is_filled]), is_whole=True
-    )
+    # A line that moves to a transaction with a blank must lose its own value.
+    changes = (values.of_entries >= 0) | (runs.codes_in(records, column) != BLANK)
+    cells = pa.concat_arrays([arrow.strings([""]), numbers])
+    return Rewrite(column, records[changes], arrow.take(cells, values.of_entries[changes] + 1), is_whole=True)
+
+
+def has_only_pseudonyms(dataset: Dataset, column: int) -> bool:
+    """For an export that was read back."""
+    values = values_in(dataset, column).texts
+    return not pc.match_substring_regex(values, r"^[1-9][0-9]{14}$").false_count
