@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from fih_toolbox.hiding.moves.opening import guards_of, open_ledger
 from fih_toolbox.hiding.moves.pairing import pair_up
 from fih_toolbox.hiding.moves.settling import settle
 from fih_toolbox.hiding.moves.stock import Stock
+from fih_toolbox.hiding.moves.switching import LOG_SHAPE, switch
 from fih_toolbox.hiding.moves.winning import take_back, win_back
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.model.edits import Deletions, Edits, Moves
@@ -88,7 +89,9 @@ class Placing:
         until = self._work + budget
         self._win(budget * 2 // 3, deadline, jointly=False)
         left = until - self._work
-        self._settle()
+        self._for_each_waiting(settle, "Placing the other items")
+        if self._jointly:
+            self._for_each_waiting(switch, "Finding other items to move", np.zeros(LOG_SHAPE, np.int64))
         self._win(left, deadline, self._jointly)
         if self._jointly:
             self._take_back()
@@ -163,17 +166,17 @@ class Placing:
         state = self._board, self._ledger, self._stock
         take_back(*state, moves.rows, moves.items, moves.targets, self._work + _SETTLING_WORK // 4)
 
-    def _settle(self) -> None:
+    def _for_each_waiting(self, step: Callable[..., int], doing: str, *scratch: Array) -> None:
         """Stopping does not cut this short, since the totals depend on it."""
         stock = self._stock
         items = self._rng.permutation(np.repeat(np.arange(len(stock.waiting)), stock.waiting))
         failures, done = np.zeros(len(stock.waiting), np.int64), 0
         share = _WORK_AN_ITEM + _SETTLING_WORK // max(1, len(items))
         while done < len(items):
-            self._progress.report("Placing the other items", done / len(items))
+            self._progress.report(doing, done / len(items))
             self._ledger = with_room(self._ledger)
             pause = self._work + _SLICE_WORK
-            done += settle(self._board, self._ledger, stock, items[done:], failures, share, pause)
+            done += step(self._board, self._ledger, stock, items[done:], failures, *scratch, share, pause)
 
     def _differences(self) -> tuple[Deletions, Moves]:
         gone, come = differences(self._board)

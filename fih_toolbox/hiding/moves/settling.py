@@ -28,7 +28,7 @@ def settle(
         place = first + draw(board, stock.waiting[item] - failures[item])
         loser = i64(stock.losers[place])
         offers = max(_FEWEST_OFFERS, _MOST_OFFERS // (1 + failures[item]))
-        row = _find_row(board, ledger, stock, loser, item, offers, ledger.counters[WORK] + share)
+        row = find_row(board, ledger, stock, loser, item, offers, ledger.counters[WORK] + share)
         if row != NONE and _hand_over(board, ledger, stock, loser, item, row):
             strike_off(stock, item, place)
         else:
@@ -38,7 +38,7 @@ def settle(
 
 
 @lean_kernel
-def _find_row(
+def find_row(
     board: Board, ledger: Ledger, stock: Stock, loser: int, item: int, offers: int, until: int
 ) -> int:
     best, found, compared, rows = (0, 0.0), i64(NONE), 0, len(board.lengths)
@@ -57,7 +57,7 @@ def _find_row(
         given = REFUSED if row == NONE or held(board, row, item) else partner(board, stock, row, item)
         if given == REFUSED or not can_take(board, stock, loser, given):
             continue
-        if guard_change(board, row, given, item) + guard_change(board, loser, i64(NONE), given):
+        if guard_change(board, row, given, item) or guard_change(board, loser, i64(NONE), given):
             continue
         there = swap(board, ledger, row, given, item, i64(PROBE))
         if not there.is_safe:
