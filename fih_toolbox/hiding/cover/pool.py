@@ -50,7 +50,10 @@ class Pool:
 
         pool = showing(vicinity.frequent)
         pool = pool.take(may_be_hidden(data, pool.sets, settings))
-        predicted = predictor.predict(pool.sets, pool.counts - self._top, settings.edit == "rows")
+        cuts = pool.counts - self._top
+        if settings.edit == "move":  # Moves give its parts back much of what they lose.
+            cuts = cuts // 2
+        predicted = predictor.predict(pool.sets, cuts, settings.edit == "rows")
         # Ties go by the items, since the miner's order is its own affair.
         order = np.lexsort((*pool.sets.items.reshape(-1, length).T, -predicted))
         self.itemsets, self._predicted = pool.take(order), predicted[order]
