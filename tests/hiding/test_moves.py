@@ -11,9 +11,11 @@ import pytest
 import fih_toolbox as fih
 from fih_toolbox.api.methods import pack, restore
 from fih_toolbox.hiding.least_loss import search
+from fih_toolbox.hiding.moves.placing import Placing
 from fih_toolbox.hiding.solution import Solution
-from fih_toolbox.model.edits import Deletions, Moves
+from fih_toolbox.model.edits import Deletions, Edits, Moves
 from fih_toolbox.model.errors import HidingError, InputError
+from fih_toolbox.model.progress import SILENT
 
 QUICK = {"options": {"effort": 0.02}}
 
@@ -72,6 +74,30 @@ def test_an_itemset_far_under_the_threshold_does_not_become_frequent():
     assert 9 <= result.metrics.items_moved <= 18
     assert result.metrics.items_deleted == 31 - result.metrics.items_moved
     assert "found no safe place" in result.headline()
+
+
+def test_an_item_with_no_place_goes_back_and_its_partner_moves():
+    # A bag could only go to a row with z, and one more of those would be frequent.
+    rows = [["bag", "jam"]] * 12 + [["bag", "z"]] * 9 + [["z"]] * 20
+    problem = fih.prepare(rows, [("bag", "jam")], 10, edit="move", margin=0).problem
+    bags = Edits(Deletions.of(range(3), [0] * 3))
+    assert len(Placing(problem, bags, SILENT, jointly=False).run().unplaced) == 3
+    edits = Placing(problem, bags, SILENT, jointly=True).run()
+    after = list(map(problem.data.named, problem.data.edited(edits).rows))
+    assert totals(after) == totals(rows) and frequent(after, 10) == {("bag",), ("jam",), ("z",)}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_exchanges_in_dense_tables_make_no_ghost(seed):
+    rng, level = np.random.default_rng(seed), (3, 12, 30)[seed % 3]
+    frame = pd.DataFrame({name: rng.choice(["x", "y", None], 120, p=(0.6, 0.35, 0.05)) for name in "pqrst"})
+    secrets = [("p=x", "q=x"), ("q=x", "r=x", "s=x")]
+    result = fih.hide(frame, secrets, level, edit="move", layout="table", allow_infrequent=True, **QUICK)
+    rows, after = (
+        [[f"{k}={v}" for k, v in row.dropna().items()] for _, row in table.iterrows()]
+        for table in (frame, result.sanitized())
+    )
+    check(rows, after, secrets, level, result)
 
 
 def test_a_lost_pattern_is_won_back():

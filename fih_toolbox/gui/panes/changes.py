@@ -52,5 +52,5 @@ class ChangesPane(ResultPane):
                 text = f"{counted(metrics.items_moved, 'item')} moved to other baskets. {rest}"
         self.summary.setText(f"{text} {lost_keeps_text(summary)}")
         self._titles[1].setText(edited)
-        self.products.show_query(ask.ProductRows(run.id))
+        self.products.show_query(ask.ProductRows(run.id), "No product lost anything.")
         self.changed.show_query(ask.ChangedRows(run.id))

@@ -189,7 +189,7 @@ def _changed_rows(context: Context, run_id: str) -> Records:
         columns[Column("Row left out", sortable=False)] = Listed(change.before, are_baskets=True)
     else:
         if len(done.hiding.edits.moves):
-            columns |= _moves(dataset, done.hiding.edits, deleted)
+            columns[Column("Moves", sortable=False)] = _moves(dataset, done.hiding.edits, deleted)
         else:
             columns[Column("Deleted", sortable=False)] = Listed(deleted, are_baskets=True)
         columns[Column("Before", sortable=False)] = Listed(change.before, are_baskets=True, deleted=deleted)
@@ -197,7 +197,7 @@ def _changed_rows(context: Context, run_id: str) -> Records:
     return Records(dataset.transactions, columns, np.arange(len(change.rows), dtype=np.int32))
 
 
-def _moves(dataset: Dataset, edits: Edits, gone: Sets) -> Columns:
+def _moves(dataset: Dataset, edits: Edits, gone: Sets) -> CellMaker:
     """For each changed row: where its items went, and where its new ones came from."""
     moves, labels = edits.moves, dataset.transactions.labels
     order = np.argsort(moves.targets, kind="stable")
@@ -205,21 +205,18 @@ def _moves(dataset: Dataset, edits: Edits, gone: Sets) -> Columns:
         np.append(moves.targets[order].searchsorted(edits.changed_rows), len(moves)), moves.items[order]
     )
 
-    def listing(items: Sets, ends: Array, word: str) -> CellMaker:
-        def cell(record: int) -> str:
-            others = ends[items.offsets[record] : items.offsets[record + 1]]
-            places = zip(items[record], others, dataset.locate(others.clip(0)), strict=True)
-            return "; ".join(
-                f"{labels[item]} {word} {place}" if other >= 0 else f"{labels[item]} (deleted)"
-                for item, other, place in places
-            )
+    def listed(items: Sets, ends: Array, word: str, record: int) -> list[str]:
+        others = ends[items.offsets[record] : items.offsets[record + 1]]
+        places = zip(items[record], others, dataset.locate(others.clip(0)), strict=True)
+        return [
+            f"{labels[item]} {word} {place}" if other >= 0 else f"{labels[item]} deleted"
+            for item, other, place in places
+        ]
 
-        return lambda records: list(map(cell, records))
-
-    return {
-        Column("Moved out", sortable=False): listing(gone, edits.destinations, "to"),
-        Column("Moved in", sortable=False): listing(come, moves.rows[order], "from"),
-    }
+    sides = (gone, edits.destinations, "to"), (come, moves.rows[order], "from")
+    return lambda records: [
+        "; ".join(text for side in sides for text in listed(*side, record)) for record in records
+    ]
 
 
 @builds(ask.ProductRows)
