@@ -176,7 +176,7 @@ def test_a_frame_of_whole_baskets_gets_pseudonyms(layout):
     lines = till(1, visits=300, members=100)
     baskets = lines.groupby(["receipt", "member"]).item.agg(list)
     frame = (
-        pd.DataFrame(baskets.tolist()).add_prefix("item ")
+        pd.DataFrame([dict(enumerate(one)) for one in baskets]).add_prefix("item ")
         if layout == "baskets"
         else pd.crosstab(lines.receipt, lines.item).reset_index(drop=True)
     )
