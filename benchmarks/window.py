@@ -197,7 +197,7 @@ class Tour:
 
     def inspect(self):
         delivery, pane = self.window.delivery, self.tab("Results")
-        self.pick("Negative borders", pane.side, 1)
+        self.pick("Align the negative borders", pane.side, 1)
         self.pick("Positive borders again", pane.side, 0)
         self.time("Save the lattices", lambda: delivery.save_figure(pane.lattices.view.scene, "lattices"))
         pane = self.tab("Changes")
@@ -220,6 +220,13 @@ class Tour:
         assert self.workspace.current
 
     def research(self):
+        pane, delivery = self.tab("Results"), self.window.delivery
+        self.time("Add another tool's file", lambda: self.controller.score([str(self.folder / "shared.dat")]))
+        assert self.workspace.current.file and pane.borders.rows.total
+        self.time("Offer a figure's size", lambda: delivery.offer_figure(pane.chart.chart, "bars"))
+        prompts.file_to_save = lambda _, __, suggested, ___: str(self.folder / f"{suggested.stem}.svg")
+        self.time("Save a chart as SVG", QApplication.activeModalWidget().go.click)
+        assert any(self.folder.glob("*bars.svg"))
         self.workspace.set(ticked=("rss",))
         self.workspace.edit(as_published=True)
         self.tab("Results")
@@ -230,6 +237,7 @@ class Tour:
         )
         self.time("Sweep rss at five supports", pane.go.click)
         assert pane.runs
+        self.time("Save the project with its sweep", self.window.documents.save)
 
 
 def measure(meter, data, secrets, support, folder, verbose):
