@@ -9,11 +9,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from fih_toolbox import files
 from fih_toolbox.api.hide import Job
 from fih_toolbox.api.keywords import Columns, DataLike, PathLike, paths_among
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.api.verify import Verdict, check_pair
-from fih_toolbox.evaluation.exposure import measure_exposure
+from fih_toolbox.evaluation.exposure import measure_exposure, with_new_blanks
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.evaluation.summary import Summary
@@ -87,6 +88,9 @@ class Outside(Shareable):
     @cached_property
     def _exposure(self) -> Exposure:
         exposure, leaks = measure_exposure(self.outcome, True), {one.items for one in self.checked.findings}
+        if not self.change.added:  # Otherwise a cell that lost its value may have another.
+            blanks = files.new_blanks(self.job.dataset, self.hiding.edits, self.job.shipment.columns)
+            exposure = with_new_blanks(exposure, blanks)
 
         def judged(secret: SecretExposure) -> SecretExposure:
             return secret.standing_out("it is not hidden", "") if secret.items in leaks else secret

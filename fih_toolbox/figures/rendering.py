@@ -57,7 +57,7 @@ def draw_figure(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
     elif isinstance(figure, Picture):
         drawing_of(figure, box.width(), box.height()).draw(canvas)
     else:
-        RowsDrawing(figure, box.width(), box.height()).draw(canvas)
+        RowsDrawing(figure, box.width(), box.height(), most_pitch=math.inf).draw(canvas)
     canvas.painter.restore()
 
 

@@ -45,7 +45,7 @@ def _note_fits_beside(chart: Chart, width: float) -> bool:
 class RowsDrawing:
     """A chart laid out for a width. Its rows close up to fit `room`, down to a legible pitch."""
 
-    def __init__(self, chart: Bars, width: float, room: float = math.inf) -> None:
+    def __init__(self, chart: Bars, width: float, room: float = math.inf, most_pitch: float = _PITCH) -> None:
         self.chart, self._width = chart, width - 2 * MARGIN
         longest = sorted((row.label for row in chart.rows), key=len)[-20:]
         share = 0.55 if len(chart.columns) == 1 else 0.42
@@ -55,7 +55,7 @@ class RowsDrawing:
         # Columns that would be too narrow go on in a block below.
         self._blocks = math.ceil(len(chart.columns) / max(1, self._plot // _NARROWEST_COLUMN))
         spare = (room - self._top - MARGIN) / self._blocks - LINE
-        self.pitch = min(_PITCH, max(_LEAST_PITCH, spare / max(1, len(chart.rows))))
+        self.pitch = min(most_pitch, max(_LEAST_PITCH, spare / max(1, len(chart.rows))))
         self._block = LINE + self.pitch * max(1, len(chart.rows))
         self.height = self._top + self._blocks * self._block + MARGIN
 

@@ -67,6 +67,7 @@ class Side:
     title: str
     summary: str
     marks: tuple[Mark, ...]  #: One for each node.
+    min_count: int | None = None  #: If rows were left out, and that lowered it.
 
 
 @dataclass(frozen=True)
@@ -106,5 +107,6 @@ class Scene:
             if mark.border:
                 facts.append(mark.border.value.lower())
             lines.append(f"{side.title}: {', '.join(facts)}")
-        lines.append(f"Frequent means {self.min_count:,} or more.")
+        lowered = "".join(f" ({side.min_count:,} for {side.title})" for side in self.sides if side.min_count)
+        lines.append(f"Frequent means {self.min_count:,} or more{lowered}.")
         return lines + list(dict.fromkeys(filter(None, (side.marks[index].note for side in self.sides))))

@@ -37,6 +37,7 @@ class Family:
     #: All that a recipient mines, where that is more than a part of the ideal itemsets.
     mined: Itemsets | None = None
     ghosts: Itemsets | None = None
+    min_count: int | None = None  #: As for a `Side`.
 
     def side(self, lookup: Lookup, nodes: Sets, before: Array, above: Sets) -> Side:
         """`nodes` are non-empty itemsets, `before` their original supports, and `above` as `Lookup` gives."""
@@ -64,7 +65,7 @@ class Family:
             border = Border.POSITIVE if maximal[k] else Border.NEGATIVE if negative[k] else None
             mark = Mark(state, None if support < 0 else support, bool(present[k]), border)
             marks.append(mark._replace(role=Part.D, note=_DECOY) if is_decoy[k] else mark)
-        return Side(self.title, self.summary, tuple(marks))
+        return Side(self.title, self.summary, tuple(marks), self.min_count)
 
 
 def family_of(source: str | Shareable, frequent: Itemsets, problem: Problem | None) -> Family:
@@ -86,15 +87,18 @@ def family_of(source: str | Shareable, frequent: Itemsets, problem: Problem | No
     present, metrics = _survivors(source), source.metrics
     if own.frequent is not frequent:  # Another mining may have listed them in another order.
         present = present[lookup_of(own.frequent).index.find(frequent.sets)]
-    summary = f"{len(own.ideal) - metrics.side_effects:,} kept, {metrics.side_effects:,} lost"
-    family = Family(source.algorithm, summary, own.secret_sets, present, source.supports, source.decoys.sets)
-    if not (metrics.ghosts or metrics.hiding_failures):
-        return family
-    if metrics.ghosts:
-        summary += f", {counted(metrics.ghosts, 'ghost')}"
+    facts = [f"{len(own.ideal) - metrics.side_effects:,} kept", f"{metrics.side_effects:,} lost"]
+    family = Family(source.algorithm, "", own.secret_sets, present, source.supports, source.decoys.sets)
     if metrics.hiding_failures:
-        summary = f"{counted(metrics.hiding_failures, 'secret')} not hidden, {summary}"
-    return replace(family, summary=summary, mined=source.outcome.frequent_after, ghosts=_ghosts(source))
+        facts.insert(0, f"{counted(metrics.hiding_failures, 'secret')} not hidden")
+    if metrics.ghosts:
+        facts.append(counted(metrics.ghosts, "ghost"))
+    if metrics.ghosts or metrics.hiding_failures:
+        family = replace(family, mined=source.outcome.frequent_after, ghosts=_ghosts(source))
+    if (min_count := source.outcome.min_count) != own.min_count:
+        facts.append(f"frequent from {min_count:,}")
+        family = replace(family, min_count=min_count)
+    return replace(family, summary=", ".join(facts))
 
 
 @kept_with_its_argument
