@@ -1,5 +1,6 @@
 """The original, the ideal and the achieved borders, in one table with a row an itemset."""
 
+import functools
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from fih_toolbox import files
-from fih_toolbox.api.border import Outline, Survivors
+from fih_toolbox.api.border import Outline
 from fih_toolbox.api.keywords import PathLike
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
@@ -70,19 +72,26 @@ def align(
 ) -> AlignedBorders:
     border_of = outline.positive if is_positive else outline.negative
     original = border_of(None, progress)
-    index, added = SetIndex(original.sets), original.take(np.zeros(0, np.int64))
-    places: list[Array] = [np.arange(len(original), dtype=np.int32)]
-    parts: list[Survivors] = [problem, *results]
-    for part in parts:
-        border = border_of(part, progress)
-        found = index.find(border.sets)
-        rest = border.take(found < 0)
+    index = functools.cache(lambda: SetIndex(original.sets))
+
+    def split(part: Problem | Shareable) -> tuple[Array, Itemsets]:
+        """Which members of the original border are on the part's, and its other members."""
+        if not is_positive and (isinstance(part, Problem) or not part.outcome.may_have_ghosts):
+            gone = outline.lowest_gone(part)  # This spares a search among millions of infrequent pairs.
+            return ~superset_mask(original.sets, gone.sets), gone
+        border, shared = border_of(part, progress), np.zeros(len(original), np.bool_)
+        found = index().find(border.sets)
+        shared[found[found >= 0]] = True
+        return shared, border.take(found < 0)
+
+    parts = [split(problem), *map(split, results)]
+    added = original.take(np.zeros(0, np.int64))
+    for _, rest in parts:
         added = Itemsets.join(added, rest.take(SetIndex(added.sets).find(rest.sets) < 0))
-        found[found < 0] = len(original) + SetIndex(added.sets).find(rest.sets)
-        places.append(found)
-    members = np.zeros((len(places), len(original) + len(added)), np.bool_)
-    for row, own in zip(members, places, strict=True):
-        row[own] = True
+    members = np.zeros((1 + len(parts), len(original) + len(added)), np.bool_)
+    members[0, : len(original)] = True
+    for row, (shared, rest) in zip(members[1:], parts, strict=True):
+        row[:] = np.append(shared, SetIndex(rest.sets).find(added.sets) >= 0)
     titles = ("Original", "Ideal", *(one.algorithm for one in results))
     inputs = tuple(path for one in results for path in (one.job.dataset.path, *one.job.inputs) if path)
     return AlignedBorders(Itemsets.join(original, added), titles, members, inputs)

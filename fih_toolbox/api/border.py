@@ -80,12 +80,16 @@ class Outline:
             )
         if isinstance(part, Shareable) and part.outcome.may_have_ghosts:
             return self._recounted(_afterwards(part).negative(None, progress))
+        return self.negative_without(self.lowest_gone(part), progress)
+
+    def lowest_gone(self, part: Problem | Shareable) -> Itemsets:
+        """The minimal frequent itemsets that the part lacks. It must have no ghosts."""
         problem = part if isinstance(part, Problem) else part.job.problem
         gone = self._frequent.take(lookup_of(self._frequent).places(problem.secret_sets))
         gone = gone.take(minimal_mask(gone.sets))
         if isinstance(part, Shareable):
             gone = Itemsets.join(gone, problem.ideal.take(part.outcome.is_lost))
-        return self.negative_without(gone.take(lowest_mask(gone.sets)), progress)
+        return gone.take(lowest_mask(gone.sets))
 
     def negative_without(self, gone: Itemsets, progress: Progress = SILENT) -> Itemsets:
         """The negative border once these go, with their supersets. Each is frequent, and holds no other."""
