@@ -30,8 +30,7 @@ _EXACT = decimal.Context(prec=decimal.MAX_PREC)
 #: What UTF-8 gets opened as by mistake.
 _CODE_PAGES = ("cp1252", "mac_roman", "cp1250", "cp1251")
 #: An ASCII text with none of these bytes, and no zero in front, is already plain.
-_IS_TELLING = np.zeros(256, bool)
-_IS_TELLING[list(b".,+=")] = True
+_IS_TELLING = bytes(byte in b".,+=" for byte in range(256))
 _NEAREST, _LEAST_LIKENESS = 3, 60  # The likeness is a percentage.
 
 
@@ -49,6 +48,23 @@ def _misreadings() -> tuple[re.Pattern[str], list[dict[int, int]]]:
         patterns.append(f"[{leads}][\x80-\x9f{''.join(letters[byte] for byte in range(0x80, 0xC0))}]")
         tables.append({ord(letter): byte for byte, letter in letters.items()})
     return re.compile("|".join(patterns)), tables
+
+
+@cache
+def garbled_pattern() -> str:
+    """A sieve for Arrow: `ungarbled` changes only texts that have the form of UTF-8 in some code page."""
+
+    def letters(table: dict[int, int], first: int, end: int) -> str:
+        misread = [letter for letter, byte in table.items() if first <= byte < end]
+        return f"[{''.join(map(chr, misread))}{chr(first)}-{chr(end - 1)}]"
+
+    forms = []
+    for table in _misreadings()[1]:
+        tail = letters(table, 0x80, 0xC0)
+        leads = [letters(table, *span) for span in ((0xC2, 0xE0), (0xE0, 0xF0), (0xF0, 0xF5))]
+        letter = "|".join(lead + tail * count for count, lead in enumerate(leads, 1))
+        forms.append(f"[[:ascii:]]*(?:(?:{letter})[[:ascii:]]*)+")
+    return f"^(?:{'|'.join(forms)})$"
 
 
 def ungarbled(text: str) -> str:
@@ -79,23 +95,25 @@ def fold(text: str) -> str:
 def fold_all(texts: pa.Array, spelled: list[str]) -> list[str]:
     """`fold` of each of these tidy texts, which `spelled` lists too. Few of them are looked at in Python."""
     folded = list(map(str.casefold, spelled))
-    odd = np.flatnonzero(may_differ(texts))
-    if len(odd):
-        marks = "".join(map(chr, TYPOGRAPHY))
-        changes = f"{_misreadings()[0].pattern}|[{marks}]|(?:^|=)[-+.,0-9eE]+$"  # All that `plainly` acts on.
-        odd = odd[arrow.to_numpy(pc.match_substring_regex(arrow.take(texts, odd), changes), bool) > 0]
-    for at in odd.tolist():
+    for at in np.flatnonzero(may_differ(texts)).tolist():
         folded[at] = fold(spelled[at])
     return folded
 
 
 def may_differ(texts: pa.Array) -> Array:
-    """Which texts may not be in their plain form."""
-    mask = arrow.starts_with_any(texts, "0-") | (arrow.to_numpy(pc.string_is_ascii(texts), bool) == 0)
-    if len(texts):
-        edges = arrow.bounds(texts)
-        telling = np.flatnonzero(_IS_TELLING.take(np.frombuffer(arrow.joined_bytes(texts), np.uint8)))
-        mask[np.searchsorted(edges, telling + edges[0], "right") - 1] = True
+    """Which of these tidy texts may not be in their plain form."""
+    mask = arrow.starts_with_any(texts, "0-")
+    if not len(texts):
+        return mask
+    edges, joined = arrow.bounds(texts), arrow.joined_bytes(texts).to_pybytes()
+    if not joined.isascii():
+        mask |= ~arrow.to_numpy(pc.string_is_ascii(texts), bool)
+    telling = np.flatnonzero(np.frombuffer(joined.translate(_IS_TELLING), bool))
+    mask[np.searchsorted(edges, telling + edges[0], "right") - 1] = True
+    if len(odd := np.flatnonzero(mask)):
+        marks = "".join(map(chr, TYPOGRAPHY))
+        changes = f"{garbled_pattern()}|[{marks}]|(?:^|=)[-+.,0-9eE]+$"  # All that `plainly` acts on.
+        mask[odd] = arrow.matching(arrow.take(texts, odd), changes)
     return mask
 
 

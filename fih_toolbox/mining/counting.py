@@ -3,7 +3,7 @@
 import numpy as np
 
 from fih_toolbox.model.kernel import i64, in_parallel, kernel, popcount, trailing_zeros, u32, u64
-from fih_toolbox.model.set_ops import renumber, tally, transpose
+from fih_toolbox.model.set_ops import tally, transpose
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 # An item in at least one row of this many gets a bitmap, so memory stays in proportion to the data.
@@ -110,8 +110,7 @@ class RowIndex:
         used = tally(wanted, universe) > 0
         dense = used & (tally(rows.items, universe) * _DENSE > len(rows))
         rare = used & ~dense
-        listed = np.where(rare, np.arange(universe), -1)
-        lists = transpose(renumber(rows.offsets, rows.items, listed) if rare.any() else Sets.of([]), universe)
+        lists = transpose(rows if rare.any() else Sets.of([]), universe, rare)
         slots = np.where(dense, np.cumsum(dense) - 1, -1)
         self._bitmaps = item_bitmaps(rows, slots)
         self._arrays = (lists.offsets, lists.items, slots, self._bitmaps)

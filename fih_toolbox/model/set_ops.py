@@ -102,15 +102,24 @@ def tally(items: Array, universe: int) -> Array:
 
 @kernel
 def _scatter(offsets: Array, items: Array, cursors: Array, out: Array) -> None:
-    """Append each set's index to the list of each of its members; list `i` continues at `cursors[i]`."""
+    """Append each set's index to the list of each of its members; list `i` continues at `cursors[i]`.
+
+    An id whose cursor is negative has no list.
+    """
     for row in range(len(offsets) - 1):
         for k in range(offsets[row], offsets[row + 1]):
-            out[cursors[items[k]]] = row
-            cursors[items[k]] += 1
+            item = u32(items[u64(k)])
+            if cursors[item] >= 0:
+                out[u64(cursors[item])] = row
+                cursors[item] += 1
 
 
-def transpose(sets: Sets, universe: int) -> Sets:
-    """For each id below `universe`, the sets that hold it."""
-    offsets, out = offsets_of(tally(sets.items, universe)), np.empty(len(sets.items), np.int32)
-    _scatter(sets.offsets, sets.items, offsets.copy(), out)
+def transpose(sets: Sets, universe: int, wanted: Array | None = None) -> Sets:
+    """For each id below `universe`, the sets that hold it. Those outside the mask `wanted` get none."""
+    counts = tally(sets.items, universe)
+    offsets = offsets_of(counts if wanted is None else counts * wanted)
+    del counts
+    cursors = offsets[:-1].copy() if wanted is None else np.where(wanted, offsets[:-1], -1)
+    out = np.empty(offsets[-1], np.int32)
+    _scatter(sets.offsets, sets.items, cursors, out)
     return Sets(offsets, out)

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.blocks import BLOCK_CELLS, streamed
 from fih_toolbox.files.vocabulary import fold, tidy
-from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.sets import Array, Sets
 
 # Marks that change a meaning stay, as in `C++`, `A*`, `-1`, `<5` and `.5`.
 _OPENING, _CLOSING = " \"'`{[(,;|\\", " \"'`}]),;|\\.!"
@@ -70,11 +71,18 @@ class LooseNames:
     def find(self, texts: pa.Array, among: Array, words_only: bool = False) -> Sets:
         """The items that each text names, if it is `among` these. Beside ids, a lone number is none."""
         wanted = [name for name in self._items if not (words_only and is_numeric(name))]
-        places = among[_may_hold(arrow.take(texts, among), wanted)] if wanted else among[:0]
+
+        def sieved(start: int) -> Array:
+            some = among[start : start + BLOCK_CELLS]
+            return some[_may_hold(arrow.take(texts, some), wanted)]
+
+        places = among[:0]
+        if wanted:
+            places = np.concatenate([places, *streamed(sieved, range(0, len(among), BLOCK_CELLS))])
         found = [self.items_in(text, words_only) for text in arrow.take(texts, places).to_pylist()]
-        lengths = np.zeros(len(texts), np.int32)
-        lengths[places] = list(map(len, found))
-        return Sets(offsets_of(lengths), Sets.of(found).items)
+        offsets = np.zeros(len(texts) + 1, np.int64)
+        offsets[1:][places] = list(map(len, found))
+        return Sets(np.cumsum(offsets, out=offsets), Sets.of(found).items)
 
     def items_in(self, text: str, words_only: bool = False) -> set[int]:
         readings = {loosely(text), loosely(_REMARK.sub("", text))}

@@ -14,13 +14,14 @@ from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.detect.headings import is_numbered, to_amount
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import spans, unreported
+from fih_toolbox.files.io.blocks import unreported
 from fih_toolbox.files.layouts.long import LongRuns
+from fih_toolbox.files.layouts.reading import as_sets
 from fih_toolbox.files.sources.columnar import TableSource, open_table
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.vocabulary import fold
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.set_ops import renumber, tally
+from fih_toolbox.model.set_ops import tally
 from fih_toolbox.model.sets import Array, Sets, ascending
 
 _LIST = r"^[\[{]|[0-9][;|] ?[0-9]"
@@ -226,12 +227,11 @@ def _rows(entries: Sets, items_of: Sets) -> Sets:
         return of_pairs(pairs, len(entries))
     item_of = np.full(len(items_of), -1, np.int32)
     item_of[items_of.lengths > 0] = items_of.items
-    blocks = (entries.between(*span) for span in spans(entries.offsets))
-    return Sets.join(*(renumber(block.offsets, block.items, item_of) for block in blocks))
+    return as_sets(entries, item_of)
 
 
 def _hits(records: Array, codes: Array, items_of: Sets) -> Array:
     """The pairs of each record with the items that its cell names."""
-    places = np.flatnonzero((items_of.lengths > 0)[codes])
+    places = np.flatnonzero((items_of.offsets[1:] > items_of.offsets[:-1])[codes])
     items = items_of.take(codes[places])
     return as_pairs(np.repeat(records[places], items.lengths), items.items)

@@ -67,6 +67,11 @@ def starts_with_any(texts: pa.Array, marks: str) -> Array:
     return is_mark.take(firsts) & (edges[1:] > edges[:-1])
 
 
+def matching(texts: pa.Array, pattern: str) -> Array:
+    """Which texts hold a match of a regular expression, in RE2's syntax."""
+    return to_numpy(pc.match_substring_regex(texts, pattern), bool)
+
+
 def from_mask(mask: Array) -> pa.Array:
     return from_numpy(mask.view(np.uint8)).cast(pa.bool_())
 

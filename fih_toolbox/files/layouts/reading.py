@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fih_toolbox.files.io.blocks import OnFraction, spans, streamed
+from fih_toolbox.files.io.blocks import BLOCK_CELLS, OnFraction, spans, streamed, unreported
 from fih_toolbox.files.layouts.item_order import item_ranks
 from fih_toolbox.files.layouts.layout import Arrivals, Removal, Runs
 from fih_toolbox.files.layouts.spellings import name_items
@@ -127,7 +127,7 @@ def gather(runs: Runs, options: ReadOptions, report: OnFraction) -> Reading:
         notes.append(
             f"Excluded {listed(excluded_names, 20)}: {counted(counts[excluded].sum(), 'occurrence')}."
         )
-    rows = _as_sets(runs.entries, item_of, report)
+    rows = as_sets(runs.entries, item_of, report)
     stays = np.ones(len(rows), bool) if runs.keeps_empty else rows.offsets[1:] > rows.offsets[:-1]
     oversized = np.flatnonzero(rows.lengths > options.max_basket) if options.max_basket else no_indices()
     if len(oversized):
@@ -153,8 +153,10 @@ def gather(runs: Runs, options: ReadOptions, report: OnFraction) -> Reading:
     return Reading(runs, transactions, vocabulary, item_of, run_of, oversized, notes)
 
 
-def _as_sets(entries: Sets, item_of: Array, report: OnFraction) -> Sets:
+def as_sets(entries: Sets, item_of: Array, report: OnFraction = unreported) -> Sets:
     """Renumber on all cores, a block at a time so that a large file is not held twice."""
+    if len(entries.items) <= 8 * BLOCK_CELLS:
+        return renumber(entries.offsets, entries.items, item_of)
 
     def block(span: tuple[int, int]) -> Sets:
         runs = entries.between(*span)

@@ -8,7 +8,7 @@ from fih_toolbox.files.detect.notation import QUANTITIES
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.layout import Runs
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.files.vocabulary import NUMBER, fold, fold_all, may_differ, plainly, ungarbled
+from fih_toolbox.files.vocabulary import NUMBER, fold, fold_all, garbled_pattern, may_differ, plainly, ungarbled
 from fih_toolbox.model.errors import AmbiguityError, Remedy
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import tally
@@ -78,8 +78,11 @@ def _ask_about_case(source: str, groups: list[list[str]]) -> None:
 def _folded(texts: pa.Array, spelled: list[str]) -> list[str]:
     """`fold` of each text, with the garbled ones that lost their end mended."""
     folded = fold_all(texts, spelled)
-    odd = np.flatnonzero(arrow.to_numpy(pc.string_is_ascii(texts), bool) == 0).tolist()
+    if pc.string_is_ascii(texts).true_count == len(texts):
+        return folded
     # A garbled `à` ends in what passes for a space, and is trimmed. Only its twin can show that.
+    wholes = pc.binary_join_element_wise(texts, arrow.scalar("\xa0"), arrow.scalar(""))
+    odd = np.flatnonzero(arrow.matching(wholes, garbled_pattern())).tolist()
     cut = [
         at for at in odd if spelled[at][-1] > "\xc1" and (whole := spelled[at] + "\xa0") != ungarbled(whole)
     ]
@@ -103,7 +106,8 @@ def key_twins(texts: pa.Array, codes: Array) -> dict[int, int]:
         return {}
     used = np.flatnonzero(uses)
     keys = arrow.take(texts, used)
-    foreign = keys.filter(pc.invert(pc.string_is_ascii(keys))).to_pylist()
+    suspects = arrow.take(texts, odd)
+    foreign = suspects.filter(pc.invert(pc.string_is_ascii(suspects))).to_pylist()
     if all(plainly(key) == key for key in foreign):  # Only numbers of the same value are suspects, then.
         is_number = pc.match_substring_regex(keys, f"^(?:{NUMBER})$")
         values, distinct = arrow.encode(

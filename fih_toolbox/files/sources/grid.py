@@ -1,6 +1,7 @@
 """The cells of a source, whatever held them."""
 
 import datetime
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -27,6 +28,8 @@ from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 BLANK = 0
+#: Equal values of these types have one spelling. True equals 1, and a time equals one in another zone.
+_SPELLED_BY_VALUE = frozenset({str, int, float, datetime.date})
 
 
 class CodedRows(NamedTuple):
@@ -124,17 +127,19 @@ def _recoded(codes: Array, new_codes: Array) -> Array:
 
 def _tidied(spellings: pa.Array) -> pa.Array:
     texts = pc.utf8_trim(spellings, SPACES)
-    foreign = pc.invert(pc.string_is_ascii(texts))
-    if not foreign.true_count:
+    # Any part of a normalized text is normalized, so one look at them all is usually enough.
+    if not len(texts) or unicodedata.is_normalized("NFC", str(arrow.joined_bytes(texts), "utf-8")):
         return texts
+    foreign = pc.invert(pc.string_is_ascii(texts))
     # Arrow's own normalization does not compose in every supported version.
     return pc.replace_with_mask(texts, foreign, arrow.strings(map(tidy, texts.filter(foreign).to_pylist())))
 
 
 def spell_all(values: Sequence[Any]) -> tuple[Array, pa.Array]:
     """Each Python value's number, and the text for each number."""
-    # True equals 1, but is spelled differently.
-    keys = values if set(map(type, values)) <= {str, int, float} else [spell(value) for value in values]
+    keys = values
+    if not _SPELLED_BY_VALUE.issuperset(map(type, values)):
+        keys = [value if type(value) in _SPELLED_BY_VALUE else spell(value) for value in values]
     numbers = {key: code for code, key in enumerate(dict.fromkeys(keys))}
     codes = np.fromiter(map(numbers.__getitem__, keys), np.int32, len(keys))
     return codes, arrow.strings(map(spell, numbers))

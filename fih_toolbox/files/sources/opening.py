@@ -5,10 +5,11 @@ import hashlib
 import os
 import re
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from fih_toolbox.files.io.blocks import OnFraction, part, reported, unreported
-from fih_toolbox.files.io.compression import MB, inner_suffix, read_bytes, read_start, unpack, unpack_limit
+from fih_toolbox.files.io.blocks import OnFraction, part, unreported
+from fih_toolbox.files.io.compression import inner_suffix, read_bytes, read_start, unpack, unpack_limit
 from fih_toolbox.files.io.decoding import decode
 from fih_toolbox.files.options import JSON_SUFFIXES, ReadOptions
 from fih_toolbox.files.sources.delimited import find_dialect, open_text
@@ -31,15 +32,17 @@ def open_source(given: Any, options: ReadOptions, report: OnFraction) -> tuple[S
         from fih_toolbox.files.sources.in_memory import open_in_memory
 
         return open_in_memory(given, options.item, report), ""
-    sha = hashlib.sha256()
+    sha, hashing = hashlib.sha256(), []
 
     def read() -> bytes:
         data = read_bytes(given)
-        for start in reported(range(0, len(data), 16 * MB), part(report, 0, 0.05)):
-            sha.update(memoryview(data)[start : start + 16 * MB])
+        hashing.append(meanwhile.submit(sha.update, data))
         return unpack(data, str(given), options.max_unpacked_mb, part(report, 0.05, 0.2))
 
-    return _open(read, given, options, part(report, 0.2, 1)), sha.hexdigest()
+    with ThreadPoolExecutor(1) as meanwhile:  # Decoding leaves the other cores idle.
+        source = _open(read, given, options, part(report, 0.2, 1))
+    hashing[0].result()
+    return source, sha.hexdigest()
 
 
 def open_start(path: str | os.PathLike[str], options: ReadOptions) -> Source:
