@@ -36,7 +36,7 @@ class ReadOptions:
     label: str | None = None
     #: What separates the items where the `item` column holds whole baskets, or "" if a cell is one item.
     item_separator: str | None = None
-    #: The marks that start a line of comment, such as "#", or "" for none.
+    #: The marks that start a line of comment, such as "#" or "//", or "" for none.
     comment: str | None = None
     #: Read a sheet's hidden rows and columns too.
     with_hidden: bool = False

@@ -92,6 +92,12 @@ READ = {
         "#top\n",
         CODES,
     ),
+    "slashes before comments": lines(
+        lambda k, b: " ".join(b) + ("\n//week 2" if k == 9 else ""), "// 101 is tea, 102 is jam\n", CODES
+    ),
+    "slashes above paths": lines(lambda k, b: ",".join(b), "// Visits; by day\n", [f"/{w}" for w in WORDS]),
+    "rows and items": lines(lambda k, b: " ".join(b), "60 10\n", CODES),
+    "the highest item and the rows": lines(lambda k, b: " ".join(b), "# Sales\n110 60\n", CODES),
     "a comment with a comma": lines(lambda k, b: "   ".join(b), "# Sales, by till\n\n"),
     "totals under baskets": with_tail(lines(lambda k, b: ",".join(b)), "Total,170\n"),
     "quantities": lines(lambda k, b: ", ".join(f"{i}={1 + k % 3}" if k % 2 else i for i in b)),
@@ -141,6 +147,9 @@ ASKED = {
     "customers in runs": lines(lambda k, b: " ".join([str(k // 3), *b]), items=CODES),
     "customers in no order": lines(lambda k, b: ",".join([f"c{scrambled(k % 12)}", *b])),
     "an unknown heading": lines(lambda k, b: ",".join(b), "what we sold,in March\n"),
+    "a title of one word": lines(lambda k, b: " ".join(b), "groceries\n"),
+    "a title above few rows": lines(lambda k, b: ",".join(b), "Groceries\n", rows=6),
+    "few rows and items": ("4 5\n1 2\n2 3 4\n1 5\n2 5\n", list(map(list, ["12", "234", "15", "25"]))),
     "all with quantities": lines(lambda k, b: ",".join(f"{item}:{1 + k % 3}" for item in b)),
     "quantities in a cell": lines(
         lambda k, b: f"{k}," + ";".join(f"{1 + k % 3}x {i}" for i in b), "id,items\n"
@@ -234,6 +243,7 @@ def test_ordinary_baskets_are_never_questioned(desk, rows, items):
         ["size=big", "size=small", "hat=red", "hat=blue", "age=25", "age=30"],
         [f"GO:00{k}" for k in range(10, 40)],
         ["milk (1l)", "milk (2l)", "tea [loose]", "jam", "baker's loaf", "7up"],
+        ["//cdn.example.com/a", "//cdn.example.com/b", "/home", "/cart", "tea", "jam"],
         ["total", "sum", "all", "1", "2", "tea"],
     ],
 )
@@ -245,6 +255,24 @@ def test_marks_in_ordinary_names(desk, items):
 def test_a_first_basket_with_a_rare_item_is_no_title(desk):
     text, baskets = lines(lambda k, b: ",".join(b), "101,102,POST\n", CODES)
     assert desk.read(text) == [["101", "102", "POST"], *map(sorted, baskets)]
+
+
+@pytest.mark.parametrize("first", ["60 12", "59 10"])
+def test_two_numbers_that_do_not_match_the_file_are_a_basket(desk, first):
+    text, baskets = lines(lambda k, b: " ".join(b), first + "\n", CODES)
+    assert desk.read(text) == [sorted(first.split()), *map(sorted, baskets)]
+
+
+def test_a_lone_first_word_is_a_basket_where_it_recurs_or_many_rows_are_like_it(desk):
+    text, _ = lines(lambda k, b: ",".join(b), "saffron\n", rows=2_000)
+    assert desk.read(text + "saffron,tea\n")[0] == ["saffron"]
+    text, _ = lines(lambda k, b: ",".join(b) if k % 9 else f"rare{'r' * k}", "saffron\n")
+    assert desk.read(text)[0] == ["saffron"]
+
+
+def test_a_line_of_sizes_that_no_longer_holds_stays_behind(desk):
+    dataset = desk.load("30 3\n" + "7\n8 9\n" * 15, "data.dat")
+    assert desk.exported(dataset, (0, "7")).split() == ("8 9\n" + "7\n8 9\n" * 14).split()
 
 
 def test_one_question_settles_the_separator_and_what_follows(desk):

@@ -255,21 +255,6 @@ def repeats_without_header(look: Look) -> list[Remedy]:
     return _headless(look, "table", "baskets")
 
 
-def unseen_first_row(look: Look) -> list[Remedy]:
-    """A first row whose cells are in no other row, where no other row is like that, may be a heading."""
-    sample = look.plain.sample
-    if look.plain.header or look.source.columns is not None or len(sample.rows) < MANY_ROWS:
-        return []
-    unseen = (all(look.counts[cell] == 1 for cell in row if cell) for row in sample.rows)
-    first = list(filter(None, sample.rows[0]))
-    if len(first) < 2 or any(map(str.isdigit, first)) or not next(unseen) or any(unseen):
-        return []
-    return [
-        Remedy("If the first row is a heading", {"layout": "baskets", "header": look.numbered[0][0]}),
-        Remedy("If the first row is a basket", {"layout": "baskets", "header": 0}),
-    ]
-
-
 def rows_of_items(look: Look) -> list[Remedy]:
     """No other layout fits. The rules on baskets then check that the cells are items."""
     return _headless(look, "baskets")

@@ -13,8 +13,9 @@ from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.sets import Array
 
-#: SPMF's three. Other files use the first two.
-COMMENT_MARKS = "#%@"
+#: SPMF's three, and the one mark of two letters. A single slash starts the paths of a clickstream.
+_SPMF_MARKS, _SLASHES = "#%@", "//"
+_MARKS = (*_SPMF_MARKS, _SLASHES)
 _MOST_LOOKED_AT, _END_ROWS = 200, 4
 _TOTAL = (
     r"(?i)^((grand|sub|overall|column)[ -]?)?"
@@ -27,18 +28,19 @@ def marked_records(source: Source, marks: str) -> Array:
     grid = source.grid
     if not marks or source.columns is not None:
         return no_indices()
-    is_marked = arrow.starts_with_any(grid.texts, marks)
+    is_marked = arrow.starts_with_any(grid.texts, marks.replace(_SLASHES, ""))
+    if _SLASHES in marks:
+        is_marked |= arrow.to_numpy(pc.starts_with(grid.texts, _SLASHES), bool)
     return _starting_with(grid, is_marked) if is_marked.any() else no_indices()
 
 
 def comment_marks(source: Source) -> str:
     """The marks that start only comments. In `#1 pencil`, `#1001` and `#sale` a mark is part of the data."""
     separator = source.settled.get("separator")
-    if source.is_spmf:
-        return COMMENT_MARKS
-    if separator is None or not len(marked_records(source, COMMENT_MARKS)):
-        return ""
-    return "".join(mark for mark in COMMENT_MARKS if _starts_comments(source, mark, separator))
+    sure = _SPMF_MARKS if source.is_spmf else ""
+    if separator is None or not arrow.starts_with_any(source.grid.texts, "".join(_MARKS)).any():
+        return sure
+    return "".join(mark for mark in _MARKS if mark in sure or _starts_comments(source, mark, separator))
 
 
 def _starts_comments(source: Source, mark: str, separator: str) -> bool:
@@ -50,7 +52,7 @@ def _starts_comments(source: Source, mark: str, separator: str) -> bool:
     cells = {cell for row in data for cell in row if cell}
     if not cells or any(cell.startswith(mark) for cell in cells):
         return False
-    unmarked = [row for row in data if not "".join(row).startswith(tuple(COMMENT_MARKS))]
+    unmarked = [row for row in data if not "".join(row).startswith(_MARKS)]
     are_numbers, widths = "".join(map("".join, unmarked)).isdigit(), set(map(len, data))
     for row in _rows(grid, records):
         words = list(filter(None, row))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fih_toolbox.files.detect import layout_rules as layouts
-from fih_toolbox.files.detect import notation, roles
+from fih_toolbox.files.detect import notation, roles, titles
 from fih_toolbox.files.detect.basket_columns import beside_baskets
 from fih_toolbox.files.detect.lists import basket_in_a_cell
 from fih_toolbox.files.detect.look import Look
@@ -32,6 +32,7 @@ def comment_lines(look: Look) -> list[Remedy]:
 RULES = (
     Rule(comment_lines, "comment"),
     Rule(notation.other_job),
+    Rule(titles.line_of_sizes, "header"),
     Rule(basket_in_a_cell, "item_separator"),
     # Under a header.
     Rule(layouts.given_item, "layout"),
@@ -50,7 +51,8 @@ RULES = (
     Rule(layouts.key_without_header, "layout"),
     Rule(layouts.pairs_without_header, "layout"),
     Rule(layouts.repeats_without_header, "layout"),
-    Rule(layouts.unseen_first_row, "layout"),
+    Rule(titles.unseen_first_row, "layout"),
+    Rule(titles.lone_first_word, "layout"),
     Rule(layouts.rows_of_items, "layout"),
     Rule(layouts.header_of_layout, "header"),
     # The columns, and the signs that their cells are not items.
@@ -70,6 +72,7 @@ RULES = (
 _DOUBTS = {
     "layout": "could be read in more than one way",
     "item_separator": "could be read in more than one way",
+    "header": "could be read in more than one way",
     "key": "does not show which columns identify a transaction",
     "item": "does not show which column holds the item",
     "quantity": "has numbers in the names of its items",

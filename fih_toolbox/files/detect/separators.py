@@ -13,7 +13,7 @@ _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+(?:"(?![^\s,;|])|(?<=.{2000})\
 _LIST = re.compile(
     r"(?m)(?:^|(?<=[\t;|]))(?:\{[^{}\n]*\}|\[[^\n]*\]|c?\([^()\n]*,[^()\n]*\))(?= *(?:\r?$|[\t;|]))"
 )
-_COMMENT = re.compile(r"[#%]+ ")
+_COMMENT = re.compile(r"(?:[#%]+|//+) ")
 _LABELLED = re.compile(r"([^:,;|\t]+)(?:: |(?<=\d):)[^:]*")
 _NUMBERS = re.compile(r"[\d\s]*")
 

@@ -192,7 +192,7 @@ class ImportDialog(QDialog):
     def _show_options(self, found: ReadOptions, columns: tuple[str, ...], sheets: tuple[str, ...]) -> None:
         """The first choice of each box is whatever the reader works out, and it says what that is."""
         offered = {name: titles for name, titles in VALUE_TITLES.items() if name in self.editors}
-        offered |= {"sheet": {name: name for name in sheets}, "comment": {"#": "#", "%": "%"}}
+        offered |= {"sheet": {name: name for name in sheets}, "comment": {"#": "#", "%": "%", "//": "//"}}
         offered |= {name: {one: one for one in columns} for name in _COLUMN_CHOICES}
         offered |= {name: {**offered[name], "": "None"} for name in _MAY_BE_NONE}
         offered["key"] |= {_plain(NO_KEY): "None"}
