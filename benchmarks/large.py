@@ -29,6 +29,12 @@ def repeated(name, times):
     return lambda path: path.write_bytes(lzma.decompress((DATA / f"{name}.dat.xz").read_bytes()) * times)
 
 
+def write_long(path):
+    from files import make
+
+    make(path, 20_000_000)
+
+
 def with_huge_basket(path):
     write_baskets(path, Shape(200_000, 6000, 8))
     with path.open("a") as file:
@@ -44,6 +50,8 @@ REAL = {
 }
 # For the border methods only.
 DEEP = {"10M itemsets (chess), 1,000 secrets": (repeated("chess", 1), "1200", 1000)}
+# For the whole job only. The file has an order, a date, an item and a quantity on each line.
+LONG = {"20M lines (long)": (write_long, "0.02%", 20)}
 CASES = {
     "5M rows": (generated(FIVE_MILLION), "0.1%", 20),
     "50M rows": (generated(replace(FIVE_MILLION, rows=50_000_000)), "0.1%", 20),
@@ -55,6 +63,7 @@ CASES = {
     "distinct dense rows": (write_dense, "35%", 20),
     **REAL,
 }
+ALL_CASES = CASES | DEEP | LONG
 
 
 def write_case(name, folder):
@@ -62,9 +71,9 @@ def write_case(name, folder):
 
     Linux starts a child's peak memory at its parent's, so the writing has a process of its own.
     """
-    data, secrets = folder / "data.dat", folder / "secrets.txt"
+    data, secrets = folder / ("long.csv" if name in LONG else "data.dat"), folder / "secrets.txt"
     subprocess.run([sys.executable, __file__, name, data, secrets], check=True)
-    return data, secrets, (CASES | DEEP)[name][1]
+    return data, secrets, ALL_CASES[name][1]
 
 
 def write_job(name, folder):
@@ -86,12 +95,13 @@ def measured(*arguments):
 
 
 def _write(name, data, secrets):
-    write, threshold, count = (CASES | DEEP)[name]
+    write, threshold, count = ALL_CASES[name]
     write(Path(data))
     found = fih.mine(data, threshold)
     found = found.take((found.sets.lengths > 1) & (found.sets.lengths < 6))
     drawn = found.take(np.random.default_rng(0).choice(len(found), count, replace=False))
-    Path(secrets).write_text("".join(" ".join(items) + "\n" for items, _ in drawn))
+    separator = "," if name in LONG else " "
+    Path(secrets).write_text("".join(separator.join(items) + "\n" for items, _ in drawn))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from cases import markdown_table, write_section
-from large import CASES, DATA, REAL, measured, write_job
+from large import CASES, DATA, LONG, REAL, measured, write_job
 
+JOBS = CASES | LONG
 JOB_HEADER = (
     "Case",
     "Rows",
@@ -34,11 +35,12 @@ TIME_LIMIT = 5
 
 
 def whole_job(name, folder):
-    (data, *job), out = write_job(name, folder), folder / "out.dat"
+    data, *job = write_job(name, folder)
+    out = data.with_stem("out")
     hidden, hiding, hiding_peak = measured("hide", data, *job, "-o", out, "--force")
     verified, verifying, verifying_peak = measured("verify", data, out, *job)
     assert verified["side_effects"] == hidden["side_effects"]
-    _, threshold, secrets = CASES[name]
+    _, threshold, secrets = JOBS[name]
     return [
         name,
         f"{hidden['transactions']:,}",
@@ -77,12 +79,12 @@ def main():
     parser.add_argument("--algorithms", action="store_true", help="time the other algorithms instead")
     parser.add_argument("--write", action="store_true", help="also put the table in docs/measurements.md")
     given = parser.parse_args()
-    names = [name for name in CASES if any(text in name for text in given.wanted)]
+    names = [name for name in JOBS if any(text in name for text in given.wanted)]
     if given.algorithms:
         header = ("Case", *(f"`{name}`" for name in ALGORITHMS), "Peak, GiB")
         text = markdown_table(header, rows(names or ALGORITHM_CASES, each_algorithm))
     else:
-        text = markdown_table(JOB_HEADER, rows(names or CASES, whole_job))
+        text = markdown_table(JOB_HEADER, rows(names or JOBS, whole_job))
     print(text)
     if given.write:
         write_section("scale-algorithms" if given.algorithms else "scale", text)
