@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from fih_toolbox import files
+from fih_toolbox.files.io import arrow
+from fih_toolbox.files.vocabulary import garbled_pattern, ungarbled
 from fih_toolbox.model.errors import AmbiguityError, InputError
 from fih_toolbox.projects.first_version import translated
 
@@ -85,3 +87,12 @@ def test_the_edits_of_a_first_version_project_land_on_the_same_items(desk, text,
     assert (found.rows.tolist(), dataset.transactions.named(found.items)) == ([row], (deleted[1],))
     with pytest.raises(InputError, match="Run the algorithm again"):
         translated(dataset, np.array([0]), np.array([99]))
+
+
+@pytest.mark.parametrize("page", ["cp1252", "mac_roman", "cp1250", "cp1251", "latin-1"])
+def test_the_sieve_lets_every_garbled_name_through(page):
+    names = ["œufs", "Škoda", "5€", "хлеб", "お茶", "tea 🍵", "voilà tout", "é\nb"]
+    misread = ["".join(bytes([b]).decode(page, "ignore") or chr(b) for b in name.encode()) for name in names]
+    assert list(map(ungarbled, misread)) == names
+    assert arrow.matching(arrow.strings(misread), garbled_pattern()).all()
+    assert not arrow.matching(arrow.strings(names), garbled_pattern()).any()

@@ -14,11 +14,12 @@ from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.detect.headings import is_numbered, to_amount
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import unreported
+from fih_toolbox.files.io.blocks import BLOCK_CELLS, streamed, unreported
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.reading import as_sets
 from fih_toolbox.files.sources.columnar import TableSource, open_table
 from fih_toolbox.files.sources.grid import BLANK
+from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.vocabulary import fold
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import tally
@@ -64,8 +65,10 @@ class _Counter:
 
     def by_key(self, runs: LongRuns) -> Iterator[Found]:
         grid, roles, total = self._grid, runs.roles, self._other.transactions.filled
-        records = np.arange(self._header, len(grid), dtype=np.int32)
-        records = records[grid.records.lengths[self._header :] >= len(runs.columns)]
+        records = runs.lines
+        if len(records) < len(grid) - self._header:  # The reader skipped some.
+            records = np.arange(self._header, len(grid), dtype=np.int32)
+            records = records[grid.records.lengths[self._header :] >= len(runs.columns)]
         own = self._in_column(records, roles.item, self._names)
         yield self._found(self._by_keys(own, roles.keys), "counting every line and spelling", total)
         for column, heading in enumerate(runs.columns):
@@ -93,7 +96,7 @@ class _Counter:
 
     def _in_other_columns(self, records: Array) -> Array:
         """An item may be named in such a column's cells or, in a table, by its heading."""
-        runs, found = self._runs, [np.empty(0, np.int64)]
+        runs, found = self._runs, [no_indices()]
         for column in runs.other_columns:
             heading = runs.columns[column] if column < len(runs.columns) else ""
             if self._original.layout != "table":
@@ -123,7 +126,7 @@ class _Counter:
             loosely(names[item].rpartition("=")[0]) == loosely(heading) for item in self._watched
         )
         if not heading or not (named or is_attribute):
-            return np.empty(0, np.int64)
+            return no_indices()
         used, kinds = np.unique(self._runs.codes_in(records, column), return_inverse=True)
         items_of = Sets.of(
             self._names.items_in(f"{heading}={text}") if is_attribute else named if _is_present(text) else ()
@@ -154,10 +157,15 @@ class _Counter:
         )
 
     def _in_column(self, records: Array, column: int, names: LooseNames, words_only: bool = False) -> Array:
-        codes = self._runs.codes_in(records, column)
+        blocks = np.split(records, range(BLOCK_CELLS, len(records), BLOCK_CELLS))
         is_used = np.zeros(len(self._grid.texts), bool)
-        is_used[codes] = True
-        return _hits(records, codes, names.find(self._grid.texts, np.flatnonzero(is_used), words_only))
+        for codes in streamed(lambda block: self._runs.codes_in(block, column), blocks):
+            is_used[codes] = True
+        items_of = names.find(self._grid.texts, np.flatnonzero(is_used), words_only)
+        if not len(items_of.items):
+            return no_indices()
+        hits = streamed(lambda block: _hits(block, self._runs.codes_in(block, column), items_of), blocks)
+        return np.concatenate(list(hits))
 
     def _names_under(self, heading: str, is_key: bool) -> LooseNames | None:
         """What would name the watched items in a column. None if the original shows that it names none."""
@@ -178,13 +186,12 @@ class _Counter:
 
     def _by_keys(self, pairs: Array, keys: tuple[int, ...]) -> Sets:
         """Gather lines by their keys, of which those that are the same number are one."""
-        for key in keys:
-            pairs = pairs[self._grid.column(pairs >> 32, key) != BLANK]
-        groups = self._by_value(self._grid.column(pairs >> 32, keys[0]))
-        for key in keys[1:]:
-            both = as_pairs(groups, self._by_value(self._grid.column(pairs >> 32, key)))
-            groups = arrow.encode(arrow.from_numpy(both))[0]
-        return of_pairs(as_pairs(groups, pairs.astype(np.int32)))
+        columns = [self._grid.column(pairs >> 32, key) for key in keys]
+        has_key = np.logical_and.reduce([codes != BLANK for codes in columns])
+        groups = self._by_value(columns[0][has_key])
+        for codes in columns[1:]:
+            groups = arrow.encode(arrow.from_numpy(as_pairs(groups, self._by_value(codes[has_key]))))[0]
+        return of_pairs(as_pairs(groups, pairs.astype(np.int32)[has_key]))
 
     def _by_value(self, codes: Array) -> Array:
         is_used = np.zeros(len(self._grid.texts), bool)

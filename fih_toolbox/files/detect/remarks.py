@@ -75,7 +75,7 @@ def totals_records(source: Source) -> Array:
     ends = grid.rows(0, _END_ROWS) + grid.rows(max(0, len(grid) - _END_ROWS), len(grid))
     if not any(map(_is_total, ends)):
         return no_indices()
-    is_label = arrow.to_numpy(pc.match_substring_regex(grid.texts, _TOTAL), bool)
+    is_label = arrow.matching(grid.texts, _TOTAL)
     labelled = np.unique(grid.record_of(np.flatnonzero(is_label[grid.codes])))
     if len(labelled) > min(_MOST_LOOKED_AT, max(2, len(grid) // 4)):
         return no_indices()  # So common a word is an item, or a value.

@@ -9,7 +9,9 @@ from fih_toolbox.model.set_ops import tally
 
 #: Where more rows than this have only items that are in no other row, a first row like that is no surprise.
 _FEW_LONE_ROWS = 0.02
-_FEWEST_ROWS, _MOST_DIGITS = 3, 18
+#: Above fewer rows than this, any first row may look so by chance.
+_FEWEST_ROWS = 4
+_MOST_DIGITS = 18
 
 
 def line_of_sizes(look: Look) -> list[Remedy]:
@@ -44,7 +46,7 @@ def unseen_first_row(look: Look) -> list[Remedy]:
 def lone_first_word(look: Look) -> list[Remedy]:
     """A word that is nowhere else in the file may be a title, if it looks like one or such rows are rare."""
     first, grid = _first_row(look), look.source.grid
-    if look.plain.header or len(first) != 1 or len(look.numbered) <= _FEWEST_ROWS:
+    if look.plain.header or len(first) != 1:
         return []
     (word,) = first
     if word.isdigit() or look.counts[word] > 1:
@@ -61,7 +63,7 @@ def lone_first_word(look: Look) -> list[Remedy]:
 
 def _first_row(look: Look) -> Row:
     """Its cells that are not blank, if it could be a heading."""
-    if look.source.columns is not None or look.given.header is not None or not look.numbered:
+    if look.source.columns is not None or look.given.header is not None or len(look.numbered) <= _FEWEST_ROWS:
         return []
     return list(filter(None, look.numbered[0][1]))
 

@@ -97,7 +97,7 @@ def withheld_records(dataset: Dataset, edits: GridEdits, prose: Prose) -> Withhe
     if (
         dataset.layout == "baskets"
         and is_header.any()
-        and _is_a_basket(dataset, grid.rows(header - 1, header)[0])
+        and _is_a_basket_or_sizes(dataset, grid.rows(header - 1, header)[0])
     ):
         stays &= ~is_header
     filled = others[~stays & ~is_blank]
@@ -113,10 +113,11 @@ def _lines(source: TextSource, records: Array) -> Iterator[str]:
             yield from (lines[record - firsts[block]].tobytes().decode() for record in some.tolist())
 
 
-def _is_a_basket(dataset: Dataset, heading: list[str]) -> bool:
+def _is_a_basket_or_sizes(dataset: Dataset, heading: list[str]) -> bool:
+    """The original's numbers of rows and items would show how many have gone."""
     if dataset.reading.runs.other_columns or dataset.options.item or is_numbered(heading, bare=True):
         return False
-    return any(dataset.reading.vocabulary.matches(cell) for cell in heading)
+    return "".join(heading).isdecimal() or any(map(dataset.reading.vocabulary.matches, heading))
 
 
 def _doubled_blanks(blanks: Array, dropped: Array) -> Array:

@@ -40,7 +40,7 @@ from fih_toolbox.model.set_ops import renumber
 from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
-_NO_LIMIT_MB = 1 << 40
+_NO_LIMIT_MB, _MANY_CELLS = 1 << 40, 10_000_000
 _AS_THEY_ARE = StandIns()
 
 
@@ -93,7 +93,10 @@ def write_export(
         order = _order_written(dataset, cells)
         del cells
         try:
+            _make_room(dataset)
             back, sha256 = read(temporary, options, checking)
+            back.source.forget_bytes()
+            _make_room(dataset)
             found = in_terms_of(dataset, back)
         except InputError as error:
             cause = error.cause.replace(str(temporary), target.name)
@@ -149,6 +152,14 @@ def write_baskets(
         )
     plain = ReadOptions("baskets", NO_KEY, header=0, item_separator="", comment="", quantity="", case="keep")
     return replace(plain, separator=separator, encoding="utf-8")
+
+
+def _make_room(dataset: Dataset) -> None:
+    """The original and the export side by side are the peak of a large job's memory."""
+    if len(dataset.source.grid.codes) > _MANY_CELLS:
+        from fih_toolbox.model.system.memory import release_memory
+
+        release_memory()
 
 
 def _options_to_read(dataset: Dataset, edits: GridEdits, changed: dict[str, Any]) -> ReadOptions:

@@ -8,7 +8,15 @@ from fih_toolbox.files.detect.notation import QUANTITIES
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.layout import Runs
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.files.vocabulary import NUMBER, fold, fold_all, garbled_pattern, may_differ, plainly, ungarbled
+from fih_toolbox.files.vocabulary import (
+    NUMBER,
+    fold,
+    fold_all,
+    garbled_pattern,
+    may_differ,
+    plainly,
+    ungarbled,
+)
 from fih_toolbox.model.errors import AmbiguityError, Remedy
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.set_ops import tally

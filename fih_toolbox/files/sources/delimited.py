@@ -64,6 +64,10 @@ class TextSource(Source):
         lengths = np.diff(offsets) - (self.grid.codes[offsets[1:] - 1] == BLANK)
         return bool((lengths > width).any()) and not self.grid.codes.all()
 
+    def forget_bytes(self) -> None:
+        self.text.blocks.clear()
+        self.parts.blocks.clear()
+
     def check_quotes(self, width: int | None) -> None:
         cells, separators, breaks = self.parts.spanning
         # Between two stray quotes lie whole rows, with all their separators.

@@ -64,5 +64,8 @@ class Source:
         """The source with each cell in its column, despite runs of spaces or a header that is one short."""
         return self
 
+    def forget_bytes(self) -> None:
+        """Free what only an export of this source would need."""
+
     def check_quotes(self, width: int | None) -> None:
         """Refuse quotes that swallow rows, given the number of columns if there are columns."""

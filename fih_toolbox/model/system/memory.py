@@ -1,6 +1,9 @@
-"""How much more memory this process may take."""
+"""How much more memory this process may take, and giving back what it no longer needs."""
 
 import contextlib
+import ctypes
+import gc
+import sys
 from pathlib import Path
 
 import psutil
@@ -23,3 +26,10 @@ def available_memory() -> int:
             counts = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
             available = min(available, max(0, room + int(counts.get(cache, 0))))
     return available
+
+
+def release_memory() -> None:
+    """Free what only cycles hold. On Linux, also return the freed memory that glibc keeps for each thread."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
