@@ -30,6 +30,13 @@ def ascending(values: Array) -> Array:
     return values[np.r_[True, values[1:] != values[:-1]][: len(values)]]
 
 
+def occurring(ids: Array, universe: int) -> Array:
+    """`ascending` for ids below `universe`, with no sort and no copy of them."""
+    occurs = np.zeros(universe, bool)
+    occurs[ids] = True
+    return np.flatnonzero(occurs)
+
+
 def ordered(records: Array, keys: Array) -> Array:
     """The records by ascending keys, stably. Sorting packed integers is several times as quick as argsort.
 
@@ -92,6 +99,10 @@ class Sets:
     def owners(self) -> Array:
         """For each entry of `items`, the set that it is in."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def owners_at(self, positions: Array) -> Array:
+        """The sets that some entries of `items` are in."""
+        return self.offsets.searchsorted(positions.astype(self.offsets.dtype), "right") - 1
 
     def positions(self, indices: Array) -> Array:
         """Where the members of these sets stand in `items`."""

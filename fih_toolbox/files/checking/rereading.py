@@ -24,7 +24,8 @@ from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import fold
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted
-from fih_toolbox.model.set_ops import renumber, tally
+from fih_toolbox.model.set_ops import renumber
+from fih_toolbox.model.sets import occurring
 from fih_toolbox.model.transactions import Transactions
 
 
@@ -135,7 +136,7 @@ def _unlike(original: Dataset, other: Dataset, cause: str) -> InputError:
 def _is_emptied(original: Dataset, other: Dataset) -> bool:
     """Whether a file that shows no items has none. Misread, its text can pass for a header or for keys."""
     grid = other.source.grid
-    cells = arrow.take(grid.texts, np.flatnonzero(tally(grid.codes, len(grid.texts))))
+    cells = arrow.take(grid.texts, occurring(grid.codes, len(grid.texts)))
     new = cells.filter(pc.invert(pc.is_in(cells, original.source.grid.texts))).to_pylist()
     headings = set(map(fold, (*original.columns, original.reading.runs.heading(NUMBERS))))
     return all(fold(cell) in headings or to_amount(cell) is not None for cell in new)

@@ -22,8 +22,7 @@ from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.vocabulary import fold
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets, ascending
+from fih_toolbox.model.sets import Array, Sets, ascending, occurring
 
 _LIST = r"^[\[{]|[0-9][;|] ?[0-9]"
 _SAMPLE, _COPIED = 1_000, 0.9
@@ -49,7 +48,7 @@ class _Counter:
         self._names = LooseNames(original, _names_of(original, watched))
 
     def by_line(self) -> Found:
-        runs, used = self._runs, np.flatnonzero(tally(self._runs.entries.items, len(self._runs.spellings)))
+        runs, used = self._runs, occurring(self._runs.entries.items, len(self._runs.spellings))
         items_of = self._names.find(runs.spellings, used)
         rows = _rows(runs.entries, items_of)
         counted = runs.counted_records()
@@ -164,8 +163,14 @@ class _Counter:
         items_of = names.find(self._grid.texts, np.flatnonzero(is_used), words_only)
         if not len(items_of.items):
             return no_indices()
-        hits = streamed(lambda block: _hits(block, self._runs.codes_in(block, column), items_of), blocks)
-        return np.concatenate(list(hits))
+        names_any = items_of.offsets[1:] > items_of.offsets[:-1]
+
+        def hits(block: Array) -> Array:
+            codes = self._runs.codes_in(block, column)
+            places = np.flatnonzero(names_any[codes])
+            return _pairs(block[places], items_of.take(codes[places]))
+
+        return np.concatenate(list(streamed(hits, blocks)))
 
     def _names_under(self, heading: str, is_key: bool) -> LooseNames | None:
         """What would name the watched items in a column. None if the original shows that it names none."""
@@ -194,17 +199,14 @@ class _Counter:
         return of_pairs(as_pairs(groups, pairs.astype(np.int32)[has_key]))
 
     def _by_value(self, codes: Array) -> Array:
-        is_used = np.zeros(len(self._grid.texts), bool)
-        is_used[codes] = True
-        used = np.flatnonzero(is_used)
+        used = occurring(codes, len(self._grid.texts))
         texts = arrow.take(self._grid.texts, used)
         is_odd = pc.match_substring_regex(texts, r"^(?:\+|0[0-9])[0-9]*(?:\.0*)?$|^[0-9]+\.0*$")
         if not is_odd.true_count or self._original.options.case == "keep":
             return codes
-        numbers = np.zeros(len(is_used), np.int32)
-        numbers[used] = arrow.encode(pc.replace_substring_regex(texts, r"^\+?0*([0-9]+?)(?:\.0*)?$", r"\1"))[
-            0
-        ]
+        plain = pc.replace_substring_regex(texts, r"^\+?0*([0-9]+?)(?:\.0*)?$", r"\1")
+        numbers = np.zeros(len(self._grid.texts), np.int32)
+        numbers[used] = arrow.encode(plain)[0]
         return numbers[codes]
 
 
@@ -240,5 +242,8 @@ def _rows(entries: Sets, items_of: Sets) -> Sets:
 def _hits(records: Array, codes: Array, items_of: Sets) -> Array:
     """The pairs of each record with the items that its cell names."""
     places = np.flatnonzero((items_of.offsets[1:] > items_of.offsets[:-1])[codes])
-    items = items_of.take(codes[places])
-    return as_pairs(np.repeat(records[places], items.lengths), items.items)
+    return _pairs(records[places], items_of.take(codes[places]))
+
+
+def _pairs(records: Array, items: Sets) -> Array:
+    return as_pairs(np.repeat(records, items.lengths), items.items)

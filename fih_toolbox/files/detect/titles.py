@@ -4,8 +4,10 @@ import numpy as np
 
 from fih_toolbox.files.detect.first_rows import MANY_ROWS, Row
 from fih_toolbox.files.detect.look import Look
+from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.model.errors import Remedy
 from fih_toolbox.model.set_ops import tally
+from fih_toolbox.model.sets import occurring
 
 #: Where more rows than this have only items that are in no other row, a first row like that is no surprise.
 _FEW_LONE_ROWS = 0.02
@@ -24,9 +26,9 @@ def line_of_sizes(look: Look) -> list[Remedy]:
         return []
     records = np.arange(header, len(grid))
     below = grid.records.take(records[~np.isin(records, look.comments)])
-    items = grid.spell(np.flatnonzero(tally(below.items, len(grid.texts))[1:]) + 1)
+    items = grid.spell(occurring(below.items[below.items != BLANK], len(grid.texts)))
     highest = max(map(int, filter(_is_whole, items)), default=len(items))
-    row_counts = len(below), np.count_nonzero(below.sums(below.items != 0))  # A blank line may be a row.
+    row_counts = len(below), np.count_nonzero(below.sums(below.items != BLANK))  # A blank line may be a row.
     for rows, width in (sizes, sizes[::-1]):
         if rows in row_counts and width in (len(items), highest, highest + 1):
             heading, basket = _heading_or_basket(look)
@@ -52,7 +54,7 @@ def lone_first_word(look: Look) -> list[Remedy]:
     if word.isdigit() or look.counts[word] > 1:
         return []
     is_common = tally(grid.codes, len(grid.texts)) > 1
-    is_common[0] = False
+    is_common[BLANK] = False
     common_cells = grid.records.between(0, look.numbered[-1][0]).totals(is_common)
     is_lone = common_cells[[number - 1 for number, _ in look.numbered]] == 0
     others = "".join(cell for cell in look.counts if cell != word)

@@ -100,9 +100,7 @@ class MovedLines:
         entries, removal = self._runs.entries, self._removal
         ids = removal.edited_runs(entries)
         old = np.setdiff1d(entries.positions(ids), removal.entries, assume_unique=True)
-        owners = ids.searchsorted(
-            np.append(entries.offsets.searchsorted(old, "right") - 1, removal.arrivals.runs)
-        )
+        owners = ids.searchsorted(np.append(entries.owners_at(old), removal.arrivals.runs))
         records, places = np.append(self._runs.lines[old], self.records), np.empty_like(self.order)
         places[self.order] = np.arange(len(places))
         in_order = records[np.lexsort((places[records], owners))]

@@ -1,7 +1,6 @@
 """The rows of a source that are in no transaction. They leave only if they can give nothing away."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import GridEdits
 from fih_toolbox.model.edits import Edits
-from fih_toolbox.model.sets import Array, Sets, ascending
+from fih_toolbox.model.sets import Array, ascending
 
 _WORD = re.compile(r"[^\s,;:|{}\[\]()\"'#%]+")
 _LONGEST_NAME_WORDS = 8
@@ -91,7 +90,8 @@ def withheld_records(dataset: Dataset, edits: GridEdits, prose: Prose) -> Withhe
         texts = grid.spell(cells[at])
         stays[at] = not any(map(prose.tells, (*texts, " ".join(texts), ",".join(texts))))
     if isinstance(source := dataset.source, TextSource) and source.missing:  # ARFF's comments read as blanks.
-        tells = np.array([prose.tells(line) for line in _lines(source, others[is_blank])], bool)
+        lines = (bytes(line) for _, block in source.lines(others[is_blank]) for line in block)
+        tells = np.array([prose.tells(line.decode()) for line in lines], bool)
         stays[is_blank] &= ~tells
         is_blank[is_blank] = ~tells
     if (
@@ -102,15 +102,6 @@ def withheld_records(dataset: Dataset, edits: GridEdits, prose: Prose) -> Withhe
         stays &= ~is_header
     filled = others[~stays & ~is_blank]
     return Withheld(np.append(others[~stays], _doubled_blanks(others[is_blank], edits.dropped)), filled)
-
-
-def _lines(source: TextSource, records: Array) -> Iterator[str]:
-    firsts = source.parts.block_records
-    for block, some in enumerate(np.split(records, np.searchsorted(records, firsts[1:-1]))):
-        if len(some):
-            text, starts, _, bounds = source.cells(block)
-            lines = Sets(starts[bounds], text)
-            yield from (lines[record - firsts[block]].tobytes().decode() for record in some.tolist())
 
 
 def _is_a_basket_or_sizes(dataset: Dataset, heading: list[str]) -> bool:

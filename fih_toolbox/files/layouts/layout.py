@@ -141,7 +141,7 @@ class Removal:
 
     def edited_runs(self, entries: Sets) -> Array:
         """Those that lose or gain an entry, ascending."""
-        losers = np.searchsorted(entries.offsets, self.entries, "right") - 1
+        losers = entries.owners_at(self.entries)
         return ascending(np.append(losers, self.arrivals.runs))
 
     def arrivals_in(self, run: int) -> slice:

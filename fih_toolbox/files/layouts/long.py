@@ -20,7 +20,7 @@ from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import counted, quoted
 from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.sets import Array, Sets, ascending, occurring
 
 
 @dataclass(frozen=True)
@@ -186,9 +186,7 @@ def _usual(codes: Array, respelled: Array | None) -> Array:
 
 def _compacted(codes: Array, count: int) -> tuple[Array, Array]:
     """The codes in use, after the blank's, and the same cells coded by their places among those."""
-    is_used = np.zeros(count, bool)
-    is_used[codes] = is_used[BLANK] = True
-    used = np.flatnonzero(is_used)
+    used = ascending(np.append(BLANK, occurring(codes, count)))
     places = np.zeros(count, code_type(len(used)))
     places[used] = np.arange(len(used))
     return used, places[codes]
@@ -213,7 +211,7 @@ def pairs_by_use(items: Array, values: Array) -> tuple[Array, Array]:
 
 def _numbers(grid: Grid, codes: Array) -> Array:
     """The cells as numbers, with NaN for those that are none."""
-    used, numbers = np.flatnonzero(tally(codes, len(grid.texts))), np.empty(len(grid.texts))
+    used, numbers = occurring(codes, len(grid.texts)), np.empty(len(grid.texts))
     numbers[used] = [np.nan if (number := to_number(text)) is None else number for text in grid.spell(used)]
     return numbers[codes]
 

@@ -80,7 +80,7 @@ class Reading:
             return Arrivals(no_indices(), no_indices(), no_indices())
         moved = self.deleted_entries(Deletions(moves.rows, moves.items))
         items = self.item_of[entries.items[moved]]
-        sources = (entries.offsets.searchsorted(moved, "right") - 1) << 32 | items
+        sources = entries.owners_at(moved) << 32 | items
         which = (self.runs_at(moves.rows).astype(np.int64) << 32 | moves.items).searchsorted(sources)
         if self.runs.has_fixed_cells:
             firsts = np.unique(which, return_index=True)[1]

@@ -31,7 +31,7 @@ class WideRuns(Runs):
     def places(self, entries: Array) -> tuple[Array, Array]:
         """The cell in the grid of each of these ascending entries, and its place among the item columns."""
         offsets, records = self.entries.offsets, self.body.records
-        runs = np.searchsorted(offsets, entries.astype(offsets.dtype), "right") - 1
+        runs = self.entries.owners_at(entries)
         places, step = np.empty(len(entries), np.int64), _block_rows(self.item_columns)
         for start in range(0, len(entries), step):
             some = slice(start, start + step)
@@ -60,7 +60,7 @@ class WideRuns(Runs):
         return chosen
 
     def edits(self, removal: Removal) -> GridEdits:
-        runs = np.searchsorted(self.entries.offsets, removal.entries, "right") - 1
+        runs = self.entries.owners_at(removal.entries)
         is_deleted = ~np.isin(runs, removal.runs)
         records, (_, places) = self.body.records[runs[is_deleted]], self.places(removal.entries[is_deleted])
         arriving = list(self._arriving(removal.arrivals))

@@ -9,19 +9,18 @@ import numpy as np
 from fih_toolbox.files.io.blocks import OnFraction, part
 from fih_toolbox.files.io.decoding import UNUSED, Decoded
 from fih_toolbox.files.sources.arff_cells import unquoted, without_trailing_comments
+from fih_toolbox.files.sources.cell_lists import QUOTED
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.splitting import split
 from fih_toolbox.files.sources.text import LINE_END, Dialect, Text
 from fih_toolbox.files.vocabulary import tidy
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.sets import Array, occurring
 
 _DATA = re.compile(rb"(?i)[\r\n][ \t]*@data\b[^\r\n]*\r?\n?")
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(?:\{{(.*)\}}|(\w+).*)\s*")
-_VALUE = re.compile(rf"{_QUOTED}|[^\s,]+")
+_ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({QUOTED}|[^\s{{]+)\s*(?:\{{(.*)\}}|(\w+).*)\s*")
+_VALUE = re.compile(rf"{QUOTED}|[^\s,]+")
 _TYPES = ("numeric", "real", "integer", "string", "date")
 _WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.]+\s*\}$")
 _SAMPLE_BYTES = 65_536
@@ -86,9 +85,9 @@ def _dialect(start: bytes, name: str) -> Dialect:
         )
     if rows[0].startswith("{"):
         return Dialect(UNUSED.decode(), quote=None)
-    bare = re.sub(_QUOTED, "", rows[0])
+    bare = re.sub(QUOTED, "", rows[0])
     separator = next((mark for mark in ",\t " if mark in bare), ",")
-    quotes = "".join(cell[0] for row in rows for cell in re.findall(_QUOTED, row))
+    quotes = "".join(cell[0] for row in rows for cell in re.findall(QUOTED, row))
     return Dialect(separator, '"' if quotes.count('"') > quotes.count("'") else "'", escape="\\")
 
 
@@ -117,7 +116,7 @@ def _check_declared(source: TextSource, records: Array, column: int, attribute: 
     if attribute.values is None:
         return
     codes, declared = source.grid.column(records, column), {"?", "", *attribute.values}
-    used = np.flatnonzero(tally(codes, len(source.grid.texts)))
+    used = occurring(codes, len(source.grid.texts))
     for code, value in zip(used, source.grid.spell(used), strict=True):
         # A value with spaces may lack its quotes in both places.
         if value not in declared and not declared.issuperset(value.split()):

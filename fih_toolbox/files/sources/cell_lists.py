@@ -14,10 +14,11 @@ from fih_toolbox.files.io.decoding import UNUSED
 from fih_toolbox.files.vocabulary import tidy
 
 # Python and Arrow both read these patterns.
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+#: Text in either kind of quotes, with backslashes as escapes.
+QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _OPENING = r"frozenset\(\{|c?\(|\[|\{"
 #: A list in brackets. Those of `[new] tea, jam [large]` belong to the names.
-BRACKETED = rf"(?s)^({_OPENING})((?:{_QUOTED}|[^()\[\]{{}}]|\([^()]*\)|\[[^\[\]]*\])*)(\}}\)|[)\]}}])$"
+BRACKETED = rf"(?s)^({_OPENING})((?:{QUOTED}|[^()\[\]{{}}]|\([^()]*\)|\[[^\[\]]*\])*)(\}}\)|[)\]}}])$"
 _EMPTY = ("character(0)", "set()", "frozenset()")
 _EMPTIED = {"c(": "character(0)", "frozenset({": "frozenset()"}
 
@@ -37,7 +38,7 @@ def pieces(cells: pa.Array, separator: str) -> pa.Array:
     # In sparse ARFF, a number stands before each value.
     before, spaces = ("", "") if separator == " " else (r"\s*(?:\d+\s+)?", r"\s*")
     marked = pc.replace_substring_regex(
-        ended, rf"({before}(?:{_QUOTED}){spaces}|[^{mark}]*){mark}", rf"\1{end}"
+        ended, rf"({before}(?:{QUOTED}){spaces}|[^{mark}]*){mark}", rf"\1{end}"
     )
     return pc.split_pattern(pc.utf8_slice_codeunits(marked, 0, -1), end)
 
@@ -51,7 +52,7 @@ def _where(mask: pa.Array, texts: pa.Array, pattern: str, replacement: str) -> p
 def name_in(piece: str) -> str:
     """The item that a piece spells. Python's, JSON's and R's words for a gap spell none."""
     text = piece.strip()
-    if text[:1] in ("'", '"') and re.fullmatch(_QUOTED, text):
+    if text[:1] in ("'", '"') and re.fullmatch(QUOTED, text):
         for read in (json.loads, ast.literal_eval) if "\\" in text else ():
             with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
                 return tidy(read(text))
@@ -88,7 +89,7 @@ def with_more_pieces(
     cores = [piece.strip() for _, _, piece in merged]
     if model.startswith("c("):  # R writes a vector of one with neither brackets nor quotes.
         cores = [
-            core if re.fullmatch(_QUOTED, core) else json.dumps(core, ensure_ascii=False) for core in cores
+            core if re.fullmatch(QUOTED, core) else json.dumps(core, ensure_ascii=False) for core in cores
         ]
     lead, trail = later[: len(later) - len(later.lstrip())], first[len(first.rstrip()) :]
     spaced = [lead + core + trail for core in cores]

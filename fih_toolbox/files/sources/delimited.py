@@ -1,6 +1,7 @@
 """Delimited text as a source. It keeps the file's bytes, so an export changes only the edited cells."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -95,22 +96,21 @@ class TextSource(Source):
         records = self.grid.record_of(cells[breaks > 0])
         if self.parts.unclosed:
             records = records[records < len(self.grid) - 1]
-        for block, some in enumerate(np.split(records, records.searchsorted(self.parts.block_records[1:]))):
-            if len(some):
-                self._check_strictly(block, ascending(some))
+        for some, lines in self.lines(ascending(records)):
+            if not _is_strict_csv(lines.items, self.dialect.separator):
+                is_strict = [_is_strict_csv(lines[k], self.dialect.separator) for k in range(len(lines))]
+                if not all(is_strict):
+                    raise self.fault(some[is_strict.index(False)], "a quote is opened and not closed.")
         if self.parts.unclosed and not self.partial:
             raise self.fault(len(self.grid) - 1, "a quote is opened and never closed.")
 
-    def _check_strictly(self, block: int, records: Array) -> None:
-        text, starts, _, bounds = self.cells(block)
-        lines, first = Sets(starts[bounds], text), self.parts.block_records[block]
-        is_wanted = np.zeros(len(lines), bool)
-        is_wanted[records - first] = True
-        if _is_strict_csv(text[np.repeat(is_wanted, lines.lengths)], self.dialect.separator):
-            return
-        for record in records.tolist():
-            if not _is_strict_csv(lines[record - first], self.dialect.separator):
-                raise self.fault(record, "a quote is opened and not closed.")
+    def lines(self, records: Array) -> Iterator[tuple[Array, Sets]]:
+        """Those of some ascending records that each block holds, and their bytes."""
+        firsts = self.parts.block_records
+        for block, some in enumerate(np.split(records, records.searchsorted(firsts[1:-1]))):
+            if len(some):
+                text, starts, _, bounds = self.cells(block)
+                yield some, Sets(starts[bounds], text).take(some - firsts[block])
 
     def cells(self, block: int) -> tuple[Array, Array, Array, Array]:
         """A block's bytes, where its cells start (and the block ends), where they end, and its records."""

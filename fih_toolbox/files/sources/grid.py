@@ -100,7 +100,7 @@ class Grid:
         return block.lengths - np.diff(np.searchsorted(blanks, block.offsets))
 
     def record_of(self, cells: Array) -> Array:
-        return np.searchsorted(self.offsets, cells.astype(self.offsets.dtype), "right") - 1
+        return self.records.owners_at(cells)
 
     def column(self, records: Array, column: int) -> Array:
         codes = np.empty(len(records), self.codes.dtype)
