@@ -366,6 +366,8 @@ def test_figures_tables_and_the_report_are_saved(user):
     for view, name in ((pane.lattices.view, "a.png"), (pane.chart, "b.pdf"), (pane.table, "c.csv")):
         user.paths.append(user.folder / name)
         user.click(save_button(view))
+        if view is not pane.table:
+            user.click(user.dialog.go)
     user.press("Ctrl+2")
     user.paths.append(user.folder / "d.csv")
     user.click(save_button(user.bench.patterns.table))
