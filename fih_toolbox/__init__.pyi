@@ -1,3 +1,4 @@
+from .api.advice.note import recipient_note as recipient_note
 from .api.aligned import AlignedBorders as AlignedBorders
 from .api.aligned import aligned_borders as aligned_borders
 from .api.border import Borders as Borders
@@ -22,6 +23,7 @@ from .api.synthesize import Synthesis as Synthesis
 from .api.synthesize import synthesize as synthesize
 from .api.verify import Verdict as Verdict
 from .api.verify import verify as verify
+from .evaluation.conclusion import Conclusion as Conclusion
 from .evaluation.scores import Metrics as Metrics
 from .evaluation.verdicts import Exposure as Exposure
 from .experiments.results import Comparison as Comparison

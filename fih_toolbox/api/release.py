@@ -276,6 +276,7 @@ class Release(Shareable):
         provable, victims = self.find_proofs(progress)
         return {
             **self.figures(),
+            **self.conclusion(progress).to_json(),
             "verdict": self.verdict,
             "exposure": self.exposure_with(None, progress).to_json(),
             "provable": [proof.to_json() for proof in provable],

@@ -235,4 +235,5 @@ class Result(Shareable):
         sent = self.sending(columns, progress)
         exposure, losses = sent.exposure_with(None, progress), sent.product_losses
         cost = {"products": losses.records(), "value_lost": losses.value_lost}
-        return {**sent.figures(), **cost, "verdict": exposure.verdict, "exposure": exposure.to_json()}
+        verdicts = {**sent.conclusion(progress).to_json(), "verdict": exposure.verdict}
+        return {**sent.figures(), **cost, **verdicts, "exposure": exposure.to_json()}

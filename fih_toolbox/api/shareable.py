@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from fih_toolbox import files
 from fih_toolbox.api.keywords import Columns as Columns
 from fih_toolbox.api.keywords import PathLike
+from fih_toolbox.evaluation.conclusion import Conclusion
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.evaluation.summary import Summary
@@ -142,6 +143,12 @@ class Shareable(ABC):
         """The itemsets that were asked to be kept, and were lost all the same."""
         return [self.job.problem.data.named(itemset) for itemset in self.outcome.lost_keeps]
 
+    def conclusion(self, progress: Progress = SILENT) -> Conclusion:
+        """Whether it is safe to send, why, what it cost, and what to do next."""
+        from fih_toolbox.api.advice.concluding import conclude  # It needs this class.
+
+        return conclude(self, progress)
+
     def summary(self, progress: Progress = SILENT) -> Summary:
         """The figures and the headline, without the data that they came from."""
         hiding, lost_keeps = self.hiding, tuple(map(self.job.problem.data.describe, self.outcome.lost_keeps))
@@ -157,6 +164,7 @@ class Shareable(ABC):
             rows_left_out=len(hiding.edits.left_out),
             verdict=exposure.verdict,
             verdict_text=exposure.headline(),
+            conclusion=self.conclusion(progress),
         )
 
     def sentences(self) -> list[str]:

@@ -15,7 +15,7 @@ from fih_toolbox.cli.arguments import (
 )
 from fih_toolbox.cli.output import say, say_json, say_metrics, say_values_lost
 from fih_toolbox.cli.reading import load_data
-from fih_toolbox.cli.reporting import add_report, check_report, save_report
+from fih_toolbox.cli.reporting import add_report, check_report, save_report, say_conclusion
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.registry import find_algorithm
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
@@ -84,6 +84,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         written = {
             "report": arguments.report,
+            "note": arguments.note,
             "project": arguments.project,
             "notes": [*dataset.notes, *export.notes],
         }
@@ -93,6 +94,7 @@ def run(arguments: Namespace) -> None:
     if arguments.project:
         say(f"Saved {arguments.project}. It names the secrets, so do not share it with the recipient.")
     say(*reported)
+    say_conclusion(result, export, progress)
 
 
 def say_result(result: "Result", export: "Export", progress: Progress) -> None:
@@ -101,5 +103,5 @@ def say_result(result: "Result", export: "Export", progress: Progress) -> None:
     say(*(f"Could not keep {data.describe(itemset)}." for itemset in result.outcome.lost_keeps))
     say_metrics(result.metrics)
     say_values_lost(result.product_losses)
-    say(exposure.headline(), *(f"  {finding.text}" for finding in exposure.findings()))
+    say("What a recipient can see:", *(f"  {finding.text}" for finding in exposure.findings()))
     say(*export.notes, f"Wrote {export.path}, and verified it by reading it back.")

@@ -12,7 +12,7 @@ from fih_toolbox.cli.arguments import (
 )
 from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
-from fih_toolbox.cli.reporting import add_report, check_report, save_report
+from fih_toolbox.cli.reporting import add_report, check_report, save_report, say_conclusion
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.releases.catalog import DEFAULT_RULE, RULES
@@ -66,3 +66,4 @@ def run(arguments: Namespace) -> None:
     say(*(f"Could not keep {data.describe(itemset)}." for itemset in release.outcome.lost_keeps))
     say_metrics(metrics)
     say(f"Wrote {arguments.output}, and verified it by reading it back.", *reported)
+    say_conclusion(release, export, arguments.progress)

@@ -9,7 +9,7 @@ from pathlib import Path
 from fih_toolbox.cli.arguments import add_json, add_output, add_resend
 from fih_toolbox.cli.hide import say_result
 from fih_toolbox.cli.output import announce_compiling, say, say_json
-from fih_toolbox.cli.reporting import add_report, check_report, save_report
+from fih_toolbox.cli.reporting import add_report, check_report, save_report, say_conclusion
 from fih_toolbox.model.errors import InputError
 
 
@@ -36,8 +36,8 @@ def run(arguments: Namespace) -> None:
 
     announce_compiling()
     routes = running.routes(arguments.project, arguments.data or None, arguments.output, arguments.force)
-    if arguments.report and len(routes) > 1:
-        raise InputError("A report is of one delivery. Run the project on one file at a time.")
+    if (arguments.report or arguments.note) and len(routes) > 1:
+        raise InputError("A report or a note is of one delivery. Run the project on one file at a time.")
     check_report(arguments, (Path(arguments.project), *routes[0]))
     records = []
     for source, target in routes:
@@ -53,10 +53,11 @@ def run(arguments: Namespace) -> None:
         )
         reported = save_report(arguments, done.result, done.export)
         if arguments.json:
-            records.append({**done.to_json(), "report": arguments.report})
+            records.append({**done.to_json(), "report": arguments.report, "note": arguments.note})
             continue
         say(f"{source.name}:", *done.result.job.dataset.notes, *(one.text for one in done.findings))
         say_result(done.result, done.export, arguments.progress)
         say(f"Recorded the delivery in {arguments.project}.", *reported)
+        say_conclusion(done.result, done.export, arguments.progress)
     if arguments.json:
         say_json(records[0] if len(records) == 1 else {"deliveries": records})

@@ -8,6 +8,7 @@ import numpy as np
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.model.edits import Edits
+from fih_toolbox.model.phrases import shortened
 from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
@@ -46,14 +47,13 @@ class ProductLosses:
     def value_lost(self) -> float | None:
         return None if self.values is None else float(self.values.sum())
 
-    def sentences(self, longest_name: int = 200) -> list[str]:
+    def sentences(self) -> list[str]:
         if not len(self.items):
             return ["Every product's total is what it was."]
-        worst, name = self.items[0], self.data.labels[self.items[0]]
-        name = name if len(name) <= longest_name else name[: longest_name - 1] + "…"
+        worst, name = self.items[0], shortened(self.data.labels[self.items[0]])
         found = [
             f"{name} loses the largest share: {self.baskets[0]:,} of its {self.data.item_counts[worst]:,} "
-            f"({self.shares[0]:.1%})."
+            f"baskets ({self.shares[0]:.1%})."
         ]
         if self.value_lost is not None:
             share = f" ({self.value_lost / self.total_value:.2%})" if self.total_value > 0 else ""

@@ -9,6 +9,8 @@ from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.phrases import counted
 
+_TOO_LATE = "Decide whether to send more, since the earlier deliveries already give a secret away."
+
 
 @dataclass(frozen=True)
 class Recount:
@@ -23,7 +25,7 @@ class Recount:
 
 
 def with_recounts(exposure: Exposure, problem: Problem, terms: Terms | None, edits: Edits) -> Exposure:
-    recounts, found = [], list(exposure.layout_findings)
+    recounts, found, secrets = [], list(exposure.layout_findings), list(exposure.secrets)
     for grouping in terms.groupings if terms else ():
         if not grouping.where:
             continue
@@ -39,6 +41,8 @@ def with_recounts(exposure: Exposure, problem: Problem, terms: Terms | None, edi
                 )
                 if count.is_out[index]:
                     text += " The earlier deliveries show it by themselves, and that cannot be undone."
+                advice = _TOO_LATE if count.is_out[index] else "Send fewer columns, and run again."
+                secrets[index] = secrets[index].standing_out(f"{grouping.where}, it is not hidden", advice)
                 found.append(Finding(Severity.LEAK, text, statement.names(problem.data)))
         if all(standing.is_hidden for standing in count.standings):
             most = max(standing.support for standing in count.standings)
@@ -49,4 +53,9 @@ def with_recounts(exposure: Exposure, problem: Problem, terms: Terms | None, edi
             text = "The support is a count, so all deliveries together stay under it. A share costs less."
             found.append(Finding(Severity.NOTE, text))
     layout = {**exposure.layout, "recounts": [asdict(recount) for recount in recounts]}
-    return replace(exposure, layout=layout, layout_findings=(*found, *(terms.findings if terms else ())))
+    return replace(
+        exposure,
+        secrets=tuple(secrets),
+        layout=layout,
+        layout_findings=(*found, *(terms.findings if terms else ())),
+    )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from fih_toolbox.evaluation.conclusion import Conclusion
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.model.phrases import braced, counted, listed
 from fih_toolbox.model.settings import Items
@@ -20,6 +21,7 @@ class Summary:
     rows_left_out: int
     verdict: str
     verdict_text: str  #: The verdict as a sentence.
+    conclusion: Conclusion
     given_away: int = 0  #: How many secrets can be proved frequent from what is shared.
 
     def record(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from fih_toolbox.figures.charts.run_charts import RunRecord, comparison_chart
 from fih_toolbox.figures.charts.values import LEAST_SIDE, MOST_SIDE, Chart
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.theme import LIGHT, Theme
-from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, check_output, expanded
+from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, check_output, is_same_name
 from fih_toolbox.model.errors import InputError, OutputError
 
 if TYPE_CHECKING:
@@ -43,8 +43,7 @@ def check_report_output(
     """`export` is still to be written. A report in its place would send the secrets to the recipient."""
     if export is not None:
         check_output(path, True, inputs)
-        # Letter case is ignored, as the file systems of Windows and macOS ignore it.
-        if len({str(expanded(one).resolve()).casefold() for one in (path, export)}) == 1:
+        if is_same_name(path, export):
             raise OutputError(
                 f"{path} is the export. The report names the secrets, so it needs its own name."
             )

@@ -40,6 +40,7 @@ class Delivery:
         #: For each run that has been exported: what was written.
         self._family_files: dict[FamilyLists, str] = {}
         self._exports: dict[str, Export] = {}
+        self.on_export: Callable[[], None] = lambda: None
 
     def export(self) -> None:
         run = self._workspace.exportable
@@ -53,6 +54,7 @@ class Delivery:
             assert written
             self._exports[dialog.run.id] = written
             self.folders.remember("export", written.path)
+            self.on_export()
             text = f"Exported {written.path}, and verified it by reading it back. {' '.join(written.notes)}"
             self._controller.tell(text.strip(), False, "Save a report…", partial(self.report, dialog.run))
 
@@ -74,6 +76,22 @@ class Delivery:
             self._controller.tell("There is nothing to save yet.")
         else:
             FigureDialog(self._window, figure, lambda part, size: self.save_figure(part, name, size)).open()
+
+    def note(self) -> None:
+        run = self._workspace.current
+        if run is None:
+            return
+        written = self._exports.get(run.id)
+        export = written.path if written else self._suggested(run)
+        suggested = export.with_name(f"{export.name.partition('.')[0]}-note.txt")
+        if path := self.folders.file_to_save(
+            "export", "Save a note for the recipient", suggested, "Text (*.txt)"
+        ):
+            self._write(ask.SaveNote(self.output(path), run.id, written), "It may go to the recipient.")
+
+    def exported_name(self, run: Run) -> str:
+        """Empty unless it was exported since the window was opened."""
+        return self._exports[run.id].path.name if run.id in self._exports else ""
 
     def save_figure(self, figure: Scene | Chart, name: str, size: tuple[int, int] | None = None) -> None:
         if to := self._private("Save the figure", f"{name}.png", "PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"):

@@ -109,6 +109,7 @@ class Menus:
         )
         add("export", "&Export…", typed(delivery.export), "Ctrl+E", self._can_deliver)
         add("report", "Save a &report…", delivery.report, "Ctrl+Shift+E", self._can_deliver)
+        add("note", "Save a no&te for the recipient…", delivery.note, when=self._can_deliver)
         add("command", "Copy the command &line", delivery.copy_command, "Ctrl+Shift+C", self._can_deliver)
         menu.addSeparator()
         add(

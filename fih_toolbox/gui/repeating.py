@@ -108,8 +108,8 @@ class Repeating:
         elif self._done:
             folder = Path(self._done[0].output).parent
             parts = [f"Exported and verified {counted(len(self._done), 'file')} in {folder}."]
-            if exposed := sum(one.stands_out for one in self._done):
-                parts.append(f"A secret stands out in {exposed:,} of them.")
-        is_problem = bool(problem) or any(one.stands_out for one in self._done)
+            if exposed := sum(not one.is_safe for one in self._done):
+                parts.append(f"Not safe to send: {exposed:,} of them.")
+        is_problem = bool(problem) or any(not one.is_safe for one in self._done)
         text = " ".join([*parts, problem]).strip()
         self._controller.tell(text, is_problem, "See the deliveries", self.show_deliveries)

@@ -71,9 +71,9 @@ def test_the_command_line_writes_a_report_without_a_display(folder):
         "This report names the secrets. Do not share it",
         "{<b>tea</b>, jam} 4 2",
         "What it cost",
-        "What can still be learned",
-        "These leave: 'order', 'item'.",
-        "These stay behind: 'member'.",
+        "Not safe to send",
+        "Columns sent: 'order', 'item'.",
+        "Columns not sent: 'member'.",
     ):
         assert words in first
     assert all(sha256(folder / name) in " ".join(rest) for name in ("orders.csv", "out.csv"))
@@ -114,7 +114,7 @@ def test_a_report_tells_of_the_columns_that_really_left(folder):
     export = result.save("out.csv", columns="all")
     expected = build_report(result, export, columns="all")
     assert build_report(result, export) == expected
-    assert "These leave: 'order', 'item', 'member'." in str(expected.blocks)
+    assert "Columns sent: 'order', 'item', 'member'." in str(expected.blocks)
 
 
 def test_a_release_is_checked_again_and_its_leaks_are_on_page_one(folder):
@@ -122,7 +122,9 @@ def test_a_release_is_checked_again_and_its_leaks_are_on_page_one(folder):
     released.save("release.json")
     fih.report(released, "r.pdf", "release.json")
     first, *rest = pages_of("r.pdf")
-    assert "secrets can still be deduced" in first and "secrets hidden" not in first
+    assert (
+        "Not safe to send A recipient can still find the secret." in first and "secrets covered" not in first
+    )
     assert sha256(folder / "release.json") in " ".join(rest) and "Items deleted n/a" in rest[0]
     fih.patterns([list("abc")] * 3, [list("ac")], 3, as_published=True).save("release.json", force=True)
     with pytest.raises(fih.InputError, match="not the file"):
@@ -143,7 +145,5 @@ def test_a_thousand_secrets_with_long_names_keep_the_summary_to_one_page(folder)
     result = fih.hide(rows, list(combinations(names, 2))[:1000], 15, "mm1", margin=0, allow_infrequent=True)
     fih.report(result, "r.pdf")
     pages = pages_of("r.pdf")
-    assert (
-        "And 994 more" in pages[0] and "Which columns leave" in pages[0] and pages[1].startswith("Settings")
-    )
+    assert "And 994 more" in pages[0] and "What is sent" in pages[0] and pages[1].startswith("Settings")
     assert len(pages) < 50 and all("Do not share it" in page for page in pages)

@@ -48,7 +48,7 @@ def test_stop_keeps_the_best_result_and_browsing_goes_on_meanwhile(user):
     user.until(lambda: user.bench.patterns.table.rows.total == 6)
     assert user.link.job and not user.steps.run.isEnabled()
     user.click(user.window.status.stop)
-    assert user.cells(user.bench.results.table, -1) == ["Best when stopped"]
+    assert user.bench.summary.summary.text() == "Best when stopped"
     assert user.export("stopped.txt").exists()
 
 
@@ -107,6 +107,7 @@ def test_a_worker_killed_in_an_export_leaves_the_old_file_and_no_other(user):
 
 def test_a_stale_result_cannot_be_exported(user):
     user.open_example()
+    user.press("Ctrl+3")
     user.run("wba")
     user.type(user.steps.secrets.entry, "c, d")
     assert user.cells(user.bench.results.table, -1) == ["Out of date"] and "out of date" in user.status
@@ -121,6 +122,7 @@ def test_a_stale_result_cannot_be_exported(user):
 
 def test_a_stale_result_is_revived_with_its_settings(user):
     user.open_example()
+    user.press("Ctrl+3")
     user.run("wba")
     run = user.workspace.current
     user.type(user.steps.support, "1")

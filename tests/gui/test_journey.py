@@ -58,9 +58,9 @@ def test_from_an_empty_window_to_a_verified_export(user):
     assert not user.steps.export.isEnabled()
 
     user.press("Ctrl+R")
-    assert user.bench.tabs.currentWidget() is user.bench.results
+    assert user.bench.tabs.currentWidget() is user.bench.summary
     expected = fih.hide(data, [{"beer", "nappies"}], "1%")
-    assert user.notice == f"{expected.exposure.headline()} {expected.headline()}"
+    assert user.bench.summary.reason.text() == expected.conclusion().reason
     shared = user.export("shared.csv")
     assert "verified" in user.notice
     verdict = fih.verify(data, shared, [{"beer", "nappies"}], "1%")
@@ -143,6 +143,7 @@ def test_long_names_get_room_and_short_ones_give_it_back(user):
 
 def test_a_view_is_enlarged_and_restored(user):
     user.open_example()
+    user.press("Ctrl+3")
     user.run("wba")
     pane = user.bench.results
     border, before = pane.borders, pane.lattices.view.size()
@@ -245,9 +246,9 @@ def test_changes_exposure_and_the_columns_of_a_long_file(user):
     assert not user.steps.export.isEnabled()
     user.run("wba")
     user.click(user.steps.export)
-    dialog, with_member = user.dialog, fih.hide(data, [{"tea", "jam"}], 4, "wba", columns="member").exposure
-    assert dialog.verdict.text() == with_member.headline()
-    assert with_member.edit_findings()[-1].text in dialog.remarks.text().splitlines()
+    dialog, with_member = user.dialog, fih.hide(data, [{"tea", "jam"}], 4, "wba", columns="member")
+    assert dialog.verdict.text() == with_member.conclusion().sentence()
+    assert with_member.exposure.edit_findings()[-1].text in dialog.remarks.text().splitlines()
     user.type(dialog.path, str(user.folder / "out.csv"))
     assert (user.folder / "out.csv").read_text().splitlines()[0] == "order,item,member"
 
@@ -268,11 +269,11 @@ def test_cover_is_priced_before_the_run_and_judged_after_it(user):
     user.run("wba")
     expected = fih.hide(data, [{"i0", "i1"}], 60, "wba", crowd=price.cheaper[0])
     cells = user.bench.results.table.rows.row(0).cells
-    assert cells[1:4] == ("Covered", expected.metrics.side_effects, expected.cover_cost)
+    assert cells[1:4] == ("Safe", expected.metrics.side_effects, expected.cover_cost)
     scene = user.bench.results.lattices.view.scene
     badged = {node.items for node, mark in zip(scene.nodes, scene.sides[1].marks, strict=True) if mark.role}
     assert badged == {decoy.items for decoy in expected.decoys}
-    user.click(user.window.notices.action)
+    user.press("Ctrl+5")
     assert pane.isVisible() and pane.chart.chart.stressed == expected.exposure.secrets[0].suspects
     guesses = expected.exposure.guesses[1]
     user.pick(pane.ranking, guesses.title)
@@ -281,7 +282,7 @@ def test_cover_is_priced_before_the_run_and_judged_after_it(user):
     user.workspace.edit(as_published=True)
     assert not user.notice
     user.run("wba")
-    assert user.notice.startswith("Stands out") and user.cells(pane.verdicts, 1) == ["Stands out"]
+    assert user.notice.startswith("Not safe") and user.cells(pane.verdicts, 1) == ["Stands out"]
     assert "automatic margin" in pane.advice.text()
 
 
@@ -302,7 +303,7 @@ def test_a_table_leaves_rows_out_and_can_leave_a_column_behind(user):
     assert header == "kind,shop" and len(lines) == 60 - len(left_out)
     user.pick(user.steps.edit, "Deleting items")
     user.run("wba")
-    assert user.notice.startswith("Stands out")
+    assert user.notice.startswith("Not safe")
 
 
 def test_keep_and_protect_reach_the_algorithm(user):
@@ -361,6 +362,7 @@ def test_the_copied_command_repeats_the_export(user, capsys):
 
 def test_figures_tables_and_the_report_are_saved(user):
     user.open_example()
+    user.press("Ctrl+3")
     user.run("wba")
     shared, pane = user.export("shared.txt"), user.bench.results
     for view, name in ((pane.lattices.view, "a.png"), (pane.chart, "b.pdf"), (pane.table, "c.csv")):
@@ -443,6 +445,7 @@ def test_a_dropped_file_is_previewed_and_its_reading_can_be_changed(user):
 def test_names_are_never_markup(user):
     user.open_text("<b>.csv", "<b>x</b>,<img src=y>\n" * 3 + "<b>x</b>\n<img src=y>\n", "2")
     user.type(user.steps.secrets.entry, "<b>x</b>, <img src=y>")
+    user.press("Ctrl+3")
     user.run("wba")
     table = user.bench.results.borders.rows
     assert "&lt;b&gt;x" in table.data(table.index(0, 0), Qt.ItemDataRole.ToolTipRole)

@@ -137,8 +137,8 @@ def _delivery(
         verdict=result.exposure_with(None, progress).verdict,
         headline=" ".join(
             [
+                result.conclusion(progress).sentence(),
                 result.headline(),
-                result.exposure_with(None, progress).headline(),
                 *(one.text for one in remarks),
             ]
         ),

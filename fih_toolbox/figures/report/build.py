@@ -12,7 +12,7 @@ from fih_toolbox.api.shareable import Columns, Shareable
 from fih_toolbox.figures.charts.run_charts import RunRecord
 from fih_toolbox.figures.report import details
 from fih_toolbox.figures.report.document import Report
-from fih_toolbox.figures.report.summary import summary
+from fih_toolbox.figures.report.summary import columns_text, first_page
 from fih_toolbox.figures.saving import check_report_output, write_report
 from fih_toolbox.files.dataset import Export
 from fih_toolbox.files.io.atomic import PathLike, expanded
@@ -67,17 +67,22 @@ def build_report(
         if result.plan_columns()[0] != leaving:
             result = result.sending([name for name in leaving if name in dataset.columns], progress)
     exposure, findings = result.exposure_with(None, progress), result.findings(None, progress)
+    conclusion = result.conclusion(progress)
     runs = [
         {**asdict(run.metrics), "algorithm": run.algorithm} if isinstance(run, Shareable) else run
         for run in others
     ]
     blocks = (
-        *summary(result, exposure, findings, leaving, left_behind),
+        *first_page(
+            conclusion,
+            written.path.name if written else "",
+            columns_text(leaving, left_behind, isinstance(result, Release)),
+        ),
         *details.settings(result, (*dataset.notes, *(written.notes if written else ()))),
         *details.metrics(result, _told_apart(result, runs)),
-        *details.charts(result, exposure),
+        *details.charts(result, exposure, conclusion),
         *details.verification(result, written),
-        *details.appendix(result, exposure, findings),
+        *details.appendix(result, exposure, findings, conclusion),
     )
     source = dataset.path.name if dataset.path else "Data in memory"
     target = f"exported as {written.path.name}" if written else "not yet exported"

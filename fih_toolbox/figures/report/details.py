@@ -7,6 +7,7 @@ from fih_toolbox.api.hide import Job
 from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
+from fih_toolbox.evaluation.conclusion import Conclusion
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, show_metric
 from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.figures.charts.data_charts import loss_bars
@@ -15,7 +16,7 @@ from fih_toolbox.figures.charts.values import Scatter
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.tree import tree_scene
 from fih_toolbox.figures.report.document import Block, Heading, Paragraph, TextTable
-from fih_toolbox.figures.report.summary import SECRETS_HEADER, SECRETS_WIDTHS, commonest_lost, secret_rows
+from fih_toolbox.figures.report.summary import secrets_table
 from fih_toolbox.files.dataset import Export
 from fih_toolbox.hiding.registry import algorithms
 from fih_toolbox.model.findings import Finding
@@ -95,7 +96,7 @@ def metrics(run: Shareable, others: Sequence[RunRecord]) -> Iterator[Block]:
         yield metric_bars([{**values, "algorithm": run.algorithm}, *others])
 
 
-def charts(run: Shareable, exposure: Exposure) -> Iterator[Block]:
+def charts(run: Shareable, exposure: Exposure, conclusion: Conclusion) -> Iterator[Block]:
     problem = run.job.problem
     yield Heading("Charts")
     if crowds := Scatter.of(exposure):
@@ -106,11 +107,7 @@ def charts(run: Shareable, exposure: Exposure) -> Iterator[Block]:
         yield loss_bars(run, _CHART_ROWS)
         yield lattice_scene(problem.data, problem.frequent, problem, right=run)
     if run.metrics.side_effects:
-        lost = commonest_lost(run, _CHART_ROWS)
-        rows = tuple(
-            (problem.data.describe(ids), f"{count:,}")
-            for ids, count in zip(lost.sets, lost.counts, strict=True)
-        )
+        rows = tuple((label, f"{count:,}") for label, count in conclusion.lost)
         total = run.metrics.side_effects
         some = f": the commonest {len(rows)} of {total:,}" if total > len(rows) else ""
         yield Heading(f"Patterns lost{some}")
@@ -146,7 +143,9 @@ def verification(run: Shareable, written: Export | None) -> Iterator[Block]:
     yield TextTable((), tuple(rows), (1, 4))
 
 
-def appendix(run: Shareable, exposure: Exposure, findings: Sequence[Finding]) -> Iterator[Block]:
+def appendix(
+    run: Shareable, exposure: Exposure, findings: Sequence[Finding], conclusion: Conclusion
+) -> Iterator[Block]:
     yield from _sentences("What a recipient can still see", [finding.text for finding in findings])
     if isinstance(run, Release):
         yield from _sentences("Why each victim went", run.victim_sentences())
@@ -159,11 +158,9 @@ def appendix(run: Shareable, exposure: Exposure, findings: Sequence[Finding]) ->
         yield Heading("A recipient's best guesses")
         yield TextTable(("Ranking", "Its first three"), guesses, (3, 7))
     yield Heading("The secrets")
-    yield Paragraph("A secret's crowd is the itemsets that a recipient cannot tell from it, itself included.")
-    rows = secret_rows(run, exposure)[:_MOST_SECRETS]
-    yield TextTable(SECRETS_HEADER, rows, SECRETS_WIDTHS, (1, 2, 3), most_lines=2)
-    if len(exposure.secrets) > len(rows):
-        yield Paragraph(f"And {len(exposure.secrets) - len(rows):,} more.")
+    yield secrets_table(conclusion.secrets[:_MOST_SECRETS], most_lines=2)
+    if len(conclusion.secrets) > _MOST_SECRETS:
+        yield Paragraph(f"And {len(conclusion.secrets) - _MOST_SECRETS:,} more.")
 
 
 def _sentences(title: str, sentences: Sequence[str]) -> Iterator[Block]:

@@ -19,6 +19,14 @@ class Paragraph(NamedTuple):
     most_lines: int = 12
 
 
+class Banner(NamedTuple):
+    """The answer, with its reason."""
+
+    headline: str
+    text: str
+    is_good: bool
+
+
 class Tiles(NamedTuple):
     """A row of large figures, each with its caption."""
 
@@ -33,7 +41,7 @@ class TextTable(NamedTuple):
     most_lines: int = 4  #: In a cell.
 
 
-Block = Heading | Paragraph | Tiles | TextTable | Scene | Chart
+Block = Heading | Paragraph | Banner | Tiles | TextTable | Scene | Chart
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPdfWriter
 from fih_toolbox.figures.canvas import LEFT, RIGHT, SMALL, Canvas, pen, wrapped
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.rendering import draw_figure, height_at, pdf_pages
-from fih_toolbox.figures.report.document import Block, Heading, Paragraph, Report, TextTable, Tiles
+from fih_toolbox.figures.report.document import Banner, Block, Heading, Paragraph, Report, TextTable, Tiles
 from fih_toolbox.figures.theme import LIGHT
 
 _PAGE = QSizeF(793.7, 1122.5)
@@ -40,11 +40,7 @@ class _Pages:
         canvas = self._canvas
         canvas.text(self._take(34), report.title, size=24, bold=True)
         canvas.text(self._take(20), report.subtitle, self._theme.muted, size=_TEXT)
-        self._y += 8
-        box = self._take(32)
-        canvas.painter.fillRect(box, pen(self._theme.alert, opacity=0.1).color())
-        canvas.painter.fillRect(QRectF(box.left(), box.top(), 4, box.height()), QColor(self._theme.alert))
-        canvas.text(box.adjusted(14, 0, -6, 0), report.warning, self._theme.alert, size=_TEXT, bold=True)
+        canvas.text(self._take(20), report.warning, self._theme.alert, size=_TEXT, bold=True)
         self._y += 12
 
     def add(self, block: Block) -> None:
@@ -54,6 +50,8 @@ class _Pages:
             self._heading = block.text
         elif isinstance(block, Paragraph):
             self._add_paragraph(block)
+        elif isinstance(block, Banner):
+            self._add_banner(block)
         elif isinstance(block, Tiles):
             self._add_tiles(block)
         elif isinstance(block, TextTable):
@@ -104,7 +102,21 @@ class _Pages:
             self._canvas.text(box.adjusted(indent, 0, 2, 0), line, size=_TEXT)
         self._y += 3 if block.bullet else 5
 
+    def _add_banner(self, block: Banner) -> None:
+        colour = self._theme.accent if block.is_good else self._theme.alert
+        lines = wrapped(block.text, _BODY.width() - 28, _TEXT, 3)
+        box, canvas = self._take(52 + len(lines) * _LEADING), self._canvas
+        canvas.painter.fillRect(box, pen(colour, opacity=0.1).color())
+        canvas.painter.fillRect(QRectF(box.left(), box.top(), 4, box.height()), QColor(colour))
+        line = QRectF(box.left() + 16, box.top() + 8, box.width() - 24, 32)
+        canvas.text(line, block.headline, colour, size=22, bold=True)
+        for text in lines:
+            line = QRectF(line.left(), line.bottom(), line.width(), _LEADING)
+            canvas.text(line, text, size=_TEXT)
+        self._y += 10
+
     def _add_tiles(self, block: Tiles) -> None:
+        self._y += 4
         row = self._take(66)
         width = (row.width() + 10) / len(block.tiles)
         for at, (figure, caption) in enumerate(block.tiles):

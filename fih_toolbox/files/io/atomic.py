@@ -27,6 +27,11 @@ def expanded(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def is_same_name(path: PathLike, other: PathLike) -> bool:
+    """For files that are still to be written. Letter case is ignored, as Windows and macOS ignore it."""
+    return len({str(expanded(one).resolve()).casefold() for one in (path, other)}) == 1
+
+
 def check_output(path: PathLike, force: bool = False, inputs: Inputs = ()) -> None:
     """Refuse now what `atomic_output` would refuse after the work is done."""
     with _explained(path):

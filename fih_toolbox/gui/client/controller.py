@@ -8,13 +8,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
-from fih_toolbox.evaluation.verdicts import STANDS_OUT
 from fih_toolbox.gui.client.link import A, Call, Link
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import CANCELLED, DIED, Failure, Trouble, failure_of
 from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.gui.state.values import Catalog, DataFacts, MethodChoice, Needs, Patterns
-from fih_toolbox.gui.state.wording import summary_text
 from fih_toolbox.gui.state.workspace import Marking, Workspace
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.projects.ledger import Ledger
@@ -45,6 +43,7 @@ class Controller(QObject):
     answered = Signal()
     #: The user wants to see the secrets' cover.
     asked_why = Signal()
+    asked_summary = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -68,11 +67,9 @@ class Controller(QObject):
 
     def tell_verdict(self) -> None:
         if summary := self.workspace.summary:
-            text, stands_out = (
-                f"{summary.verdict_text} {summary_text(summary)}",
-                summary.verdict == STANDS_OUT,
-            )
-            self.noticed.emit(Notice(text, stands_out, "See why", self.asked_why.emit, is_verdict=True))
+            found, show = summary.conclusion, self.asked_summary.emit
+            text = f"{found.sentence()} {found.costs[0]}"
+            self.noticed.emit(Notice(text, not found.is_safe, "See the summary", show, is_verdict=True))
         else:
             self.tell()
 
@@ -175,6 +172,11 @@ class Controller(QObject):
     def can_run(self) -> bool:
         return self.workspace.can_run and bool(self.ticked) and not self.link.job
 
+    @property
+    def is_comparing(self) -> bool:
+        """Whether there are several results, or soon will be."""
+        return len(self.workspace.fresh_runs) + len(self._queue) > 1
+
     def run(self) -> None:
         """Run the ticked algorithms one after another."""
         workspace = self.workspace
@@ -264,7 +266,6 @@ class Controller(QObject):
         self.workspace.add_run(run, leads)
         if leader is None:
             self.answered.emit()
-            self.tell_verdict()
         self._run_next()
 
     def _count(self) -> None:
@@ -307,4 +308,4 @@ def _rank(run: Run) -> tuple[float, ...]:
         return (math.inf,)
     metrics = run.summary.metrics
     kind = 2 if run.file else run.is_release
-    return kind, run.summary.verdict == STANDS_OUT, metrics.side_effects, metrics.items_deleted or 0
+    return kind, not run.summary.conclusion.is_safe, metrics.side_effects, metrics.items_deleted or 0

@@ -16,7 +16,6 @@ from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import Failure, failure_of
 from fih_toolbox.gui.state.values import Exported, Leaving
-from fih_toolbox.gui.state.wording import summary_text
 from fih_toolbox.gui.widgets.controls import button, dialog_buttons, field, label, paragraph, say
 from fih_toolbox.gui.widgets.layouts import column, row
 from fih_toolbox.model.errors import OutputError
@@ -61,7 +60,9 @@ class ExportDialog(QDialog):
         facts = controller.workspace.facts
         of_rows = _SOME_COLUMNS if facts and facts.columns else _ALL_COLUMNS
         self.leaving, self.remarks = paragraph(role="note"), paragraph(role="note")
-        self.verdict = paragraph("Measuring…")
+        assert run.summary
+        found = run.summary.conclusion
+        self.verdict = paragraph(found.sentence(), "heading")
         self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
         self.path = field("File to write")
         self.path.setText(str(suggested))
@@ -70,16 +71,16 @@ class ExportDialog(QDialog):
         check = "The file gets this name only once it has been read back and checked."
         self.setLayout(
             column(
-                paragraph(summary_text(run.summary) if run.summary else ""),
+                self.verdict,
+                self.warnings,
+                self.remarks,
+                6,
+                label("What it cost", "heading"),
+                paragraph(" ".join(found.costs)),
                 6,
                 label("What is sent", "heading"),
                 paragraph(_PATTERNS_ONLY if run.is_release else of_rows),
                 self.leaving,
-                6,
-                label("What the recipient can still see", "heading"),
-                self.verdict,
-                self.warnings,
-                self.remarks,
                 6,
                 label("Where to", "heading"),
                 row(self.path, self.browse),
@@ -108,10 +109,8 @@ class ExportDialog(QDialog):
         sent, seen = answer.sent, answer.seen
         say(self.leaving, f"The file will have: {listed(sent, _COLUMNS_NAMED)}." if sent else "")
         if seen is None:
-            say(self.verdict, "Measuring…", "")
             return
         self.go.setEnabled(not self._writing)
-        say(self.verdict, seen.exposure.headline(), "heading")
         say(self.remarks, _some([one.text for one in seen.findings if one.severity is Severity.NOTE]))
         warnings = [one.text for one in seen.findings if one.severity > Severity.NOTE]
         exposed = _some([one.sentence() for one in seen.exposure.standing_out])

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QTextBlock, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import fih_toolbox
@@ -42,7 +42,6 @@ class ManualWindow(QDialog):
         self.contents.currentRowChanged.connect(lambda place: self.show_page(list(self._pages)[place]))
         self.text = QTextBrowser(openLinks=False)
         self.text.setAccessibleName("The page")
-        self.text.setSearchPaths([str(self._folder)])
         self.text.document().setDocumentMargin(18)
         self.text.anchorClicked.connect(self._follow)
         side = panel(column(self.search, self.contents))
@@ -96,7 +95,16 @@ class ManualWindow(QDialog):
                 picture = cursor.charFormat().toImageFormat()
                 picture.setWidth(_PICTURE_WIDTH)
                 cursor.setCharFormat(picture)
+                self._scale(picture.name())
         cursor.endEditBlock()
+
+    def _scale(self, name: str) -> None:
+        """Qt's own scaling drops pixels, which breaks up the text in a screenshot."""
+        width = round(_PICTURE_WIDTH * self.devicePixelRatioF())
+        picture = QImage(str(self._folder / name)).scaledToWidth(
+            width, Qt.TransformationMode.SmoothTransformation
+        )
+        self.text.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
 
     def _follow(self, link: QUrl) -> None:
         name = Path(link.path()).stem or self.page

@@ -28,6 +28,11 @@ Command = Callable[
         Literal[
             "run",
             "export",
+            "report",
+            "note",
+            "Results",
+            "Changes",
+            "Exposure",
             "reading",
             "find",
             "load secrets",
@@ -382,7 +387,8 @@ class StepsPane(QFrame):
         in_hand = {run.algorithm for run in workspace.fresh_runs}
         finished = workspace.exportable and in_hand.issuperset(self._controller.ticked)
         styled(self.run, "" if finished else "primary")
-        styled(self.export, "primary" if finished else "")
+        is_safe = workspace.summary and workspace.summary.conclusion.is_safe
+        styled(self.export, "primary" if finished and is_safe else "")
 
 
 class _Slider(QSlider):

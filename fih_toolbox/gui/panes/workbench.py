@@ -14,11 +14,12 @@ from fih_toolbox.gui.panes.patterns import PatternsPane
 from fih_toolbox.gui.panes.results import ResultsPane
 from fih_toolbox.gui.panes.rules import RulesPane
 from fih_toolbox.gui.panes.steps import Command, StepsPane
+from fih_toolbox.gui.panes.summary import SummaryPane
 from fih_toolbox.gui.panes.sweep import SweepPane
 from fih_toolbox.gui.widgets.layouts import row, split
 
 #: In the order of their shortcuts.
-TABS = ("Data", "Patterns", "Results", "Changes", "Exposure", "Sweep", "Rules", "Links")
+TABS = ("Data", "Patterns", "Results", "Changes", "Exposure", "Sweep", "Rules", "Links", "Summary")
 
 
 class Workbench(QWidget):
@@ -48,7 +49,11 @@ class Workbench(QWidget):
         yield self._add(self.rules, 2)
         self.links = LinksPane(controller, delivery)
         yield self._add(self.links, 3)
+        self.summary = SummaryPane(controller, delivery, command)
+        yield self._add(self.summary, 4)
+        self._controller = controller
         controller.answered.connect(self._show_results)
+        controller.asked_summary.connect(self._show_summary)
         controller.asked_why.connect(lambda: self.tabs.setCurrentWidget(self.exposure))
 
     def _add(self, pane: QWidget, place: int = -1) -> int:
@@ -56,5 +61,13 @@ class Workbench(QWidget):
         return self.tabs.insertTab(place, pane, TABS[self.tabs.count()])
 
     def _show_results(self) -> None:
-        if self.tabs.currentWidget() in (self.data, self.patterns, self.rules):
-            self.tabs.setCurrentWidget(self.results)
+        """One result opens on its summary, and several on their comparison."""
+        is_comparing, shown = self._controller.is_comparing, self.tabs.currentWidget()
+        if shown in (self.data, self.patterns, self.rules, self.links, self.summary):
+            self.tabs.setCurrentWidget(self.results if is_comparing else self.summary)
+        if self.tabs.currentWidget() is not self.summary:
+            self._controller.tell_verdict()
+
+    def _show_summary(self) -> None:
+        self._controller.tell()
+        self.tabs.setCurrentWidget(self.summary)

@@ -296,6 +296,12 @@ class SaveReport(Write[None]):
     written: "Export | None"  #: If None, the ledger says whether it was exported.
 
 
+class SaveNote(Write[None]):
+    is_job = True
+    run_id: str
+    written: "Export | None"  #: If None, the ledger says whether it was exported.
+
+
 class SaveFigure(Write[None]):
     is_job = True
     figure: Scene | Chart

@@ -128,7 +128,7 @@ class Repeated(NamedTuple):
     ledger: Ledger
     output: str
     text: str
-    stands_out: bool
+    is_safe: bool
 
 
 class Column(NamedTuple):

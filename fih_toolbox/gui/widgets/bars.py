@@ -83,7 +83,7 @@ class StatusBar(QStatusBar):
     def _standing(self) -> str:
         workspace = self._workspace
         if workspace.summary:
-            return f"{workspace.summary.verdict.capitalize()}. {summary_text(workspace.summary)}"
+            return f"{workspace.summary.conclusion.headline}. {summary_text(workspace.summary)}"
         if not workspace.facts:
             return ""
         if workspace.can_run:

@@ -21,7 +21,7 @@ W = TypeVar("W", bound=QWidget)
 #: What the style sheet tells apart.
 Style = Literal[
     "", "title", "figure", "heading", "muted", "note", "alert", "step", "step-next", "step-done",
-    "card", "side", "foot", "notice", "problem", "primary", "link", "tile", "fold",
+    "card", "side", "foot", "notice", "problem", "primary", "link", "tile", "fold", "safe", "unsafe",
 ]  # fmt: skip
 
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeyEvent
 
 from fih_toolbox.evaluation.scores import MEANINGS, TITLES, Metrics
 from fih_toolbox.evaluation.summary import Summary
-from fih_toolbox.evaluation.verdicts import STANDS_OUT
 from fih_toolbox.experiments.results import left_open
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.values import Column, TableRow
@@ -44,7 +43,7 @@ def metric_columns(keys: tuple[str, ...] = METRICS) -> list[Column]:
 
 _COLUMNS = (
     Column("Algorithm"),
-    Column("Verdict", tip="Whether a recipient could pick out a secret"),
+    Column("Verdict", tip="Safe to send if a recipient can neither find nor guess a secret"),
     *metric_columns(METRICS[:1]),
     Column(
         "For cover", "{:,}", "The side effects that bought cover. Merely hiding the secrets cost the rest"
@@ -99,7 +98,7 @@ class RunTable(TableView):
         values: list[object] = [""] * (len(_COLUMNS) - 2)
         status = run.error
         if run.summary:
-            values = [run.summary.verdict.capitalize(), *_figures(run.summary)]
+            values = ["Safe" if run.summary.conclusion.is_safe else "Not safe", *_figures(run.summary)]
             status = given_away_text(run.summary) or status_text(run.summary.record())
             if run.file:
                 values[2], status = None, left_open(run.summary.record()) or "Another tool's file"
@@ -120,7 +119,7 @@ class RunTable(TableView):
             return CellLook("muted")
         if run.summary is None or (run.summary.given_away and column == len(row.cells) - 1):
             return CellLook("alert")
-        if column == 1 and run.summary.verdict == STANDS_OUT:
+        if column == 1 and not run.summary.conclusion.is_safe:
             return CellLook("alert")
         is_best = not _leaks(run) and self._best.get((run.is_release, column)) == row.cells[column]
         return CellLook("accent", bold=True) if is_best else CellLook()

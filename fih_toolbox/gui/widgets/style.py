@@ -26,6 +26,10 @@ QLabel[role="step-next"] {{ background: {t.accent}; border-color: {t.accent}; co
 QLabel[role="step-done"] {{ background: {t.wash}; border-color: {t.accent}; color: {t.accent}; }}
 
 QFrame[role="card"] {{ background: {t.paper}; border: 1px solid {t.rule}; border-radius: 6px; }}
+.QFrame[role="safe"] {{ background: {t.wash}; border: 1px solid {t.accent}; border-radius: 6px; }}
+.QFrame[role="unsafe"] {{ background: {t.paper}; border: 2px solid {t.alert}; border-radius: 6px; }}
+QLabel[role="safe"] {{ color: {t.accent}; font-size: {title}pt; font-weight: 600; }}
+QLabel[role="unsafe"] {{ color: {t.alert}; font-size: {title}pt; font-weight: 600; }}
 QFrame[role="side"] {{ background: {t.paper}; border-right: 1px solid {t.rule}; }}
 QFrame[role="foot"] {{ border-top: 1px solid {t.rule}; }}
 QFrame[role="notice"] {{ background: {t.wash}; border-bottom: 1px solid {t.accent}; }}

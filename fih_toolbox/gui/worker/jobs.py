@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fih_toolbox import files
+from fih_toolbox.api.advice.note import recipient_note
 from fih_toolbox.api.compare import compare, compare_borders
 from fih_toolbox.api.deliveries import run as deliveries
 from fih_toolbox.api.deliveries.recording import Keeper, deliver, export_of
@@ -13,7 +14,6 @@ from fih_toolbox.api.methods import pack
 from fih_toolbox.api.outside import Outside
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.synthesize import check_baskets_output, synthesize
-from fih_toolbox.evaluation.verdicts import STANDS_OUT
 from fih_toolbox.experiments.results import Comparison, RunRecord
 from fih_toolbox.figures import saving
 from fih_toolbox.figures.charts.values import Chart
@@ -132,7 +132,7 @@ def run_project(
     )
     ledger = read_project(project).ledger
     return Repeated(
-        ledger, str(done.export.path), ledger.deliveries[-1].headline, done.result.verdict == STANDS_OUT
+        ledger, str(done.export.path), ledger.deliveries[-1].headline, done.result.conclusion(context).is_safe
     )
 
 
@@ -146,6 +146,15 @@ def report(
         written = export_of(done, context.store.ledger)
     records = [{**one.summary.record(), "algorithm": one.algorithm} for one in others if one.summary]
     saving.write_report(build_report(done, written, records, progress=context), to.path, True, to.inputs)
+
+
+@answers(ask.SaveNote)
+def note(context: Context, to: Output, run_id: str, written: files.Export | None) -> None:
+    files.check_output(to.path, True, to.inputs)
+    done = context.result(run_id)
+    if written is None and isinstance(done, Result):
+        written = export_of(done, context.store.ledger)
+    recipient_note(done, to.path, written, force=True)
 
 
 @answers(ask.SaveFigure)

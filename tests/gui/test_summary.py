@@ -1,0 +1,29 @@
+"""The window gives the answer first."""
+
+import hashlib
+
+import fih_toolbox as fih
+from fih_toolbox.files.samples import SAMPLES
+
+
+def test_one_run_opens_on_its_summary_and_several_on_their_comparison(user):
+    shop = SAMPLES[0]
+    user.window.documents.open_sample(shop)
+    user.settle()
+    user.run("wba")
+    pane, expected = user.bench.summary, fih.hide(shop.data, shop.secrets, "1%", "wba").conclusion()
+    assert pane.isVisible() and pane.headline.text() == "Safe to send" and not user.notice
+    assert user.cells(pane.secrets, 1) == ["Covered"] * 3
+    assert user.cells(pane.products) == [one.label for one in expected.products]
+    shared = user.export("out.csv")
+    assert pane.next_step.text() == f"Next: {expected.next_step('out.csv')}"
+    user.paths.append(user.folder / "note.txt")
+    user.click(pane.note)
+    assert user.suggested[-1] == user.folder / "out-note.txt"
+    assert hashlib.sha256(shared.read_bytes()).hexdigest() in (user.folder / "note.txt").read_text()
+
+    user.workspace.edit(as_published=True)
+    user.run("wba", "mm1")
+    assert user.bench.results.isVisible() and user.notice.startswith("Not safe to send")
+    user.click(user.window.notices.action)
+    assert pane.isVisible() and pane.headline.text() == "Not safe to send"
