@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from fih_toolbox.cli import main
+from fih_toolbox.gui.widgets.run_table import RunTable
 from fih_toolbox.projects.storage import read_project
 
 BUNS = {"cheese bun", "iced bun"}
@@ -44,6 +45,10 @@ def test_a_rule_is_found_marked_in_one_click_and_hidden(user):
     ]
     with_toast = [row for row in exported(user) if "toast" in row]
     assert 0.4 < sum("coffee" in row for row in with_toast) / len(with_toast) < 0.5
+    user.press("Ctrl+3")
+    table = user.bench.results.findChild(RunTable)
+    assert table.rows.columns[-3].title == "Lost rules"
+    assert user.cells(table, -3) == [str(user.workspace.summary.metrics.lost_rules)]
     user.press("Ctrl+5")
     assert user.cells(user.bench.exposure.verdicts) == ["toast -> coffee"]
 

@@ -24,6 +24,7 @@ METRICS = (
     "dissimilarity",
     "seconds",
 )
+_OF_RULES = ("lost_rules", "ghost_rules")  # Shown only where a confidence was given.
 _SHORT_TITLES = {"information_loss": "Info. loss", "items_deleted": "Deleted", "rows_changed": "Rows"}
 _RUNS_IN_SIGHT = 8.5
 
@@ -48,13 +49,13 @@ _COLUMNS = (
     Column(
         "For cover", "{:,}", "The side effects that bought cover. Merely hiding the secrets cost the rest"
     ),
-    *metric_columns(METRICS[1:]),
+    *metric_columns((*METRICS[1:], *_OF_RULES)),
     Column("Status"),
 )
 
 
 def _figures(summary: Summary) -> list[float | None]:
-    lost, *rest = (getattr(summary.metrics, key) for key in METRICS)
+    lost, *rest = (getattr(summary.metrics, key) for key in (*METRICS, *_OF_RULES))
     return [lost, summary.cover_cost, *rest]
 
 
@@ -87,9 +88,14 @@ class RunTable(TableView):
                 if len(known := set(values) - {None}) > 1:
                     self._best[is_release, place] = min(known)
         rows = [self._row(run) for run in workspace.runs]
+        columns = _COLUMNS
+        if not any(run.plan.settings.min_confidence for run in workspace.runs):
+            end = -1 - len(_OF_RULES)
+            columns = (*columns[:end], columns[-1])
+            rows = [row._replace(cells=(*row.cells[:end], row.cells[-1])) for row in rows]
         if rows != self._shown:
             self._shown = rows
-            self.show_rows(_COLUMNS, rows)
+            self.show_rows(columns, rows)
         height = min(len(rows), _RUNS_IN_SIGHT) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(round(height) + self.horizontalHeader().sizeHint().height() + 2)
         self._select_chosen()
