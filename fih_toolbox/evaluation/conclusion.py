@@ -37,9 +37,12 @@ class Conclusion:
     costs: tuple[str, ...]
     products: tuple[ProductLoss, ...]  #: The few that lose the largest share of their baskets.
     lost: tuple[tuple[str, int], ...]  #: The commonest few of the patterns lost, with their true supports.
+    is_ours: bool = True  #: If not, it is of another tool's file, for which the toolbox does not vouch.
 
     @property
     def headline(self) -> str:
+        if self.is_safe and not self.is_ours:
+            return "The secrets are hidden"
         return "Safe to send" if self.is_safe else "Not safe to send"
 
     def sentence(self) -> str:
@@ -47,6 +50,10 @@ class Conclusion:
 
     def next_step(self, exported: str = "") -> str:
         """`exported` is the name of the file, once it has been written."""
+        if not self.is_ours:
+            return (
+                "Compare it with other results. Another tool's file is only scored, and cannot be exported."
+            )
         if not self.is_safe:
             return f"Do not send {exported or 'it'} yet. {self.advice}".rstrip()
         step = f"Send {exported}" if exported else "Export the file, and send it"
@@ -54,4 +61,4 @@ class Conclusion:
         return f"{self.advice} {step}".lstrip()
 
     def to_json(self) -> dict[str, Any]:
-        return {"safe_to_send": self.is_safe, "reason": self.reason, "advice": self.advice}
+        return {"safe_to_send": self.is_safe and self.is_ours, "reason": self.reason, "advice": self.advice}

@@ -29,7 +29,7 @@ class ProductLosses:
     def of(dataset: Dataset, edits: Edits, outcome: Outcome) -> "ProductLosses":
         data, worth = outcome.problem.data, outcome.problem.facts.values
         lost = data.item_counts - outcome.change.item_counts_after(data.item_counts)
-        items = np.flatnonzero(lost)
+        items = np.flatnonzero(lost > 0)  # Another tool's file can have more of an item.
         items = items[np.lexsort((-lost[items], -lost[items] / data.item_counts[items]))]
         units = dataset.units_lost(edits)
         units = None if units is None else units[items]

@@ -15,6 +15,7 @@ from fih_toolbox.cli import main
 from fih_toolbox.figures.charts.run_charts import comparison_chart
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.scene import State
+from fih_toolbox.files.samples import SAMPLES
 
 ROWS = [list(row) for row in ("abcd", "abc", "abd", "acd", "cd", "ac")]
 SECRETS = [{"a", "c"}, {"b", "d"}]
@@ -65,6 +66,15 @@ def test_it_is_never_exported(tmp_path):
     with pytest.raises(fih.OutputError, match="never exported"):
         other.save(tmp_path / "out.dat")
     assert not list(tmp_path.iterdir())
+
+
+def test_it_is_not_vouched_for_even_if_it_passes():
+    sample = SAMPLES[0]
+    job = fih.prepare(sample.data, sample.secrets, sample.min_support)
+    ours = job.run("mm1")
+    own, other = ours.conclusion(), fih.score(job, ours.sanitized()).conclusion()
+    assert other.products == own.products and not other.is_ours
+    assert replace(other, is_safe=True).headline == "The secrets are hidden"
 
 
 def test_rows_left_out_make_a_ghost_in_the_lattice():

@@ -26,6 +26,10 @@ def test_another_tools_file_is_compared_and_saved_but_never_exported(user):
     )
     assert not any(bar.best for bar in pane.chart.chart.rows[1].bars)
     assert not user.steps.export.isEnabled() and not user.window.menus.actions["report"].isEnabled()
+    summary = user.bench.summary
+    user.bench.tabs.setCurrentWidget(summary)
+    user.settle()
+    assert user.cells(summary.products) == ["c"] and not summary.export.isVisible()
     user.bench.tabs.setCurrentWidget(user.bench.changes)
     user.settle()
     assert user.cells(user.bench.changes.changed)[-1] == "Added"

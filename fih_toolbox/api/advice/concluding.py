@@ -9,6 +9,7 @@ from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.evaluation.conclusion import Conclusion, ProductLoss, SecretFate
+from fih_toolbox.evaluation.products import ProductLosses
 from fih_toolbox.evaluation.verdicts import COVERED, Exposure
 from fih_toolbox.hiding.secrets import RuleSecret, Standing
 from fih_toolbox.model.findings import Finding, Severity
@@ -39,6 +40,7 @@ def conclude(run: Shareable, progress: Progress) -> Conclusion:
         costs=tuple(_costs(run, lost)),
         products=products,
         lost=lost,
+        is_ours=isinstance(run, Result | Release),
     )
 
 
@@ -124,9 +126,13 @@ def _demand(standing: Standing) -> str:
 
 
 def _worst_hit(run: Shareable) -> tuple[ProductLoss, ...]:
-    if not isinstance(run, Result):
+    if isinstance(run, Release):
         return ()
-    losses, data = run.product_losses, run.job.problem.data
+    data = run.job.problem.data
+    if isinstance(run, Result):
+        losses = run.product_losses
+    else:
+        losses = ProductLosses.of(run.job.dataset, run.hiding.edits, run.outcome)
     columns = (column[:_LISTED].tolist() for column in (losses.items, losses.baskets, losses.shares))
     return tuple(
         ProductLoss(data.labels[item], int(data.item_counts[item]), lost, share)
@@ -155,8 +161,7 @@ def _figures(
     if isinstance(run, Release):
         yield f"{run.size:,}", "patterns released"
         return
-    if isinstance(run, Result):
-        yield f"{products[0].share:.1%}" if products else "0%", "worst product's loss"
+    yield f"{products[0].share:.1%}" if products else "0%", "worst product's loss"
     edited = "left out" if run.edit == "rows" else "changed"
     yield f"{(run.metrics.rows_changed or 0) / max(1, len(problem.data)):.1%}", f"of baskets {edited}"
 

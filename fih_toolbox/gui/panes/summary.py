@@ -94,6 +94,8 @@ class SummaryPane(ResultPane):
         self.summary.setText(status_text(summary.record()))
         self.next_step.setText(f"Next: {found.next_step(exported)}")
         styled(self.export, "primary" if found.is_safe and not exported else "")
+        for one in (self.export, self.note, self.report):
+            one.setVisible(found.is_ours)
         if found is not self._shown:
             self._shown = found
             self._show_answer(found)

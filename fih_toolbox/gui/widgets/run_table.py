@@ -108,6 +108,7 @@ class RunTable(TableView):
             status = given_away_text(run.summary) or status_text(run.summary.record())
             if run.file:
                 values[2], status = None, left_open(run.summary.record()) or "Another tool's file"
+                values[0] = "Hidden" if run.summary.conclusion.is_safe else values[0]
             if _leaks(run):
                 values[0] = "Not hidden"
         if self._workspace.is_stale(run):
