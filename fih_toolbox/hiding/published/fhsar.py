@@ -19,7 +19,8 @@ def fhsar(problem: Problem, options: Options, progress: Progress) -> Deletions:
     """Weng, Chen and Lo, "A Novel Algorithm for Completely Hiding Sensitive Association Rules", 2008.
 
     A row weighs m / 2^(length - 1), where m is the most of its secrets that share one item. That item leaves
-    the heaviest row, and the secrets that are then hidden are dropped. Only that row is weighed again.
+    the heaviest row, and the secrets that are then hidden are dropped. Only that row is weighed again,
+    so as in SPMF a row may lose its item for a secret that is hidden by then.
 
     Guarantee: each secret was hidden when it was dropped. The runner repeats it for any that came back.
     Cost: for each deletion, a pass over the secrets of its row, and a step of a heap.
@@ -84,12 +85,12 @@ def _delete(
     is_open = np.ones(len(supports), np.bool_)
     # A row's entry has its lightness and the place of the item to delete. Each is weighed before any edit.
     queue = [(-np.inf, row, -1) for row in range(len(rows[0]) - 1)]
-    while queue:
+    while queue and is_open.any():
         _, row, place = heapq.heappop(queue)
         items, gone = _members(rows, row), is_gone[rows[0][row] : rows[0][row + 1]]
         is_here[items] = ~gone
         whole = _still_held(_members(held, row), targets, is_open, is_here)
-        if len(whole) and place >= 0:
+        if place >= 0:
             for target in _members(lefts_by_item, items[place]):
                 left_supports[target] -= is_here[_members(lefts, target)].all()
             gone[place], is_here[items[place]] = True, False
