@@ -20,7 +20,8 @@ def fhsar(problem: Problem, options: Options, progress: Progress) -> Deletions:
 
     A row weighs m / 2^(length - 1), where m is the most of its secrets that share one item. That item leaves
     the heaviest row, and the secrets that are then hidden are dropped. Only that row is weighed again,
-    so as in SPMF a row may lose its item for a secret that is hidden by then.
+    so as in SPMF a row may lose its item for a secret that is hidden by then, and ties between items go the
+    same way in every row.
 
     Guarantee: each secret was hidden when it was dropped. The runner repeats it for any that came back.
     Cost: for each deletion, a pass over the secrets of its row, and a step of a heap.
@@ -44,7 +45,7 @@ def fhsar(problem: Problem, options: Options, progress: Progress) -> Deletions:
         (problem.targets.offsets, problem.targets.items), (offered.offsets, offered.items),
         (left_sets.offsets, left_sets.items), (by_item.offsets, by_item.items),
         problem.supports.copy(), left_supports, floors, confidences,
-        problem.rng().random(len(is_gone)), is_gone,
+        problem.rng().random(universe)[rows.items], is_gone,
     )  # fmt: skip
     return problem.deletions(rows.owners[is_gone], rows.items[is_gone])
 
