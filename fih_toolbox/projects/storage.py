@@ -87,8 +87,10 @@ def _write(project: Project, path: str, inputs: Inputs) -> None:
             {"axis": one.axis, "is_current": one.plan == plan, "runs": one.runs} for one in project.sweeps
         ],
     }
+    # A line a field: with `indent`, json uses its slow encoder, and a long sweep would hold up the window.
+    lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(value)}" for name, value in document.items())
     with atomic_output(path, True, inputs) as temporary:
-        temporary.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+        temporary.write_text("{\n" + lines + "\n}\n", encoding="utf-8")
 
 
 def _source_json(source: DataFile, project: str) -> dict[str, Any]:
