@@ -91,7 +91,7 @@ def _quality(results: list[tuple[Case, Runs]]) -> list[str]:
         "Side effects / seconds / information loss. The least is bold."
         + (" † marks a run that its time limit cut short." if cut_short else ""),
         _table(results, three),
-        "Share of the ideal positive border lost:",
+        "Share of the longest other patterns that is lost:",
         _table(results, lambda _case, runs: _marked(runs, "border_loss")),
     ]
 

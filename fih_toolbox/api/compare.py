@@ -256,7 +256,7 @@ def _other_files(
         others.update({path.name if names.count(path.name) == 1 else str(path): path for path in paths})
     for name, one in others.items():
         if name in taken:
-            raise InputError(f"Two entrants are named {name}. Rename the sanitized data.")
+            raise InputError(f"Two of those compared are named {name}. Rename the sanitized data.")
         if isinstance(one, str | os.PathLike) and not expanded(one).is_file():
             raise InputError(f"Cannot read {one}: there is no such file.")
     return others
@@ -279,7 +279,9 @@ def _entrants(
     found: dict[str, Method] = {}
     for entrant in map(find_method, _listed(given, COMPARED)):
         if found.setdefault(entrant.name, entrant) != entrant or RULES.get(entrant.name, entrant) != entrant:
-            raise InputError(f"Two entrants are named {entrant.name}. Rename one: Algorithm(name, function).")
+            raise InputError(
+                f"Two of those compared are named {entrant.name}. Rename one: Algorithm(name, function)."
+            )
     if stray := sorted(options.keys() - found.keys()):
         raise InputError(
             f"There are options for {stray[0]}, which is not one of the algorithms being compared."

@@ -172,7 +172,10 @@ class Release(Shareable):
         """That of the witness's rows, which show more than the release does."""
         problem, data = self.job.problem, self.job.problem.data
         if self.witness is None:
-            reason, advice = "the true counts can show that it is missing", "Release the counts of a witness."
+            reason, advice = (
+                "the true counts can show that it is missing",
+                "Release it again with the default safety settings, which lower some counts.",
+            )
             secrets = [
                 SecretExposure(
                     data.named(items), data.describe(items), count, 0, STANDS_OUT, 1, reason, advice
@@ -188,7 +191,7 @@ class Release(Shareable):
                 secrets[k] = secret.standing_out(reason, "Leave rows out instead of deleting items.")
             elif any({*proof.secret} <= {*secret.items} for proof in self.find_proofs(progress)[1]):
                 reason = "the counts prove that a missing pair in it is frequent"
-                secrets[k] = secret.standing_out(reason, "Release it again with the automatic margin.")
+                secrets[k] = secret.standing_out(reason, "Release it again with the default safety settings.")
         return replace(exposure, secrets=tuple(secrets), short_rows=0)
 
     def summary(self, progress: Progress = SILENT) -> Summary:
@@ -211,7 +214,7 @@ class Release(Shareable):
             "so nothing deduced from them alone can prove a secret frequent."
         ]
         if self.dropped:
-            notes.append(f"That cost {counted(self.dropped, 'pattern')} that the rule had kept.")
+            notes.append(f"That lost {counted(self.dropped, 'more pattern')}.")
         notes.append(
             f"Lower than the truth: {counted(lowered.counts, 'count')}, by {lowered.mean:,.1f} on average, "
             f"and by no more than {lowered.most:,} or {lowered.most_share:.1%}."
@@ -329,7 +332,7 @@ def patterns(
     Args:
         algorithm: The rule that removes patterns: rss, dsa or naive.
         as_published: Release the true counts, although they can prove a secret frequent.
-        time_limit: Seconds that the search for a witness may take.
+        time_limit: Seconds that the search for safe counts may take.
         data, sensitive, min_support, frequent, progress, keywords: As for `prepare`.
 
     >>> rows = [["a", "b"], ["a", "b"], ["a"], ["b"]]

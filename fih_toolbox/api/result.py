@@ -122,11 +122,14 @@ class Result(Shareable):
 
     def headline(self) -> str:
         problem, hiding = self.job.problem, self.hiding
-        gap = f", gap {hiding.gap:.2%}" if hiding.gap else ""
-        bound = f" No hiding can lose fewer than {hiding.lower_bound:,}." if hiding.lower_bound else ""
+        bound = f" No algorithm can lose fewer than {hiding.lower_bound:,}." if hiding.lower_bound else ""
         rows = len(self.edits.left_out)
         left_out = f" It leaves out {rows:,} of {counted(len(problem.data), 'row')}." if rows else ""
-        held = f"{self.algorithm} ({self.status}{gap}) holds {self._held()}"
+        ended = [] if self.status in (DONE, OPTIMAL) else [self.status]
+        if hiding.gap:
+            ended.append(f"within {hiding.gap:.2%} of its own best")
+        name = f"{self.algorithm} ({', '.join(ended)})" if ended else self.algorithm
+        held = f"{name} brings {self._held()}"
         products = " ".join(self.product_losses.sentences())
         return f"{held}, and {self._losses()}.{left_out}{self._moved()}{bound} {products}"
 
@@ -134,7 +137,7 @@ class Result(Shareable):
         """Each kind of secret, with its limit."""
         limits = {one.secret.statement.kind: one.demand() for one in self.outcome.standings}
         counts = Counter(one.statement.kind for one in self.job.problem.secrets)
-        below = f"below {self.outcome.hidden_below:,}"
+        below = f"below {counted(self.outcome.hidden_below, 'basket')}"
         if counts.keys() <= {Kind.ITEMSET}:
             return f"{counted(counts.total(), 'secret')} {below}"
         phrases = {
@@ -199,7 +202,7 @@ class Result(Shareable):
         metrics = sent.metrics
         more = (
             f"This export had to hide more: it lacks {counted(metrics.items_deleted or 0, 'item')} in "
-            f"all, and has {counted(metrics.side_effects, 'side effect')}."
+            f"all, and has {counted(metrics.side_effects, 'lost pattern')}."
         )
         return replace(export, notes=(*export.notes, more))
 

@@ -108,7 +108,9 @@ class Shareable(ABC):
         if self.metrics.lost_rules is not None:
             rules = f"{counted(self.metrics.lost_rules, 'rule')}, with {self.metrics.ghost_rules:,} new"
             text = f"loses {rules}, and {text.removeprefix('loses ')}"
-        return f"{text}: {lost - cover:,} to hide the secrets, and {cover:,} for cover" if cover else text
+        return (
+            f"{text}: {lost - cover:,} to hide the secrets, and {cover:,} to disguise them" if cover else text
+        )
 
     @property
     def edit(self) -> str:

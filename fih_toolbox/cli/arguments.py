@@ -34,7 +34,7 @@ def add_secrets(parser: Any, required: bool = True) -> None:
         "--sensitive",
         required=required,
         metavar="FILE",
-        help="the secrets, one a line: a, b or a -> b or a ~ b",
+        help="the secrets, one on each line: a, b or a -> b or a ~ b",
     )
 
 
@@ -82,7 +82,7 @@ def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
     )
     parser.add_argument("--edit", choices=EDITS, help=edit)
     add_kinds(parser)
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="settles random ties (default 0)")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="settles random choices (default 0)")
     parser.add_argument(
         "--time-limit", type=float, metavar="S", help="seconds that a solver or search may take"
     )
@@ -92,10 +92,10 @@ def add_hiding_settings(parser: ArgumentParser) -> None:
     """The arguments that `hiding_settings` reads."""
     add_run_settings(parser)
     add_hide_below(parser)
-    parser.add_argument("--keep", metavar="FILE", help="itemsets to keep before all others, one a line")
+    parser.add_argument("--keep", metavar="FILE", help="patterns to keep before all others, one on each line")
     value = "a column of prices or amounts: the result gives the value lost, and least-loss spares it"
     parser.add_argument("--value", metavar="COL", help=value)
-    protect = "an item that is never deleted; repeat it, or list several apart by commas"
+    protect = "an item that is never deleted; repeat it, or list several, separated by commas"
     parser.add_argument("--protect", action="append", default=[], metavar="ITEM", help=protect)
     idle = "accept secrets that no row holds, and a run with nothing to hide"
     parser.add_argument("--allow-infrequent", action="store_true", help=idle)
@@ -123,7 +123,7 @@ def add_columns(parser: ArgumentParser) -> None:
 
 def add_resend(parser: ArgumentParser) -> None:
     resend = (
-        "let transactions that the project has sent go out changed, which shows the edits to who has both"
+        "let transactions that the project has sent go out changed, which shows the edits to whoever has both"
     )
     parser.add_argument("--resend", action="store_true", help=resend)
 

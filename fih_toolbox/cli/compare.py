@@ -40,7 +40,9 @@ def configure(parser: ArgumentParser) -> None:
     add_data(parser)
     secrets = parser.add_mutually_exclusive_group(required=True)
     add_secrets(secrets, required=False)
-    secrets.add_argument("--scenarios", metavar="FILE", help="a run a line, with its secrets separated by ;")
+    secrets.add_argument(
+        "--scenarios", metavar="FILE", help="one run on each line, with its secrets separated by ;"
+    )
     secrets.add_argument("--draw", metavar="N,N", help="draw this many random secrets, such as 10,20,50")
     add_support(parser, ", or a range START:END:STEP")
     entrants = parser.add_mutually_exclusive_group()
@@ -56,15 +58,17 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--repeats", type=int, metavar="N", help=repeats)
     add_run_settings(parser, margin="0")
     parser.add_argument("--hide-below", metavar="X", help="the lowest support that the recipient might use")
-    witness = "give the release rules a witness, as `fih patterns` does"
+    witness = "release safe counts and not the true ones, as `fih patterns` does"
     parser.add_argument("--witness", action="store_true", help=witness)
     parser.add_argument("--chart", metavar="PNG", help="charts of each metric, as .png, .svg or .pdf")
     parser.add_argument("--metric", metavar="NAME", help="chart this metric alone, such as side_effects")
     parser.add_argument("--size", type=_size, metavar="WxH", help="of each figure in pixels, such as 640x400")
-    parser.add_argument("--lattice", metavar="PNG", help="the original's lattice and each result's, likewise")
+    parser.add_argument(
+        "--lattice", metavar="PNG", help="the original's lattice and each result's, as .png, .svg or .pdf"
+    )
     aligned = "a table of the original, the ideal and each result's positive border"
     parser.add_argument("--achieved", metavar="CSV", help=aligned)
-    add_output(parser, "a CSV file with a row a run; it names the secrets", required=False)
+    add_output(parser, "a CSV file with a row for each run; it names the secrets", required=False)
 
 
 def _size(text: str) -> tuple[int, int]:

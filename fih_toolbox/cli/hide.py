@@ -69,7 +69,10 @@ def run(arguments: Namespace) -> None:
     job = prepare(dataset, arguments.sensitive, threshold, history=history, **hiding_settings(arguments))
     if not arguments.json:
         transactions = counted(len(dataset), "transaction")
-        say(*dataset.notes, f"Frequent means in at least {job.problem.min_count:,} of {transactions}.")
+        say(
+            *dataset.notes,
+            f"Frequent means in at least {job.problem.min_count:,} of {transactions}.",
+        )
         say(*job.families(), *job.price(progress).sentences())
     result = job.run(arguments.algorithm, time_limit=arguments.time_limit, options=options, progress=progress)
     export = result.save(

@@ -10,7 +10,7 @@ from fih_toolbox.releases.catalog import SYNTHESIS_ITEMSETS, SYNTHESIS_SECONDS
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("release", metavar="RELEASE.json", help="what `fih patterns` or `fih mine` wrote")
     add_json(parser)
-    add_output(parser, "the synthetic file, a basket a line")
+    add_output(parser, "the synthetic file, with one basket on each line")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="picks the database (default 0)")
     seconds = f"seconds that the search may take (default {SYNTHESIS_SECONDS:g})"
     parser.add_argument("--time-limit", type=float, metavar="S", help=seconds)

@@ -47,7 +47,10 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         say_json(verdict.to_json())
     else:
-        say(*dataset.notes, f"Frequent means in at least {counted(verdict.min_count, 'transaction')}.")
+        say(
+            *dataset.notes,
+            f"Frequent means in at least {counted(verdict.min_count, 'transaction')}.",
+        )
         say_metrics(verdict.metrics, skip=["seconds"])
         if verdict.items_added:
             say(f"The sanitized file has {counted(verdict.items_added, 'item')} that were added to rows.")

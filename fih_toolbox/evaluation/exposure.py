@@ -37,7 +37,7 @@ Assessed = tuple[Assessment, tuple[Suspect, ...]]
 
 def measure_exposure(outcome: Outcome, rows_leave: bool, progress: Progress = SILENT) -> Exposure:
     """What the rows show, whatever file they are written to. Unless `rows_leave`, only counts are seen."""
-    progress.report("Putting the result to a recipient's tests")
+    progress.report("Checking what a recipient could find")
     problem = outcome.problem
     if not problem.stated_secrets:
         return _of_itemsets(outcome, rows_leave, progress)
@@ -139,14 +139,16 @@ def _assess(outcome: Outcome, lineup: Lineup | None, places: Array, is_marked: A
             inner = next(
                 int(j) for j in np.flatnonzero(supports(secret, problem.secret_sets)) if targets[j] >= 0
             )
-            reason = f"it goes with its part {problem.data.describe(problem.secret_sets[inner])}"
+            reason = (
+                f"it is hidden with the shorter secret {problem.data.describe(problem.secret_sets[inner])}"
+            )
             found[k] = found[inner][0]._replace(reason=reason, advice=""), found[inner][1]
         elif is_marked[k]:
             reason = "most rows that lost it are now shorter than any original, which shows what is missing"
             found[k] = Assessment(STANDS_OUT, 1, reason, _LEAVE_ROWS_OUT), ()
         elif lineup is None:
-            reason = "there are too many itemsets near the threshold to look for its look-alikes"
-            found[k] = Assessment(STANDS_OUT, 1, reason, "Use a higher threshold."), ()
+            reason = "too many combinations are near the minimum support to check its look-alikes"
+            found[k] = Assessment(STANDS_OUT, 1, reason, "Use a higher minimum support."), ()
         else:
             assessment, suspects = _assess_target(problem, lineup, int(targets[k]), int(places[k]), crowd)
             found[k] = (
@@ -163,7 +165,7 @@ def _assess_target(problem: Problem, lineup: Lineup, target: int, place: int, cr
     parts = lineup.parts_of(problem.targets.between(target, target + 1))
     if not len(parts):
         return Assessment(
-            COVERED, None, "a part of it is now far under the threshold, so it does not show"
+            COVERED, None, "a part of it is now far under the minimum support, so it does not show"
         ), ()
     return lineup.assess_part(int(parts[np.argmax(lineup.itemsets.counts[parts])]), problem.ideal, crowd)
 
@@ -173,10 +175,10 @@ def _advice(outcome: Outcome) -> str:
     if len(outcome.decoys) < len(problem.cover.decoys):
         return "This result was made without cover. Run it again."
     if problem.settings.margin != "auto" or problem.settings.crowd < 2:
-        return "Hide it with the automatic margin and a crowd, which give it look-alikes."
+        return "Run again with the default safety settings, which give each secret look-alikes."
     if len(problem.data) < FEWEST_TRANSACTIONS:
-        return "This data is too small to give it cover."
-    return "Try a larger crowd, or hide below a lower threshold. Either loses more patterns."
+        return "This data is too small to give a secret look-alikes."
+    return "Try a larger crowd, or a lower support for the recipient. Either loses more patterns."
 
 
 def _is_short(outcome: Outcome) -> Array:

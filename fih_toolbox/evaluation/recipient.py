@@ -103,10 +103,10 @@ class Lineup:
                 needed = companions_needed(crowd, secrets)
             if rivals < needed:
                 reason = (
-                    f"it heads the list “{ranking.title}”"
+                    f"it comes first if a recipient ranks by “{ranking.title}”"
                     if secrets + rivals == 1
-                    else f"it is in the first {secrets + rivals:,} of the list “{ranking.title}”, "
-                    f"with {counted(rivals, 'itemset')} to take suspicion off it"
+                    else f"it is in the first {secrets + rivals:,} if a recipient ranks by "
+                    f"“{ranking.title}”, with only {counted(rivals, 'harmless pattern')} among them"
                 )
                 return Assessment(STANDS_OUT, 1 + rivals // secrets, reason), shown
         return Assessment(COVERED, size, f"one of {size:,} look-alikes"), shown
@@ -120,7 +120,7 @@ class Lineup:
         others = alike[~self.is_secret[alike] & (alike != place)]
         size = 1 + len(others) + int(np.count_nonzero(superset_mask(before.sets, part)))
         lost = f"only its part {self._data.describe(part[0])} shows"
-        reason = f"{lost}, and it is one of {counted(size, 'itemset')} that could explain that"
+        reason = f"{lost}, and it is one of {counted(size, 'pattern')} that could explain that"
         verdict = COVERED if size >= crowd else STANDS_OUT
         return Assessment(verdict, size, reason), self._nearest(place, others, others[:0])
 
@@ -148,7 +148,7 @@ class Lineup:
         subject = f"the only {noun}{of}" if size == 1 else f"one of only {size} {noun}s{of}"
         if self._predicted[place] > self._vicinity.level:
             return f"{subject} this far below what {'its' if size == 1 else 'their'} items predict"
-        return f"{subject} like it just under the threshold"
+        return f"{subject} like it just under the minimum support"
 
     def _nearest(self, place: int, others: Array, companions: Array) -> tuple[Suspect, ...]:
         counts = self.itemsets.counts

@@ -50,7 +50,9 @@ def with_recounts(exposure: Exposure, problem: Problem, terms: Terms | None, edi
             text += f"none is in more than {most:,} of {counted(count.baskets, 'basket')}."
             found.append(Finding(Severity.NOTE, text))
         if grouping.is_join and not grouping.column and not problem.threshold.is_share:
-            text = "The support is a count, so all deliveries together stay under it. A share costs less."
+            text = (
+                "The support is a count, so all deliveries together stay under it. A percentage loses less."
+            )
             found.append(Finding(Severity.NOTE, text))
     layout = {**exposure.layout, "recounts": [asdict(recount) for recount in recounts]}
     return replace(

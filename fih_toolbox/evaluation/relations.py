@@ -97,7 +97,10 @@ class _Company:
 
     def _among_rules(self, standing: Standing, limit: Fraction, now: str) -> Assessment:
         """A recipient who lowers the confidence a little at a time must meet enough others on the way."""
-        own, advice = standing.strength or 0.0, "Hide it with the automatic margin, or at another confidence."
+        own, advice = (
+            standing.strength or 0.0,
+            "Run again with the default safety settings, or with another confidence.",
+        )
         if own >= limit:
             reason = f"{now}. It is only too rare, so mining at a lower support finds it again"
             return Assessment(STANDS_OUT, 1, reason, advice)

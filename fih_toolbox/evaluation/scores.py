@@ -12,18 +12,18 @@ def _metric(title: str, meaning: str, form: str = "{:,}", default: Any = MISSING
 class Metrics:
     """Lower is better for each. None means that the metric does not apply, as to a release of patterns."""
 
-    hiding_failures: int = _metric("Hiding failures", "Secrets that are still frequent")
-    side_effects: int = _metric("Side effects", "Other patterns that are no longer frequent")
-    ghosts: int = _metric("Ghosts", "Patterns that are frequent only afterwards")
+    hiding_failures: int = _metric("Hiding failures", "Secrets that are not hidden")
+    side_effects: int = _metric("Side effects", "Other patterns that a recipient no longer finds")
+    ghosts: int = _metric("Ghosts", "False patterns, which the original does not have")
     information_loss: float = _metric(
-        "Information loss", "Share of the other patterns' support lost", "{:.2%}"
+        "Information loss", "Share of the other patterns' counts that is lost", "{:.2%}"
     )
-    border_loss: float = _metric("Border loss", "Share of the ideal positive border lost", "{:.2%}")
-    items_deleted: int | None = _metric("Items deleted", "Item occurrences removed")
-    rows_changed: int | None = _metric("Rows changed", "Transactions that differ")
-    dissimilarity: float = _metric("Dissimilarity", "Share of all item occurrences removed", "{:.3%}")
+    border_loss: float = _metric("Border loss", "Share of the longest other patterns that is lost", "{:.2%}")
+    items_deleted: int | None = _metric("Items deleted", "Items taken out of baskets")
+    rows_changed: int | None = _metric("Rows changed", "Baskets that differ from the original")
+    dissimilarity: float = _metric("Dissimilarity", "Share of all the items that is removed", "{:.3%}")
     seconds: float | None = _metric("Seconds", "The algorithm's own time", "{:.2f}")
-    items_moved: int | None = _metric("Items moved", "Item occurrences now in another transaction")
+    items_moved: int | None = _metric("Items moved", "Items that are now in another basket")
     lost_rules: int | None = _metric("Lost rules", "Other rules that can no longer be mined", default=None)
     ghost_rules: int | None = _metric("Ghost rules", "Rules that can be mined only afterwards", default=None)
 

@@ -51,7 +51,7 @@ class LinkOffer(NamedTuple):
 
     def sentence(self) -> str:
         edits, link_edits = counted(self.edits, "edit"), counted(self.link_edits, "edit")
-        text = f"As an itemset: {edits}, and at least {counted(self.patterns, 'pattern')} lost."
+        text = f"Made rare: {edits}, and at least {counted(self.patterns, 'pattern')} lost."
         if not self.link_edits:
             return f"{text} As a link, {self.label} needs nothing: its lift is ordinary already."
         return f"{text} As the link {self.label}: {link_edits}, and about {self.link_patterns:,} lost."
@@ -67,7 +67,7 @@ class ColumnsPrice(NamedTuple):
 
     def sentence(self) -> str:
         return (
-            f"The secrets are hidden by {listed(self.columns, quote=False)} too. That takes out about "
+            f"The secrets are also hidden per {listed(self.columns, quote=False)}. That takes out about "
             f"{counted(self.deletions, 'item')} ({self.share:.1%} of all), and costs "
             + (f"about {counted(self.patterns, 'more pattern')}." if self.patterns else "no more patterns.")
         )
@@ -91,8 +91,8 @@ class Price:
         if not self.decoys:
             return ""
         return (
-            f"Cover hides {counted(self.decoys, 'decoy')} with the secrets. That costs {self.patterns:,} of "
-            f"{counted(self.ideal, 'other pattern')}."
+            f"To disguise the secrets, {counted(self.decoys, 'decoy')} must be hidden too. That loses "
+            f"{self.patterns:,} of {counted(self.ideal, 'other pattern')}."
         )
 
     def sentences(self) -> list[str]:
@@ -103,11 +103,13 @@ class Price:
         for one in self.secrets:
             if one.decoys:
                 decoys = listed(one.decoy_labels, quote=False)
-                lines.append(f"{one.label} goes with {decoys}: {counted(one.patterns, 'pattern')}.")
+                lines.append(
+                    f"Decoys for {one.label}: {decoys}. They lose {counted(one.patterns, 'pattern')}."
+                )
         if self.link:
             lines.append(
                 f"{braced(self.link.items)} could be made to look unrelated instead. {self.link.sentence()}"
             )
         if self.cheaper:
-            lines.append(f"A crowd of {self.cheaper[0]} would cost {self.cheaper[1]:,}.")
+            lines.append(f"A crowd of {self.cheaper[0]} would lose {self.cheaper[1]:,}.")
         return lines + by_column

@@ -40,7 +40,9 @@ class Guesses(NamedTuple):
 
 class Assessment(NamedTuple):
     verdict: str
-    crowd: int | None  #: How many itemsets it could be, itself included. None if nothing was done to it.
+    crowd: (
+        int | None
+    )  #: How many look-alikes a recipient must choose from, itself included. None if nothing was done to it.
     reason: str
     advice: str = ""
 

@@ -33,6 +33,14 @@ _PREVIEW_ROWS, _TRIAL_ROWS = 100, 2_000
 #: About how much of a load goes into opening the source.
 OPENING_SHARE = 0.7
 
+#: Each layout in words, and by the name that chooses it.
+_LAYOUTS = {
+    "baskets": "a row for each basket (baskets)",
+    "long": "a line for each purchase (long)",
+    "onehot": "a column for each item (onehot)",
+    "table": "a column for each attribute (table)",
+}
+
 
 def load(source: Loadable, progress: Progress = SILENT, **options: Unpack[ReadKeywords]) -> Dataset:
     """Read transactions, and work out whatever the options leave open.
@@ -205,7 +213,9 @@ def _assumed(source: Source, shape: Shape, options: ReadOptions) -> list[str]:
         how.append("no header")
     if how:
         last = how.pop()
-        notes.insert(0, f"Read as {shape.layout}, with {', '.join(how)}{' and ' if how else ''}{last}.")
+        notes.insert(
+            0, f"Read as {_LAYOUTS[shape.layout]}, with {', '.join(how)}{' and ' if how else ''}{last}."
+        )
     elif not (options.layout or source.layout):
-        notes.insert(0, f"Read as {shape.layout}.")
+        notes.insert(0, f"Read as {_LAYOUTS[shape.layout]}.")
     return notes

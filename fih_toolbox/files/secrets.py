@@ -120,7 +120,7 @@ def read_each(entries: list[tuple[str, Any]], read: Callable[[Any], T]) -> list[
             found.append(read(entry))
         except InputError as error:
             if len(faults) == _MOST_FAULTS:
-                faults.append("There are more slips after these.")
+                faults.append("There are more mistakes after these.")
                 break
             faults.append(f"{place}: {error}")
     if faults:

@@ -131,7 +131,7 @@ class _Reader:
         if readings:
             return _checked(readings.pop())
         if len(faults) > 2:
-            raise InputError(f"{quoted(line)} has several arrows or ~ signs. Write one secret a line.")
+            raise InputError(f"{quoted(line)} has several arrows or ~ signs. Write one secret on each line.")
         raise faults[0]
 
     def _ways_to_split(self, line: str) -> Iterator[Statement | InputError]:

@@ -78,7 +78,7 @@ class Delivery:
             FigureDialog(self._window, figure, lambda part, size: self.save_figure(part, name, size)).open()
 
     def note(self) -> None:
-        run = self._workspace.current
+        run = self._workspace.exportable
         if run is None:
             return
         written = self._exports.get(run.id)
@@ -90,7 +90,9 @@ class Delivery:
             self._write(ask.SaveNote(self.output(path), run.id, written), "It may go to the recipient.")
 
     def exported_name(self, run: Run) -> str:
-        """Empty unless it was exported since the window was opened."""
+        """Empty unless it is another tool's file, or was exported since the window was opened."""
+        if run.file:
+            return run.algorithm
         return self._exports[run.id].path.name if run.id in self._exports else ""
 
     def save_figure(self, figure: Scene | Chart, name: str, size: tuple[int, int] | None = None) -> None:
@@ -159,7 +161,7 @@ class Delivery:
                 ]
                 if not holding:
                     self._controller.tell(
-                        "The command reads its itemsets from a file, so they must be saved first."
+                        "The command reads its secrets and patterns from a file, so they must be saved first."
                     )
                     self.save_itemsets(role, self.copy_command)
                     return

@@ -111,7 +111,7 @@ BUILTIN = (
         "Weighted border",
         "Makes each deletion where the border patterns can best afford it.",
         "Sun and Yu",
-        (time_limit_option(None, "Seconds before it finishes in haste, with weights that lag"),),
+        (time_limit_option(None, "Seconds before it switches to a quicker, rougher method"),),
     ),
     Algorithm(
         "fhsar",

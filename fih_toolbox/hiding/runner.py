@@ -43,7 +43,7 @@ def run_algorithm(
         return _run_in_rounds(problem, algorithm, options, progress)
     if not len(problem.targets):
         return Hiding(Edits(), OPTIMAL, 0.0, lower_bound=0)
-    progress.report("Finding the ideal itemsets")
+    progress.report("Finding the patterns to keep")
     posed = problem.with_decoys.less_frozen
     _ = posed.ideal, posed.held, posed.groups  # Shared work is charged to no algorithm.
     if algorithm.name != DEFAULT_ALGORITHM:  # That one seldom needs the border, which can take seconds.

@@ -69,7 +69,7 @@ class Trie:
             part = [column[start:end] for column in (*questions, sums)]
             _tally(self._nodes, self._ranks, rows.offsets, rows.items, *part)
 
-        self._share_out(answer, len(order), progress, "Pricing the rows")
+        self._share_out(answer, len(order), progress, "Weighing the rows")
         sums[order] = sums.copy()
         return Tally(*sums.T)
 

@@ -103,7 +103,7 @@ class Child(Channel):
 
     def _log_death(self) -> None:
         if not self._killed:
-            log(f"{self._module} ended unasked, with status {self._process.wait()}")
+            log(f"{self._module} ended unexpectedly, with status {self._process.wait()}")
 
 
 def _launch(module: str) -> tuple[list[str], dict[str, str]]:

@@ -17,7 +17,9 @@ class ReleaseRule(Configurable):
     title: str
     summary: str
     source: str
-    options: tuple[Option, ...] = (time_limit_option(None, "Seconds that the search for a witness may take"),)
+    options: tuple[Option, ...] = (
+        time_limit_option(None, "Seconds that the search for safe counts may take"),
+    )
 
 
 RULES = {

@@ -43,7 +43,7 @@ class Proof:
             f"{count:,} for {braced(items) if items else 'all transactions'}"
             for items, count in (self.first, self.second, self.common)
         )
-        least = f"{braced(self.secret)} is provably in at least {self.lower_bound:,} transactions"
+        least = f"{braced(self.secret)} can be proved to be in at least {self.lower_bound:,} transactions"
         return f"{least}: {first}, plus {second}, less {common}."
 
     def to_json(self) -> dict[str, Any]:

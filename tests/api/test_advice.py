@@ -38,7 +38,9 @@ def test_a_covered_result_is_safe_and_gives_its_worst_hit_product():
 def test_a_secret_that_stands_out_is_not_safe(dense):
     found = fih.hide(dense, [{"i0", "i1"}], 60, "wba", margin=0).conclusion()
     assert not found.is_safe and found.figures[0] == ("1 of 1", "secrets at risk")
-    assert found.next_step("out.csv").startswith("Do not send out.csv yet. Hide it with")
+    assert found.next_step("out.csv").startswith(
+        "Do not send out.csv yet. Run again with the default safety settings"
+    )
 
 
 def test_a_secret_that_can_be_found_is_never_also_called_hidden():

@@ -143,7 +143,7 @@ def test_ctrl_c_and_stop_keep_the_finished_runs():
 
 
 def test_two_functions_with_one_name_are_refused():
-    with pytest.raises(fih.InputError, match="Two entrants are named <lambda>"):
+    with pytest.raises(fih.InputError, match="Two of those compared are named <lambda>"):
         fih.compare(ROWS, SECRETS, 12, [lambda *_: 1, lambda *_: 2])
 
 

@@ -162,7 +162,7 @@ def test_several_slips_are_told_at_once(desk, shop):
     first, second, *_, last = lines = str(caught.value).splitlines()
     assert "line 2: There is no item 'tee'" in first
     assert "line 4: There is no item 'jim'" in second
-    assert (len(lines), last) == (11, "There are more slips after these.")
+    assert (len(lines), last) == (11, "There are more mistakes after these.")
 
 
 def test_good_lines_never_wait_for_suggestions(shop, monkeypatch):

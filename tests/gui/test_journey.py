@@ -40,7 +40,7 @@ def test_from_an_empty_window_to_a_verified_export(user):
     user.paths.append(data)
     user.click(user.window.start.open)
     assert user.dialog.baskets.rows.total == 100
-    assert user.dialog.editors["layout"].currentText() == "Automatic: A basket a row"
+    assert user.dialog.editors["layout"].currentText() == "Automatic: A row for each basket"
     user.click(user.dialog.go)
     assert user.bench.data.figures["baskets"].text() == "4,000"
 
@@ -98,7 +98,7 @@ def test_secrets_are_typed_marked_and_undone(user):
     user.qtbot.keyClick(editor.entry, Qt.Key.Key_Return)
     user.settle()
     assert user.workspace.plan.secrets == (("salt, fine", "tea"),)
-    assert "Cut from 1 of 2 baskets" in tip_of(editor.list)
+    assert "In 2 baskets; must drop to 1" in tip_of(editor.list)
 
     user.press("Ctrl+2")
     lattice = user.bench.patterns.lattices.view
@@ -174,7 +174,7 @@ def test_results_side_by_side(user):
     assert user.workspace.current.algorithm == DEFAULT_ALGORITHM
     assert "0 of 8 other patterns" in user.status
     assert user.cells(pane.table, -1)[user.cells(pane.table).index("ma")].startswith(
-        ("Solved its own", "Fewest")
+        ("Done, best by its own measure", "Done, and none")
     )
 
     def marks():
@@ -283,7 +283,7 @@ def test_cover_is_priced_before_the_run_and_judged_after_it(user):
     assert not user.notice
     user.run("wba")
     assert user.notice.startswith("Not safe") and user.cells(pane.verdicts, 1) == ["Stands out"]
-    assert "automatic margin" in pane.advice.text()
+    assert "default safety settings" in pane.advice.text()
 
 
 def test_a_table_leaves_rows_out_and_can_leave_a_column_behind(user):
@@ -295,7 +295,7 @@ def test_a_table_leaves_rows_out_and_can_leave_a_column_behind(user):
     left_out = user.cells(user.bench.changes.changed, 2)
     assert 10 - sum("kind=a" in row and "shop=x" in row for row in left_out) < 8
     assert int(user.cells(user.bench.changes.products, 1)[0]) == len(left_out)
-    user.send_columns(paid="Stays behind")
+    user.send_columns(paid="Not sent")
     user.run("wba")
     user.click(user.steps.export)
     user.type(user.dialog.path, str(user.folder / "out.csv"))
@@ -435,7 +435,7 @@ def test_a_dropped_file_is_previewed_and_its_reading_can_be_changed(user):
     user.settle()
     dialog = user.dialog
     user.type(dialog.editors["exclude"], "bag", enter=False)
-    user.pick(dialog.editors["case"], "Milk is not milk")
+    user.pick(dialog.editors["case"], "“Milk” and “milk” are two items")
     assert user.cells(dialog.baskets, 1) == ["Milk, tea", "jam, milk", "milk, tea"]
     user.click(dialog.go)
     assert user.workspace.facts.items == 4

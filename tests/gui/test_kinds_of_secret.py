@@ -67,7 +67,7 @@ def test_a_pair_becomes_a_link_with_both_prices_shown_and_an_edge_is_marked(user
     open_shop(user)
     user.type(user.steps.secrets.entry, "toast, coffee")
     user.click(user.steps.secrets.list.viewport(), QPoint(20, 8))
-    assert "As an itemset" in user.steps.kinds.offer.text()
+    assert "Made rare" in user.steps.kinds.offer.text()
     assert "As the link coffee ~ toast" in user.steps.kinds.offer.text()
     user.click(user.steps.kinds.link)
     assert user.workspace.plan.sensitive == ("coffee ~ toast",)

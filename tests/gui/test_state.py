@@ -176,7 +176,7 @@ def test_a_json_file_is_a_project_only_by_its_content(tmp_path):
 
 def test_a_published_optimum_is_not_called_the_best_hiding():
     summary = {"status": "optimal", "side_effects": 9, "lower_bound": None, "gap": 0.0}
-    assert status_text(summary) == "Solved its own program"
+    assert status_text(summary) == "Done, best by its own measure"
 
 
 @given(st.lists(names.filter(lambda name: name.strip() == name), max_size=3), st.booleans())

@@ -101,7 +101,7 @@ def test_the_papers_settings_stand_out_and_the_default_does_not():
     (bare,), (covered,) = (hide([POPULAR], margin=margin).exposure.secrets for margin in (0, "auto"))
     assert bare.sentence() == (
         "{p00, p01}. Stands out: the only pair this far below what its items predict. "
-        "Hide it with the automatic margin and a crowd, which give it look-alikes."
+        "Run again with the default safety settings, which give each secret look-alikes."
     )
     assert covered.verdict == "covered" and covered.crowd >= 5
     assert hide([ORDINARY], margin=0).verdict == "stands out"

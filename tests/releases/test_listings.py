@@ -113,7 +113,7 @@ def test_the_file_has_the_shape_that_mine_writes(command, tmp_path, capsys):
 def test_as_published_shows_the_proof(command, capsys):
     assert main([*command, "-o", "out.csv", "--as-published"]) == 0
     said = capsys.readouterr().out
-    assert "{a, b, c} is provably in at least 7 transactions" in said and "n/a" in said
+    assert "{a, b, c} can be proved to be in at least 7 transactions" in said and "n/a" in said
 
 
 @pytest.mark.parametrize("target", ["data.txt", "secrets.txt", "out.xlsx"])

@@ -123,7 +123,8 @@ def test_a_proof_may_pass_through_another_item():
     rows = [list("abz")] * 3 + [["x"]] * 9
     (proof,) = publish(rows, [set("ab")], 3).provable
     assert proof.sentence() == (
-        "{a, b} is provably in at least 3 transactions: 3 for {a, z}, plus 3 for {b, z}, less 3 for {z}."
+        "{a, b} can be proved to be in at least 3 transactions: "
+        "3 for {a, z}, plus 3 for {b, z}, less 3 for {z}."
     )
 
 

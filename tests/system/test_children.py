@@ -53,7 +53,8 @@ def test_a_child_is_the_process_that_we_started_and_its_standard_input_is_not_th
 
 
 @pytest.mark.parametrize(
-    ("wish", "entry"), [("die", "served ended unasked, with status 7"), ("fail", "served, line 8, in serve")]
+    ("wish", "entry"),
+    [("die", "served ended unexpectedly, with status 7"), ("fail", "served, line 8, in serve")],
 )
 def test_a_childs_end_is_logged(child, logged, wish, entry):
     child.send(wish)

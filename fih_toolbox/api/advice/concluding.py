@@ -170,7 +170,7 @@ def _costs(run: Shareable, lost: Sequence[tuple[str, int]]) -> Iterator[str]:
     problem, metrics = run.job.problem, run.metrics
     if lost:
         others = counted(len(problem.ideal), "other pattern")
-        cover = f" Covering the secrets cost {run.cover_cost:,} of those." if run.cover_cost else ""
+        cover = f" Of those, {run.cover_cost:,} went to disguise the secrets." if run.cover_cost else ""
         yield f"The recipient will miss {metrics.side_effects:,} of the {others}.{cover}"
     else:
         yield "The recipient will still find every other pattern."

@@ -85,7 +85,7 @@ def run(
         data: A file, or a list of files to deliver in turn. By default, the project's own data.
         output: The file to write, or a folder in which each file keeps its name with `-shared` added.
         force: Replace an existing file, unless it is an input.
-        resend: Let transactions that were sent before go out changed, which shows the edits to who has both.
+        resend: Let transactions that were sent before go out changed, though that shows the edits.
         renamed: The new name of each item that has been renamed. The project remembers it.
         absent: Items that are just not in this data, though it has a name that is nearly theirs.
         progress: Hears of long work.

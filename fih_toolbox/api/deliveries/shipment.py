@@ -81,7 +81,7 @@ class Shipment:
         is_regrouped = self.grouped_by and not (is_own_key and len(self.grouped_by) == 1)
         if not (is_regrouped or is_named or history or known):
             return self.bare, None
-        progress.report("Counting under each grouping")
+        progress.report("Counting per column that is sent")
         groupings = tuple(self._groupings(history))
         if not (history or known or any(grouping.where for grouping in groupings)):
             return self.bare, None

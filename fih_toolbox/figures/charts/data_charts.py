@@ -38,7 +38,7 @@ def loss_bars(result: "Result", most: int = 30) -> Bars:
         bars += [Bar(max(0.0, float(values[k])), format(values[k], form)) for _, values, form in known]
         rows.append(BarRow((data.names[item],), data.labels[item], tuple(bars)))
     columns = ("Baskets lost", "Share of its baskets", *(title for title, _, _ in known))
-    return Bars("Products that lost most", _part(len(rows), len(losses.items)), columns, tuple(rows))
+    return Bars("Worst-hit products", _part(len(rows), len(losses.items)), columns, tuple(rows))
 
 
 def _largest(counts: Array, most: int) -> list[int]:

@@ -112,7 +112,9 @@ class ExportPlan:
         if isinstance(source := dataset.source, TextSource):
             cells = replace(cells, head=prose.cleaned(source.text.head))
             if cells.head != source.text.head:
-                self.notes.append("Comments that give a row, an item or a count of the data stayed behind.")
+                self.notes.append(
+                    "Comments that give a row, an item or a count of the data were not exported."
+                )
         withheld = withheld_records(dataset, cells, prose)
         self._note(mended, withheld.filled)
         dropped = (
@@ -174,15 +176,15 @@ class ExportPlan:
 
         options, notes = self.dataset.options, self.notes
         if self.left_behind:
-            notes.append(f"These columns stayed behind: {listed(self.left_behind, 20)}.")
+            notes.append(f"These columns were not exported: {listed(self.left_behind, 20)}.")
         if self._withheld:
             notes.append(
-                f"These follow from the items, and could not be made true again: {named(self._withheld)}."
+                f"These follow from the items, and could not be recalculated: {named(self._withheld)}."
             )
         if stale := [k for k, total in self._totals.items() if total is None and k not in self._withheld]:
-            notes.append(f"These columns could not be made true again, and show the edits: {named(stale)}.")
+            notes.append(f"These columns could not be recalculated, and show the edits: {named(stale)}.")
         if mended:
-            notes.append(f"These columns were made true again: {named([one.column for one in mended])}.")
+            notes.append(f"These columns were recalculated: {named([one.column for one in mended])}.")
         if len(uncounted):
             first = self.dataset.source.place(uncounted[0])
             notes.append(

@@ -93,7 +93,7 @@ class Runs:
     def leaving(self, columns: Sequence[str] | None) -> tuple[int, ...]:
         """The columns that an export sends, given those that the user asks for."""
         if columns is not None and list(columns) != ["all"]:
-            raise InputError("This file's rows have no columns to choose from: every item leaves.")
+            raise InputError("This file's rows have no columns to choose from: every item is sent.")
         return tuple(range(len(self.columns)))
 
     def heading(self, column: int) -> str:

@@ -62,7 +62,7 @@ def _document(path: PathLike, max_itemsets: int, report: OnFraction) -> Any:
     except json.JSONDecodeError as error:
         near = quoted(text[max(text.rfind("\n", 0, error.pos) + 1, error.pos - 60) : error.pos + 15])
         raise InputError(
-            f"{path} is not JSON: line {error.lineno:,} breaks off or has a slip, near {near}. {_SHAPE}"
+            f"{path} is not JSON: line {error.lineno:,} breaks off or has a mistake, near {near}. {_SHAPE}"
         ) from None
     except (ValueError, RecursionError):
         raise InputError(f"{path} has a number that is too long, or is nested too deeply. {_SHAPE}") from None

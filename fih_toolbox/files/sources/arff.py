@@ -66,7 +66,7 @@ def open_arff(decoded: Decoded, name: str, report: OnFraction, partial: bool) ->
         SparseSource(**common, is_sparse=True, attributes=attributes) if is_sparse else TextSource(**common)
     )
     if len(decoded.utf8) < size:
-        source.export_notes.append("The comments at the ends of rows stayed behind.")
+        source.export_notes.append("The comments at the ends of rows were not exported.")
     if b"%" in decoded.utf8:
         source.export_notes.append("The file's comments are kept. Check that they give nothing away.")
     if not is_sparse:

@@ -77,7 +77,7 @@ def open_parquet(
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(f"{name} is a truncated or damaged Parquet file ({error}).") from None
     source.partial = len(source.grid) == rows
-    source.export_notes.append("The Parquet file's metadata was not carried over.")
+    source.export_notes.append("The Parquet file's metadata was not exported.")
     return source
 
 
@@ -125,7 +125,7 @@ def note_list_column(source: Source, column: str, columns: list[str]) -> None:
     source.settled["item"] = column
     source.notes.append(f"The baskets are the lists in the column {listed([column])}.")
     if others := [other for other in columns if other != column]:
-        source.export_notes.append(f"These columns stayed behind: {listed(others, 20)}.")
+        source.export_notes.append(f"These columns were not exported: {listed(others, 20)}.")
 
 
 def plain_values(values: pa.Array) -> pa.Array:

@@ -120,7 +120,7 @@ def _transactions_in(document: Any, name: str, found: dict[str, Any]) -> list[An
     if len(holders) == 1 and "columns" not in lists:
         found["wrapper"] = holders[0]
         if others := [field for field in document if field != holders[0]]:
-            found["export_notes"] = [f"These fields stayed behind: {listed(others, 20)}."]
+            found["export_notes"] = [f"These fields were not exported: {listed(others, 20)}."]
         return lists[holders[0]]
     lengths = set(map(len, lists.values()))
     are_columns = len(lengths) == 1 and (

@@ -19,7 +19,7 @@ from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import counted, listed, quoted
 from fih_toolbox.model.sets import Array
 
-_ONLY_VALUES = "Only values were carried over: no formulas, formats, comments or document properties."
+_ONLY_VALUES = "Only values were exported: no formulas, formats, comments or document properties."
 
 
 @dataclass(eq=False, kw_only=True)
@@ -52,14 +52,14 @@ def open_workbook(
     notes, stay_behind = _blank_errors(table, marks), []
     if others := [other for other in book.sheet_names if other != sheet.name]:
         notes.insert(0, f"Read the sheet {quoted(sheet.name)}, and not {listed(others)}.")
-        stay_behind.append(f"These sheets stayed behind: {listed(others)}.")
+        stay_behind.append(f"These sheets were not exported: {listed(others)}.")
     numbers = np.arange(len(table)) + 1
     if hidden := _hidden_parts(table, marks):
         notes.append(f"{'Read' if options.with_hidden else 'Left out'} what the sheet hides: {hidden}.")
         if options.with_hidden:
             stay_behind.append(f"What the sheet hides is in plain view in the export: {hidden}.")
         else:
-            stay_behind.append(f"What the sheet hides stayed behind: {hidden}.")
+            stay_behind.append(f"What the sheet hides was not exported: {hidden}.")
             numbers = numbers[[row not in marks.rows for row in range(len(table))]]
             shown = [column not in marks.columns for column in range(len(table[0]))]
             table = [list(compress(table[number - 1], shown)) for number in numbers.tolist()]

@@ -276,7 +276,11 @@ class Controller(QObject):
         elif isinstance(workspace.patterns, Patterns) and workspace.needs is None and plan.sensitive:
             self._ask(ask.CountNeeds(plan), lambda found: workspace.set(needs=found), "Counting the secrets")
         elif isinstance(workspace.needs, Needs) and workspace.price is None:
-            self._ask(ask.PriceCover(plan), lambda found: workspace.set(price=found), "Pricing the cover")
+            self._ask(
+                ask.PriceCover(plan),
+                lambda found: workspace.set(price=found),
+                "Working out what cover will cost",
+            )
         else:
             self._counting = None
             self.link.abandon("count")

@@ -10,7 +10,7 @@ from fih_toolbox.gui.state.workspace import Workspace
 from fih_toolbox.gui.widgets.controls import OneLine, combo, dialog_buttons, label, paragraph, say, tip
 from fih_toolbox.gui.widgets.layouts import column, panel, scrolling
 
-STAYS, SENT, DISGUISED = "Stays behind", "Sent", "Sent as pseudonyms"
+STAYS, SENT, DISGUISED = "Not sent", "Sent", "Sent as pseudonyms"
 _INTRODUCTION = (
     "Send only the columns that you must. One such as a member's number gathers the lines into other "
     "baskets, so the secrets are hidden in those too, and that deletes far more."

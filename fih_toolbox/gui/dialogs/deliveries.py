@@ -11,7 +11,7 @@ from fih_toolbox.gui.widgets.layouts import column
 from fih_toolbox.projects.ledger import Ledger
 
 _MEANING = (
-    "Later deliveries keep the same decoys and levels, and the secrets stay hidden when they are joined. "
+    "Later deliveries keep the same decoys and limits, and the secrets stay hidden when they are joined. "
     "A basket that was sent goes out again exactly as it did."
 )
 

@@ -24,7 +24,7 @@ class ChangesPane(ResultPane):
             "changes-upper",
             True,
             (card(self._titles[0], self.lost, self.saver(self.lost, "lost patterns")), 1),
-            (card("Products that lost most", self.products, self.saver(self.products, "products")), 1),
+            (card("Worst-hit products", self.products, self.saver(self.products, "products")), 1),
         )
         lower = card(self._titles[1], self.changed, self.saver(self.changed, "changed rows"))
         self.stack.addWidget(split("changes", False, (upper, 4), (lower, 5)))

@@ -28,7 +28,7 @@ class DataPane(Pane):
         self.chart, self.table = chart_view(), TableView(controller, "Baskets", stretch=(2,))
         self.chart.selected.connect(self.workspace.select)
         self.workspace.watch(lambda: self.chart.select(self.workspace.selected or None), "selected")
-        self.only_selected = QCheckBox("Only with the selected itemset")
+        self.only_selected = QCheckBox("Only with the selected pattern")
         self.only_selected.toggled.connect(lambda: self.refresh())
         views = split(
             "data",

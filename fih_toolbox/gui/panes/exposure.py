@@ -21,14 +21,19 @@ _LIMITS = "This is not anonymisation: someone who holds the original, or two exp
 _VERDICTS = (
     Column("Secret"),
     Column("Verdict"),
-    Column("Crowd", "{:,}", "How many itemsets it could be, itself included"),
+    Column("Crowd", "{:,}", "How many look-alikes a recipient must choose from, itself included"),
     Column("Before", "{:,}", "Its support, confidence or lift in the original", is_spare=True),
-    Column("After", "{:,}", "And in the result. Mining down to this finds it again", is_spare=True),
+    Column(
+        "After",
+        "{:,}",
+        "The same in the result. A recipient who looks this low meets it again",
+        is_spare=True,
+    ),
 )
 _GUESSES = (
     Column("Itemset"),
     Column("Support", "{:,}", is_spare=True),
-    Column("Predicted", "{:,.0f}", "The support that its items predict", is_spare=True),
+    Column("Predicted", "{:,.0f}", "The support to expect from how common its items are", is_spare=True),
     Column("Really", tip="The recipient cannot see this"),
 )
 _PRICES = (
@@ -63,8 +68,8 @@ class ExposurePane(ResultPane):
         upper = split("exposure-upper", True, (secrets, 6), (picture, 5))
         lower = split("exposure-lower", True, (guesses, 6), (card("What else can be seen", self.findings), 5))
         self.stack.addWidget(split("exposure", False, (upper, 3), (lower, 2)))
-        self.prices = TableView(controller, "The price of cover", stretch=())
-        self._price = card("The price of cover", self.prices, self.saver(self.prices, "decoys"))
+        self.prices = TableView(controller, "What cover will cost", stretch=())
+        self._price = card("What cover will cost", self.prices, self.saver(self.prices, "decoys"))
         self.stack.addWidget(self._price)
         self._feed = Feed(controller.link, self._show, self._say)
         self._exposure: Exposure | None = None

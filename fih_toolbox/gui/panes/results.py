@@ -99,7 +99,7 @@ class ResultsPane(Pane):
 
     def _show_formula(self, formula: str) -> None:
         self._whole_formula = formula
-        self.formula.setText(f"Secrets as DNF: {formula[:_FORMULA_LETTERS]}" if formula else "")
+        self.formula.setText(f"Secrets as a formula (DNF): {formula[:_FORMULA_LETTERS]}" if formula else "")
 
     def refresh(self) -> None:
         workspace, current = self.workspace, self.workspace.current

@@ -54,12 +54,12 @@ _SLIDER_STOPS = [
     )
 ]  # fmt: skip
 _SETTINGS = {
-    "crowd": "Each secret ends among this many look-alikes, itself included. More lose more patterns.",
+    "crowd": "Each secret hides among this many look-alikes. More is safer, and loses more patterns.",
     "edit": "Automatic leaves rows out of a table, where a blank would show, and otherwise deletes items.",
-    "value": "A price or an amount. The result then gives the value lost, and spares it where it can.",
-    "hide_below": "If the recipient might mine at a lower support than yours, the secrets go below that too.",
-    "margin": "A number, in place of auto, gives no crowd: the secrets end up to that far under the support.",
-    "seed": "Settles random ties. The same seed repeats a run.",
+    "value": "A price or an amount. The result then gives the value lost, and keeps it low.",
+    "hide_below": "If the recipient might use a lower support than yours, the secrets go below that too.",
+    "margin": "Best left at auto. With a number, secrets end up to that far under the support, undisguised.",
+    "seed": "Settles random choices. The same seed repeats a run.",
 }
 _TRUTH = (
     "Deleting keeps every basket true, and lowers some products' totals. Moving items to other baskets "
@@ -224,7 +224,7 @@ class StepsPane(QFrame):
 
     def _secrets_step(self) -> QLayout:
         controller, command = self._controller, self._command
-        self.secrets = ItemsetEditor(controller, "secrets", "Secrets", "Type items, with commas between")
+        self.secrets = ItemsetEditor(controller, "secrets", "Secrets", "Type items, separated by commas")
         self.keep = ItemsetEditor(controller, "keep", "Patterns to keep", "Type a pattern to keep")
         self.protect = ItemsetEditor(controller, "protect", "Protected items", "Type an item to protect")
         for editor in (self.secrets, self.keep, self.protect):
@@ -235,7 +235,7 @@ class StepsPane(QFrame):
         self.save_secrets = button("Save…", lambda: command("save secrets"), "link")
         load_keep = button("Load…", lambda: command("load keep"), "link")
         keep_text = paragraph(
-            "Patterns that the recipient needs. least-loss and exact spare them first.", "note"
+            "Patterns that the recipient needs. least-loss and exact keep them if they can.", "note"
         )
         protect_text = paragraph(
             "Items that are never deleted, such as the recipient's own products.", "note"
@@ -308,7 +308,7 @@ class StepsPane(QFrame):
             )
             caption = OneLine(title)
             parts.append(column(row(caption, editor, grow=caption), paragraph(meaning, "note"), spacing=2))
-        meaning = "No cover, and true counts in a release. Fair for comparing, but it gives more away."
+        meaning = "As published, with no look-alikes or decoys. Fair for comparing, but not safe to send."
         self.settings = Fold("", column(column(self.papers, paragraph(meaning, "note"), spacing=2), *parts))
         return self.settings
 
@@ -371,7 +371,7 @@ class StepsPane(QFrame):
         self.decoys.setVisible(bool(price and price.decoys) and not self._workspace.current)
         self.cheaper.setVisible(bool(price and price.cheaper))
         if price and price.cheaper:
-            self.cheaper.setText("Use a crowd of {}: costs {:,}".format(*price.cheaper))
+            self.cheaper.setText("Use a crowd of {}, and lose {:,}".format(*price.cheaper))
         if plan.as_published:
             state = "as in the papers"
         else:

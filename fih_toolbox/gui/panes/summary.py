@@ -91,6 +91,8 @@ class SummaryPane(ResultPane):
 
     def show_run(self, run: Run, summary: Summary) -> None:
         found, exported = summary.conclusion, self.delivery.exported_name(run)
+        for one in (self.export, self.note, self.report):
+            one.setVisible(self.workspace.exportable is not None)
         self.summary.setText(status_text(summary.record()))
         self.next_step.setText(f"Next: {found.next_step(exported)}")
         styled(self.export, "primary" if found.is_safe and not exported else "")

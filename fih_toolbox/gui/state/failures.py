@@ -17,7 +17,7 @@ FIELD_TITLES = {
     "header": "Header row",
     "key": "Basket key",
     "item": "Item column",
-    "item_separator": "Items in a cell split by",
+    "item_separator": "Items separated by",
     "label": "Description",
     "quantity": "Quantity",
     "case": "Spellings",
@@ -40,7 +40,7 @@ _MARKS = {mark: name for name, mark in SEPARATORS.items()}
 #: What it calls the values of the options that have a fixed choice.
 VALUE_TITLES = {
     "layout": {
-        "baskets": "A basket a row",
+        "baskets": "A row for each basket",
         "long": "A line for each purchase",
         "onehot": "A column for each item",
         "table": "A column for each attribute",
@@ -49,7 +49,7 @@ VALUE_TITLES = {
     "item_separator": _MARKS,
     "encoding": {one: one for one in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gbk")},
     "edit": {"delete": "Deleting items", "rows": "Leaving rows out", "move": "Moving items"},
-    "case": {"merge": "Milk is milk", "keep": "Milk is not milk"},
+    "case": {"merge": "“Milk” and “milk” are one item", "keep": "“Milk” and “milk” are two items"},
 }
 
 

@@ -15,11 +15,12 @@ NAMES_SECRETS = "It names the secrets, so keep it from the recipient."
 #: A published program's optimum is that program's alone: it says nothing of the side effects.
 _STATUSES = {
     "done": "Done",
-    "optimal": "Solved its own program",
-    "feasible": "Nearly solved its own program",
+    "optimal": "Done, best by its own measure",
+    "feasible": "Done, close to its own best",
     "time limit": "Best at the time limit",
     "stopped": "Best when stopped",
     "solver failed": "Best before the solver failed",
+    "too large to prove": "Done, but too large to prove best",
 }
 
 
@@ -50,29 +51,24 @@ def need_texts(need: Need, hide_below: int) -> list[str]:
     """What a secret needs: in full, and then in ever fewer words."""
     baskets = counted(need.support, "basket")
     if not need.support:
-        return ["No basket holds it. Is it a slip?"]
+        return ["In no basket. Is it a typing mistake?"]
     if need.state:
         return [need.state]
     if need.support < hide_below:
         return [f"In {baskets}: already rare enough"]
     if not need.rows:
-        return [f"In {baskets}: goes with a shorter secret"]
+        return [f"In {baskets}: hidden with a shorter secret"]
+    goal = f"In {baskets}; must drop to {need.support - need.rows:,}"
     if not need.supersets:
-        return [f"Cut from {need.rows:,} of {baskets}", f"Cut {need.rows:,} of {need.support:,}"]
-    patterns = counted(need.supersets, "pattern")
-    return [
-        f"Cut from {need.rows:,} of {baskets}, and takes {patterns} with it",
-        f"Cut {need.rows:,} of {baskets}; takes {patterns}",
-        f"Cut {need.rows:,} of {need.support:,}; takes {patterns}",
-        f"Cut {need.rows:,}; takes {patterns}",
-    ]
+        return [goal]
+    return [f"{goal}. It is part of {counted(need.supersets, 'longer pattern')}", goal]
 
 
 def secrets_text(count: int, needs: Needs | Failure | None) -> tuple[str, bool]:
     """What all the secrets need, and whether something is wrong with them."""
     if not count:
         return (
-            "Or tick patterns or rules. Type a -> b for a rule, a ~ b for a link, or * for anything.",
+            "Or tick them on the Patterns or Rules tab. You can also type a rule, a -> b, or a link, a ~ b.",
             False,
         )
     if needs is None:
@@ -83,8 +79,10 @@ def secrets_text(count: int, needs: Needs | Failure | None) -> tuple[str, bool]:
         return "Nothing to hide: every secret is hidden already.", True
     if not needs.targets:
         return f"Nothing to hide: no secret is in {needs.hide_below:,} baskets or more.", True
-    doomed = counted(needs.doomed, "more pattern") if needs.doomed else "No other pattern"
-    text = f"{counted(count, 'secret')}. {doomed} must go with {'it' if count == 1 else 'them'}."
+    text = f"{counted(count, 'secret')}."
+    if needs.doomed:
+        them = "it" if count == 1 else "them"
+        text += f" Hiding {them} also hides {counted(needs.doomed, 'longer pattern')} containing {them}."
     if absent := sum(not need.support for need in needs.secrets.values()):
         return f"{text} No basket holds {absent:,} of them.", True
     return text, False
@@ -93,9 +91,9 @@ def secrets_text(count: int, needs: Needs | Failure | None) -> tuple[str, bool]:
 def status_text(record: Mapping[str, Any]) -> str:
     """How a run ended, from its record."""
     if "side_effects" in record and record.get("lower_bound") == record["side_effects"]:
-        return "Fewest side effects, proved"
+        return "Done, and none can lose fewer patterns"
     words = _STATUSES.get(record["status"], record["status"])
-    return f"{words}, gap {record['gap']:.1%}" if record.get("gap") else words
+    return f"{words} (within {record['gap']:.1%})" if record.get("gap") else words
 
 
 def lost_keeps_text(summary: Summary) -> str:

@@ -16,7 +16,7 @@ from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 
 _INDENT = 20
 _HEADINGS = {
-    False: ("Hide in the rows", "You share the data, less a few items."),
+    False: ("Hide in the baskets", "You share the data, with a few items removed."),
     True: ("Release patterns instead", "You share no rows: only patterns and their counts."),
 }
 

@@ -46,9 +46,7 @@ _COLUMNS = (
     Column("Algorithm"),
     Column("Verdict", tip="Safe to send if a recipient can neither find nor guess a secret"),
     *metric_columns(METRICS[:1]),
-    Column(
-        "For cover", "{:,}", "The side effects that bought cover. Merely hiding the secrets cost the rest"
-    ),
+    Column("For cover", "{:,}", "Of the patterns lost, those that went to disguise the secrets"),
     *metric_columns((*METRICS[1:], *_OF_RULES)),
     Column("Status"),
 )

@@ -38,7 +38,7 @@ class _Reporter(Context):
 
     def report(self, text: str, fraction: float | None = None) -> None:
         if Interrupt.ABANDON in self.interrupts:
-            raise FihError("This was no longer wanted.")
+            raise FihError("This was no longer needed.")
         if fraction is None or time.monotonic() >= self._next:
             self._next = time.monotonic() + _REPORT_SECONDS
             self.reply(Progressed(text, None if fraction is None else float(fraction)))

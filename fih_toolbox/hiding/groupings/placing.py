@@ -18,9 +18,9 @@ def check_movable(problem: Problem, terms: Terms) -> None:
         is_split = grouping.of_rows(problem.data) == grouping.SEVERAL
         if is_split.sum() > _MOST_SPLIT * np.count_nonzero(problem.data.rows.lengths > 1):
             raise InputError(
-                f"Items cannot move while {grouping.column} leaves, since it differs within transactions.",
+                f"Items cannot move while {grouping.column} is sent, since it differs within transactions.",
                 Remedy("To delete items instead", {"edit": "delete"}),
-                Remedy(f"To leave {grouping.column} behind", {"columns": None}),
+                Remedy(f"To send it without {grouping.column}", {"columns": None}),
             )
 
 

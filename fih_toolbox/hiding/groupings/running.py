@@ -24,7 +24,9 @@ from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.set_index import SetIndex
 from fih_toolbox.model.sets import Array, ascending
 
-RESEND = Remedy("To send them changed all the same, which shows the edits to who has both", {"resend": True})
+RESEND = Remedy(
+    "To send them changed all the same, which shows the edits to whoever has both", {"resend": True}
+)
 # A deletion can empty a basket, and so lower a limit. Each round meets the limits as they then are.
 _MOST_ROUNDS = 30
 
@@ -115,7 +117,7 @@ def refuse_failures(problem: Problem, terms: Terms, count: Count) -> None:
     elif len(problem.protected):
         cause += " Protect fewer items."
     if count.grouping.column:
-        remedies.append(Remedy(f"To leave {count.grouping.column} behind", {"columns": None}))
+        remedies.append(Remedy(f"To send it without {count.grouping.column}", {"columns": None}))
     raise HidingError(cause, *remedies)
 
 

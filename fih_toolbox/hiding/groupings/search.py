@@ -77,7 +77,7 @@ def search_groupings(
     sweeps = 2 if is_quick else int(np.clip(_WORK / work, _FEWEST_SWEEPS, _MOST_SWEEPS))
     best: tuple[tuple[float, int], int, Array] | None = None
     for done, share in enumerate(np.geomspace(_WIDEST, _NARROWEST, sweeps + 1)[:-1]):
-        progress.report("Hiding under each grouping", done / sweeps)
+        progress.report("Hiding per column that is sent", done / sweeps)
         ground.widths[:] = np.maximum(1, share * exposure)
         ground.slopes[:] = ground.worth * ground.widths / (ground.widths**2 + ground.room.astype(float) ** 2)
         for side in sides:

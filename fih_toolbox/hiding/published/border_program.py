@@ -19,7 +19,7 @@ from fih_toolbox.model.set_index import SetIndex, group_equal
 from fih_toolbox.model.set_ops import transpose
 from fih_toolbox.model.sets import Array, Sets, ranks_within
 
-_STATING = "Stating the integer program"
+_STATING = "Setting up the solver"
 _START_ROUNDS = 20
 _STARTING_SHARE = 0.8  # Of the time limit. No new round begins after that.
 _MOST_HOLDINGS = 20_000_000

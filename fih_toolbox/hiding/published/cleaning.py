@@ -36,7 +36,7 @@ def clean_rows(problem: Problem, rows: Array) -> Deletions:
 def cbma_costs(problem: Problem, rows: Array, progress: Progress) -> Cleaning:
     """Algorithm 1. A victim costs the frequent itemsets in the row that hold it, secrets aside."""
     victims = _algorithm_1(problem, rows)
-    progress.report("Pricing the rows")
+    progress.report("Weighing the rows")
     is_secret = SetIndex(Sets.join(problem.secret_sets, problem.targets)).find(problem.frequent.sets) >= 0
     # With the secrets' supports set to 0, they are the itemsets that are weak under a bar of 1.
     marked = replace(problem.frequent, counts=np.where(is_secret, 0, problem.frequent.counts))

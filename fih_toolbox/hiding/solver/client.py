@@ -47,7 +47,7 @@ def solve(
         child.send((program, start, {"time_limit": float(time_limit), "mip_rel_gap": 0.0, **highs_options}))
         while status is None:
             elapsed = time.monotonic() - began
-            progress.report("Solving the integer program", min(1.0, elapsed / max(time_limit, 1e-9)))
+            progress.report("Running the solver", min(1.0, elapsed / max(time_limit, 1e-9)))
             if message := child.receive(timeout=0.1):
                 values, proved, ending = message
                 best = _better(program, best, values)

@@ -40,7 +40,7 @@ def _solve(ledger: Ledger, start: Sets, seed: int, pace: Pace) -> Mixture | None
     latest = None
     try:
         child.send((ledger, start, seed))
-        while pace.allows("Solving the linear program", _SOLVER_SHARE):
+        while pace.allows("Running the solver", _SOLVER_SHARE):
             message = child.receive(timeout=0.1)
             if message is False:
                 break
