@@ -151,6 +151,10 @@ class Tour:
         table = self.window.bench.data.table
         self.sort("the baskets", table)
         self.save("the baskets", table)
+        self.time("Select all the baskets", table.selectAll)
+        self.time("Open the manual", lambda: self.window.show_manual("walkthrough"))
+        self.time("Search the manual", lambda: self.window.manual.search.setText("pseudonym"))
+        self.window.manual.close()
 
     def browse(self):
         self.time("List the decoys", self.controller.asked_why.emit)
@@ -196,6 +200,7 @@ class Tour:
         self.time("Stop", self.controller.stop, lambda: self.workspace.current)
 
     def inspect(self):
+        self.tab("Summary")
         delivery, pane = self.window.delivery, self.tab("Results")
         self.pick("Align the negative borders", pane.side, 1)
         self.pick("Positive borders again", pane.side, 0)
@@ -214,8 +219,10 @@ class Tour:
         dialog.path.setText(str(self.folder / "shared.dat"))
         self.time("Export and verify", dialog.go.click)
         self.time("Save the report", window.delivery.report)
+        self.time("Save the recipient's note", window.delivery.note)
         self.time("Save the project", window.documents.save)
         assert (self.folder / "shared.dat").exists() and any(self.folder.glob("*report.pdf"))
+        assert any(self.folder.glob("*note.txt"))
         self.time("Reopen it", lambda: window.documents.open_path(self.workspace.project_path))
         assert self.workspace.current
 

@@ -1,4 +1,4 @@
-"""Write docs/screenshot.png: the shop sample after a comparison. It needs no display.
+"""Write the manual's pictures: the shop sample after one run, and after four. It needs no display.
 
 python docs/make_screenshot.py
 """
@@ -32,11 +32,14 @@ def main():
         window.show()
         window.documents.open_sample(SAMPLES[0])
         settle(window)
+        window.controller.run()
+        settle(window)
+        window.grab().save(str(Path(__file__).with_name("screenshot.png")))
         window.workspace.set(ticked=(DEFAULT_ALGORITHM, "ma", "hcba", "mm1"))
         window.controller.run()
         settle(window)
         assert len(window.workspace.fresh_runs) == 4
-        window.grab().save(str(Path(__file__).with_name("screenshot.png")))
+        window.grab().save(str(Path(__file__).with_name("comparison.png")))
         window.controller.link.close()
 
 

@@ -52,8 +52,8 @@ class ProductLosses:
             return ["Every product's total is what it was."]
         worst, name = self.items[0], shortened(self.data.labels[self.items[0]])
         found = [
-            f"{name} loses the largest share: {self.baskets[0]:,} of its {self.data.item_counts[worst]:,} "
-            f"baskets ({self.shares[0]:.1%})."
+            f"The worst-hit product is {name}, which loses {self.baskets[0]:,} of its "
+            f"{self.data.item_counts[worst]:,} baskets ({self.shares[0]:.1%})."
         ]
         if self.value_lost is not None:
             share = f" ({self.value_lost / self.total_value:.2%})" if self.total_value > 0 else ""

@@ -34,7 +34,7 @@ _PREVIEW_ROWS, _TRIAL_ROWS = 100, 2_000
 OPENING_SHARE = 0.7
 
 #: Each layout in words, and by the name that chooses it.
-_LAYOUTS = {
+_LAYOUT_WORDS = {
     "baskets": "a row for each basket (baskets)",
     "long": "a line for each purchase (long)",
     "onehot": "a column for each item (onehot)",
@@ -214,8 +214,8 @@ def _assumed(source: Source, shape: Shape, options: ReadOptions) -> list[str]:
     if how:
         last = how.pop()
         notes.insert(
-            0, f"Read as {_LAYOUTS[shape.layout]}, with {', '.join(how)}{' and ' if how else ''}{last}."
+            0, f"Read as {_LAYOUT_WORDS[shape.layout]}, with {', '.join(how)}{' and ' if how else ''}{last}."
         )
     elif not (options.layout or source.layout):
-        notes.insert(0, f"Read as {_LAYOUTS[shape.layout]}.")
+        notes.insert(0, f"Read as {_LAYOUT_WORDS[shape.layout]}.")
     return notes

@@ -61,7 +61,7 @@ def run(*command, **options):
     [
         ("Mining", ["mine", "data.txt", "--min-support", "2", "-o", "out.json"]),
         ("Best so far", ["hide", *JOB, "-o", "out.txt", "--time-limit", "600"]),
-        ("Solving", ["hide", *JOB, "-o", "out.txt", "--algorithm", "ilp"]),
+        ("Running the solver", ["hide", *JOB, "-o", "out.txt", "--algorithm", "ilp"]),
         ("Reading", ["info", "data.txt"]),
         ("Writing", ["hide", *JOB, "-o", "out.txt", "--algorithm", "mm1"]),
         ("Mining", ["verify", "data.txt", *JOB]),

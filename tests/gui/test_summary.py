@@ -27,3 +27,12 @@ def test_one_run_opens_on_its_summary_and_several_on_their_comparison(user):
     assert user.bench.results.isVisible() and user.notice.startswith("Not safe to send")
     user.click(user.window.notices.action)
     assert pane.isVisible() and pane.headline.text() == "Not safe to send"
+
+
+def test_comparing_with_a_worse_algorithm_leaves_the_better_result_chosen(user):
+    user.window.documents.open_sample(SAMPLES[0])
+    user.settle()
+    user.run("wba")
+    user.run("wba", "mm1")
+    lost = {run.algorithm: run.summary.metrics.side_effects for run in user.workspace.fresh_runs}
+    assert lost["wba"] < lost["mm1"] and user.workspace.current.algorithm == "wba"

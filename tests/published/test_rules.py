@@ -156,10 +156,10 @@ def test_a_time_limit_leaves_an_answer_and_says_so(dense):
     ("name", "step"),
     [
         ("cbma", "Arranging"),
-        ("cbma", "Pricing"),
+        ("cbma", "Weighing the rows"),
         ("hcba", "Weighing"),
         ("ilp", "Revising"),
-        ("ilp", "Stating"),
+        ("ilp", "Setting up"),
     ],
 )
 def test_the_time_limit_covers_the_work_before_the_solver(name, step, dense, monkeypatch):
@@ -175,7 +175,11 @@ def test_the_time_limit_covers_the_work_before_the_solver(name, step, dense, mon
     monkeypatch.setattr("fih_toolbox.hiding.published.limits.time", clock)
     result = fih.hide(*dense, name, time_limit=30, margin=0, progress=Late())
     assert (result.status, result.hiding.gap, result.metrics.hiding_failures) == ("time limit", 1, 0)
-    assert not [text for text in heard if text.startswith((step, "Pricing", "Stating", "Solving"))]
+    assert not [
+        text
+        for text in heard
+        if text.startswith((step, "Weighing the rows", "Setting up", "Running the solver"))
+    ]
 
 
 @pytest.mark.parametrize(("name", "module"), [("wba", "weighted_border"), ("ilp", "border_program")])

@@ -171,6 +171,8 @@ def _costs(run: Shareable, lost: Sequence[tuple[str, int]]) -> Iterator[str]:
     if lost:
         others = counted(len(problem.ideal), "other pattern")
         cover = f" Of those, {run.cover_cost:,} went to disguise the secrets." if run.cover_cost else ""
+        if run.cover_cost == metrics.side_effects:
+            cover = " All went to disguise the secrets."
         yield f"The recipient will miss {metrics.side_effects:,} of the {others}.{cover}"
     else:
         yield "The recipient will still find every other pattern."

@@ -55,6 +55,7 @@ class Controller(QObject):
         self._counting: Request[Any] | None = None
         self._queue: list[Run] = []
         self._leader: Run | None = None  # The batch's best result so far.
+        self._best_in_hand: Run | None = None  # Of the ticked algorithms that the batch need not run again.
         self.link.failed.connect(self.complain)
         self.link.ended.connect(self._recover)
         workspace.watch(self._share_ledger, "ledger")
@@ -189,14 +190,17 @@ class Controller(QObject):
             return
         self.tell()
         # A result that is in hand is not worked out again, unless that would leave nothing to do.
+        asked = [(run.algorithm, run.options) for run in runs]
         in_hand = [
-            (run.algorithm, run.options)
+            run
             for run in workspace.fresh_runs
-            if run.summary and run.summary.status != "stopped"
+            if run.summary and run.summary.status != "stopped" and (run.algorithm, run.options) in asked
         ]
-        runs = [run for run in runs if (run.algorithm, run.options) not in in_hand] or runs
+        done = [(run.algorithm, run.options) for run in in_hand]
+        missing = [run for run in runs if (run.algorithm, run.options) not in done]
+        best = min(in_hand, key=_rank, default=None) if missing else None
         others = [run.file for run in workspace.runs if run.file and workspace.is_stale(run)]
-        self._start_batch([*runs, *(Run.of_file(workspace.plan, file) for file in others)])
+        self._start_batch([*(missing or runs), *(Run.of_file(workspace.plan, file) for file in others)], best)
 
     @property
     def can_score(self) -> bool:
@@ -235,8 +239,8 @@ class Controller(QObject):
             raise InputError(f"{choice.name}: {error.cause}") from None
         return Run(self.workspace.plan, choice.name, options, choice.is_release)
 
-    def _start_batch(self, runs: list[Run]) -> None:
-        self._queue, self._leader = runs, None
+    def _start_batch(self, runs: list[Run], best_in_hand: Run | None = None) -> None:
+        self._queue, self._leader, self._best_in_hand = runs, None, best_in_hand
         self._run_next()
 
     def _run_next(self) -> None:
@@ -265,6 +269,10 @@ class Controller(QObject):
         self._leader = run if leads else leader
         self.workspace.add_run(run, leads)
         if leader is None:
+            earlier = self._best_in_hand
+            if earlier and earlier in self.workspace.fresh_runs and _rank(earlier) < _rank(run):
+                self._leader = earlier
+                self.workspace.choose(earlier.id)
             self.answered.emit()
         self._run_next()
 
