@@ -81,8 +81,10 @@ class LooseNames:
             places = np.concatenate([places, *streamed(sieved, range(0, len(among), BLOCK_CELLS))])
         found = [self.items_in(text, words_only) for text in arrow.take(texts, places).to_pylist()]
         offsets = np.zeros(len(texts) + 1, np.int64)
-        offsets[1:][places] = list(map(len, found))
-        return Sets(np.cumsum(offsets, out=offsets), Sets.of(found).items)
+        if any(found):  # Zeros that are never written take no memory.
+            offsets[1:][places] = list(map(len, found))
+            np.cumsum(offsets, out=offsets)
+        return Sets(offsets, Sets.of(found).items)
 
     def items_in(self, text: str, words_only: bool = False) -> set[int]:
         readings = {loosely(text), loosely(_REMARK.sub("", text))}

@@ -32,22 +32,23 @@ _COMMENT = r"^(?:[#%]+|//|--)(?:\s|$)"
 def second_counts(original: Dataset, other: Dataset, watched: Array) -> Iterator[Found]:
     """The watched items of the original in another file, in each way that a recipient might count them."""
     if not len(watched):
-        return
+        return iter(())
     counter = _Counter(original, other, ascending(watched))
     runs = other.reading.runs
-    yield from counter.by_key(runs) if isinstance(runs, LongRuns) else [counter.by_line()]
+    return counter.by_key(runs) if isinstance(runs, LongRuns) else counter.by_line()
 
 
 class _Counter:
-    """Its parts give pairs of a record and an item."""
+    """Its parts give pairs of a record and an item. It lets go of the other file's transactions."""
 
     def __init__(self, original: Dataset, other: Dataset, watched: Array) -> None:
-        self._original, self._other, self._watched = original, other, watched
+        self._original, self._watched = original, watched
+        self._layout, self._filled = other.layout, other.transactions.filled
         self._runs, self._grid = other.reading.runs, other.source.grid
         self._header = min(other.options.header or 0, len(self._grid))
         self._names = LooseNames(original, _names_of(original, watched))
 
-    def by_line(self) -> Found:
+    def by_line(self) -> Iterator[Found]:
         runs, used = self._runs, occurring(self._runs.entries.items, len(self._runs.spellings))
         items_of = self._names.find(runs.spellings, used)
         rows = _rows(runs.entries, items_of)
@@ -60,10 +61,10 @@ class _Counter:
             # A list of quantities may have the items' numbers too, but not in the same rows.
             copies = [pairs for pairs in lists if np.count_nonzero(np.isin(own, pairs)) >= _COPIED * len(own)]
             rows = of_pairs(np.concatenate([own, *more, *copies]))
-        return self._found(rows, "counting every line and spelling", self._transactions(used))
+        yield self._found(rows, "counting every line and spelling", self._transactions(used))
 
     def by_key(self, runs: LongRuns) -> Iterator[Found]:
-        grid, roles, total = self._grid, runs.roles, self._other.transactions.filled
+        grid, roles, total = self._grid, runs.roles, self._filled
         records = runs.lines
         if len(records) < len(grid) - self._header:  # The reader skipped some.
             records = np.arange(self._header, len(grid), dtype=np.int32)
@@ -86,9 +87,9 @@ class _Counter:
 
     def _transactions(self, used: Array) -> int:
         """The rows that hold items, less any comments that the reader took for baskets."""
-        runs, total = self._runs, self._other.transactions.filled
+        runs, total = self._runs, self._filled
         marked = pc.match_substring_regex(arrow.take(runs.spellings, used), _COMMENT)
-        if self._other.layout != "baskets" or not marked.true_count:
+        if self._layout != "baskets" or not marked.true_count:
             return total
         firsts = runs.entries.items[runs.entries.offsets[:-1][runs.entries.lengths > 0]]
         return total - int(np.isin(firsts, used[arrow.to_numpy(marked, bool)]).sum())
@@ -100,13 +101,13 @@ class _Counter:
             heading = runs.columns[column] if column < len(runs.columns) else ""
             if self._original.layout != "table":
                 found.append(self._in_column(records, column, self._names, words_only=True))
-            if self._other.layout != "baskets":
+            if self._layout != "baskets":
                 found.append(self._under_heading(records, column, heading))
         return np.concatenate(found)
 
     def _in_other_lists(self, records: Array) -> Iterator[Array]:
         """Each other column that holds lists, and so could be a copy of the baskets as they were."""
-        source, texts = self._other.source, self._grid.texts
+        source, texts = self._runs.source, self._grid.texts
         for column in self._runs.other_columns:
             codes = self._runs.codes_in(records, column)
             if pc.match_substring_regex(arrow.take(texts, codes[:_SAMPLE]), _LIST).true_count:
@@ -137,14 +138,14 @@ class _Counter:
         """Each could be a basket: a title, a header, or a comment that names items in words."""
         grid, is_skipped = self._grid, np.ones(len(self._grid), bool)
         is_skipped[counted] = is_skipped[self._runs.declarations] = False
-        if self._header and (self._other.layout != "baskets" or self._is_header_numbered()):
+        if self._header and (self._layout != "baskets" or self._is_header_numbered()):
             is_skipped[self._header - 1] = False
         found = []
         for are_remarks in (False, True):
             records = np.flatnonzero(is_skipped)
             records = records[np.isin(records, self._runs.remarks) == are_remarks]
             cells = grid.records.take(records)
-            words_only = are_remarks or self._other.layout != "baskets"
+            words_only = are_remarks or self._layout != "baskets"
             items_of = self._names.find(grid.texts, ascending(cells.items[cells.items != BLANK]), words_only)
             found.append(_hits(records[cells.owners], cells.items, items_of))
         return np.concatenate(found)
@@ -196,7 +197,10 @@ class _Counter:
         groups = self._by_value(columns[0][has_key])
         for codes in columns[1:]:
             groups = arrow.encode(arrow.from_numpy(as_pairs(groups, self._by_value(codes[has_key]))))[0]
-        return of_pairs(as_pairs(groups, pairs.astype(np.int32)[has_key]))
+        del columns
+        pairs = as_pairs(groups, pairs.astype(np.int32)[has_key])
+        del groups
+        return of_pairs(pairs)
 
     def _by_value(self, codes: Array) -> Array:
         used = occurring(codes, len(self._grid.texts))

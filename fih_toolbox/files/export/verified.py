@@ -1,11 +1,14 @@
 """The verified export: write a temporary file, read it back, check it, and only then give it its name."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from fih_toolbox.files.checking.loose_names import namesakes
 from fih_toolbox.files.checking.rereading import in_terms_of
@@ -102,17 +105,18 @@ def write_export(
             cause = error.cause.replace(str(temporary), target.name)
             raise OutputError(f"{path} was not written, since it could not be read back: {cause}") from None
         check(Found(found.rows, found.filled))
-        for count in second_counts(dataset, back, watched):
-            check(count)
-        for column in (column for column in grouped_by if column in plan.leaving):
-            check(regrouped_count(dataset, back, plan.leaving.index(column), watched))
         for column in (column for column in stand_ins.pseudonyms if column in plan.leaving):
             if not has_only_pseudonyms(back, plan.leaving.index(column)):
                 raise OutputError(
                     f"{path} was not written, since {dataset.columns[column]} had a real value."
                 )
-        del back
-        if not _are_equal(found.rows, _expected(dataset, edits, plan.leaving, order)):
+        places = [plan.leaving.index(column) for column in grouped_by if column in plan.leaving]
+        regrouped = [regrouped_count(dataset, back, place, watched) for place in places]
+        counts, digest = second_counts(dataset, back, watched), _digest(found.rows)
+        del back, found  # The second counts need only the cells.
+        for count in chain(counts, regrouped):
+            check(count)
+        if digest != _digest(_expected(dataset, edits, plan.leaving, order)):
             raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")
         notes = [
             f"{quoted(other)} was counted as another item than {quoted(name)}. "
@@ -159,6 +163,7 @@ def _make_room(dataset: Dataset) -> None:
     if len(dataset.source.grid.codes) > _MANY_CELLS:
         from fih_toolbox.model.system.memory import release_memory
 
+        pa.default_memory_pool().release_unused()
         release_memory()
 
 
@@ -216,10 +221,8 @@ def _expected(dataset: Dataset, edits: Edits, leaving: tuple[int, ...], order: A
     return rows if order is None else rows.take(order)
 
 
-def _are_equal(found: Sets, expected: Sets) -> bool:
+def _digest(rows: Sets) -> bytes:
     """An emptied row is a blank line, or none, which is no transaction to a reader."""
-
-    def ends(rows: Sets) -> Array:
-        return rows.offsets[1:][rows.offsets[1:] > rows.offsets[:-1]]
-
-    return np.array_equal(found.items, expected.items) and np.array_equal(ends(found), ends(expected))
+    ends = rows.offsets[1:][rows.offsets[1:] > rows.offsets[:-1]]
+    sha = hashlib.sha256(np.ascontiguousarray(rows.items, np.int32).data)
+    return sha.digest() + hashlib.sha256(ends.astype(np.int64, copy=False).data).digest()

@@ -54,7 +54,7 @@ class JoinedRuns(Runs):
         stays[removal.entries] = False
         cells = arrow.take(self.source.grid.texts, self.source.grid.column(records, self.item))
         olds, texts = pieces(cells, self.separator), []
-        sources = offsets.searchsorted(arrivals.entries, "right") - 1
+        sources = self.entries.owners_at(arrivals.entries)
         moved = arrow.to_numpy(olds.offsets)[runs.searchsorted(sources)] + arrivals.entries - offsets[sources]
         new = list(zip(arrivals.places.tolist(), arrow.take(olds.flatten(), moved).to_pylist(), strict=True))
         model = self._model() if new else ""

@@ -49,7 +49,7 @@ class SparseRuns(Runs):
         lines = arrow.take(self.source.grid.texts, self.source.grid.column(records[runs], 0))
         separator = ", " if any(", " in line for line in self.source.grid.texts[:100].to_pylist()) else ","
         olds, moved = pieces(lines, ",").to_pylist(), removal.arrivals.entries
-        sources = offsets.searchsorted(moved, "right") - 1
+        sources = self.entries.owners_at(moved)
         origins = zip(runs.searchsorted(sources).tolist(), (moved - offsets[sources]).tolist(), strict=True)
         new = [self._values(olds[source])[place] for source, place in origins]
         texts = [
