@@ -67,9 +67,9 @@ class ColumnsPrice(NamedTuple):
 
     def sentence(self) -> str:
         return (
-            f"The secrets are also hidden per {listed(self.columns, quote=False)}. That takes out about "
-            f"{counted(self.deletions, 'item')} ({self.share:.1%} of all), and costs "
-            + (f"about {counted(self.patterns, 'more pattern')}." if self.patterns else "no more patterns.")
+            f"Hiding per {listed(self.columns, quote=False)} too loses about "
+            f"{counted(self.deletions, 'item')} ({self.share:.1%}) and "
+            + (f"{counted(self.patterns, 'more pattern')}." if self.patterns else "no more patterns.")
         )
 
 

@@ -29,7 +29,7 @@ BUILTIN = (
         "least-loss",
         Deferred("least_loss.search", "least_loss"),
         "Least loss",
-        "Searches for the deletions that lose the fewest other patterns. The best choice for most work.",
+        "Aims to lose the fewest patterns.",
         "This project",
         (
             time_limit_option(None, "Search for this many seconds, in place of a fixed number of moves"),

@@ -30,7 +30,7 @@ def test_a_project_is_run_on_new_data(user):
     till(3, **SMALL).replace("tea", "tea bags").to_csv(months[2], index=False)
     deliver_january(user, months)
     assert user.steps.columns_text.text() == "Sends receipt, member (pseudonyms), item"
-    assert user.steps.columns_price.text().startswith("The secrets are also hidden per member")
+    assert user.steps.columns_price.text().startswith("Hiding per member too")
     user.answer = Button.Yes
     user.menu("repeat", user.folder / "p.fih", months[1:], user.folder / "out")
     assert "'tea bags'" in user.questions[-1] and "Exported and verified 2 files" in user.notice

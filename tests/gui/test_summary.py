@@ -1,6 +1,7 @@
 """The window gives the answer first."""
 
 import hashlib
+import random
 
 import fih_toolbox as fih
 from fih_toolbox.files.samples import SAMPLES
@@ -36,3 +37,25 @@ def test_comparing_with_a_worse_algorithm_leaves_the_better_result_chosen(user):
     user.run("wba", "mm1")
     lost = {run.algorithm: run.summary.metrics.side_effects for run in user.workspace.fresh_runs}
     assert lost["wba"] < lost["mm1"] and user.workspace.current.algorithm == "wba"
+
+
+def test_the_steps_fit_a_small_screen_with_every_feature_in_use(newcomer):
+    user = newcomer()
+    rng, names = random.Random(0), [f"A PRODUCT WITH A LONG NAME {k}" for k in range(9)]
+    lines = (f"{k},m{k % 150},{name}" for k in range(400) for name in rng.sample(names, 4))
+    user.open_text(
+        "till.csv",
+        "order,member,item\n" + "\n".join(lines),
+        "10%",
+        layout="long",
+        key=("order",),
+        item="item",
+    )
+    for secret in (*(f"{names[k]}, {names[k + 1]}" for k in range(5)), f"{names[7]} ~ {names[8]}"):
+        user.type(user.steps.secrets.entry, secret)
+    user.workspace.edit(columns=("member",), edit="move")
+    user.workspace.set(project_path=str(user.folder / "p.fih"))
+    user.settle()
+    user.qtbot.wait(150)
+    assert user.steps.columns_price.isVisible() and user.steps.price.isVisible()
+    assert user.steps.scroller.verticalScrollBar().maximum() == 0

@@ -23,7 +23,7 @@ _USUAL_CONFIDENCE = 50
 class RulesPane(Pane):
     def __init__(self, controller: Controller, delivery: Delivery) -> None:
         super().__init__(controller, delivery, "plan", "patterns")
-        self.table = MarkingTable(controller, "Rules", (0,), self._mark)
+        self.table = MarkingTable(controller, "Rules", (0, 1), self._mark)
         self.chart = chart_view()
         self._plot: RulePlot | None = None
         self.chart.selected.connect(self.table.toggle)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QWidget
 
 from fih_toolbox.evaluation.summary import Price
@@ -80,10 +80,13 @@ class StepsPane(QFrame):
             self._secrets_step(),
             self._step(4, "Algorithm", [], self.algorithms, self._truth(), self._settings()),
             None,
-            margin=12,
-            spacing=14,
+            margin=10,
+            spacing=10,
         )
         self.scroller = scrolling(panel(steps))
+        self._fitting = QTimer(self, singleShot=True, interval=20)  # Once Qt has laid out what changed.
+        self._fitting.timeout.connect(self._fit)
+        self.scroller.verticalScrollBar().rangeChanged.connect(lambda: self._fitting.start())
         for fold in (self.wishes, self.algorithms.others, self.settings):
             fold.switch.clicked.connect(
                 lambda _=False, fold=fold: QTimer.singleShot(30, self, lambda: self._scroll_to(fold))
@@ -150,6 +153,17 @@ class StepsPane(QFrame):
         switch.click()
         switch.setFocus()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fitting.start()
+
+    def _fit(self) -> None:
+        """The list of secrets has a scroll bar of its own, so it gives way to keep every step in sight."""
+        folds, steps = (self.wishes, self.algorithms.others, self.settings), self.scroller.widget()
+        if steps and not any(fold.switch.isChecked() for fold in folds):
+            room = self.scroller.viewport().size()
+            self.secrets.list.give_up(steps.heightForWidth(room.width()) - room.height())
+
     def _scroll_to(self, fold: Fold) -> None:
         """Bring as much of an opened fold into sight as leaves its title there."""
         bar, top = self.scroller.verticalScrollBar(), fold.mapTo(self.scroller.viewport(), QPoint()).y()
@@ -161,7 +175,7 @@ class StepsPane(QFrame):
         badge = self._badges[number - 1]
         badge.setFixedSize(20, 20)
         badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        return column(row(badge, 6, label(title, "heading"), None, *tools, spacing=2), *parts, spacing=5)
+        return column(row(badge, 6, label(title, "heading"), None, *tools, spacing=2), *parts, spacing=3)
 
     def _field(self, name: str, title: str, hint: str) -> QLineEdit:
         entry = self.fields[name] = field(title, hint)
@@ -281,7 +295,7 @@ class StepsPane(QFrame):
         self.truth.setCurrentIndex(int(moves))
         say(
             self.truth_text,
-            "Items move to other baskets, so some baskets never happened." if moves else "",
+            "Items move, so some baskets are made up." if moves else "",
             "note",
         )
         self.value.clear()
@@ -343,6 +357,7 @@ class StepsPane(QFrame):
         for k, badge in enumerate(self._badges):
             styled(badge, "step-done" if k < following else "step-next" if k == following else "step")
         self._refresh_buttons()
+        self._fitting.start()
 
     def _refresh_support(self, baskets: int) -> None:
         found = self._workspace.patterns

@@ -62,6 +62,7 @@ class ItemsetList(QListView):
     def __init__(self, name: str, has_details: bool) -> None:
         super().__init__()
         self.rows, self.has_details, self.row_height = _ItemsetModel(), has_details, 0
+        self._usual_height = self._given_up = 0
         self.setModel(self.rows)
         self.setAccessibleName(name)
         self.setItemDelegate(_ItemsetPainter(self))
@@ -97,8 +98,15 @@ class ItemsetList(QListView):
         spare = self.window().height() - _OTHER_STEPS * metrics.height() if self.has_details else 0
         # Half a row shows that more follow.
         in_sight = max(_ROWS_IN_SIGHT - is_long, spare // self.row_height) + 0.5
-        self.setFixedHeight(round(self.row_height * min(len(rows.listed), in_sight)))
+        self._usual_height = round(self.row_height * min(len(rows.listed), in_sight))
+        self.give_up(0)
         self.doItemsLayout()
+
+    def give_up(self, pixels: int) -> None:
+        """Be that much shorter than now, or taller if it is negative, as far as a row and a half allow."""
+        most = max(0, self._usual_height - round(1.5 * self.row_height))
+        self._given_up = min(max(0, self._given_up + pixels), most)
+        self.setFixedHeight(self._usual_height - self._given_up)
 
     def follow(self, selected: Items) -> None:
         selection, listed = self.selectionModel(), self.rows.listed
