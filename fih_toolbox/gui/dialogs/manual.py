@@ -14,7 +14,7 @@ from fih_toolbox.gui.widgets.controls import field
 from fih_toolbox.gui.widgets.layouts import column, panel, row
 
 #: These come first in the contents, and the rest follow by name.
-_FIRST = ("walkthrough", "glossary", "protection", "files")
+_FIRST = ("walkthrough", "glossary", "sending", "protection", "files")
 _PICTURE_WIDTH = 680
 
 
@@ -81,6 +81,8 @@ class ManualWindow(QDialog):
                 grid = frame.format()
                 grid.setCellPadding(5)
                 grid.setBorderCollapse(True)
+                grid.setBorder(1)
+                grid.setBorderStyle(grid.BorderStyle.BorderStyle_Solid)
                 grid.setBorderBrush(QColor(theme_of(self).rule))
                 frame.setFormat(grid)
         for block in self._blocks():

@@ -63,7 +63,7 @@ class Workbench(QWidget):
     def _show_results(self) -> None:
         """One result opens on its summary, and several on their comparison."""
         is_comparing, shown = self._controller.is_comparing, self.tabs.currentWidget()
-        if shown in (self.data, self.patterns, self.rules, self.links, self.summary):
+        if shown in (self.data, self.patterns, self.rules, self.summary):
             self.tabs.setCurrentWidget(self.results if is_comparing else self.summary)
         if self.tabs.currentWidget() is not self.summary:
             self._controller.tell_verdict()
