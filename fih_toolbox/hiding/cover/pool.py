@@ -51,7 +51,7 @@ class Pool:
         pool = showing(vicinity.frequent)
         pool = pool.take(may_be_hidden(data, pool.sets, settings))
         cuts = pool.counts - self._top
-        if settings.edit == "move":  # Moves give its parts back much of what they lose.
+        if settings.edit == "move" and length == 2:  # Moves give a pair's items back much of what they lose.
             cuts = cuts // 2
         predicted = predictor.predict(pool.sets, cuts, settings.edit == "rows")
         # Ties go by the items, since the miner's order is its own affair.
