@@ -71,7 +71,7 @@ def install_toolbox(extras: str) -> None:
 def forget_stale_kernels() -> None:
     """numba misses a change to a kernel that another file's kernel calls, as after a `git pull`."""
     package = ROOT / "fih_toolbox"
-    sources = [path for path in package.rglob("*.py") if b"model.kernel" in path.read_bytes()]
+    sources = [path for path in package.rglob("*.py") if b"arrays.kernel" in path.read_bytes()]
     changed = max(path.stat().st_mtime for path in sources)
     for index in package.rglob("*.nbi"):
         if index.stat().st_mtime < changed:

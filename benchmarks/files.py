@@ -25,9 +25,9 @@ import pyarrow.parquet
 
 from fih_toolbox import files
 from fih_toolbox.files.io.xlsx import write_workbook
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import offsets_of
 from fih_toolbox.model.edits import Deletions, Edits
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import offsets_of
 from fih_toolbox.model.transactions import Transactions
 
 ITEMS = 1_468

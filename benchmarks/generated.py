@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.arrays.sets import Sets
 
 _BLOCK = 500_000
 
@@ -25,7 +25,7 @@ def write_baskets(path, shape, seed=0):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from fih_toolbox.model.set_ops import renumber
+    from fih_toolbox.model.arrays.set_ops import renumber
 
     rng = np.random.default_rng(seed)
     popularity = np.cumsum(np.arange(2, shape.items + 2) ** -shape.skew)

@@ -17,7 +17,7 @@ from cases import SHARED, find_cases, markdown_table, write_section
 from large import measured, write_job
 
 import fih_toolbox as fih
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.releases.catalog import RULES
 from fih_toolbox.releases.proofs import Prover
 

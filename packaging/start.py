@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from fih_toolbox import cli, gui
-from fih_toolbox.model import child
+from fih_toolbox.model.system import child
 
 os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "frozen_kernels.Locator"
 

@@ -14,11 +14,11 @@ from fih_toolbox.api.keywords import PathLike
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.settings import Items
 
 #: By 2 if an itemset is on the border that this one is compared with, plus 1 if it is on this one.

@@ -17,11 +17,11 @@ from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.families import closed_mask, lowest_mask, maximal_mask, minimal_mask, superset_mask
 from fih_toolbox.mining.lookup import lookup_of
 from fih_toolbox.mining.miner import mine, negative_border
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.statements import only_itemsets
 from fih_toolbox.model.threshold import Threshold, ThresholdLike

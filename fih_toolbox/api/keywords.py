@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
 from fih_toolbox.files.options import ReadKeywords as ReadKeywords
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.settings import Items, Settings
 from fih_toolbox.model.statements import Statement, read_confidence, read_lift, statements_of
 from fih_toolbox.model.threshold import Threshold, ThresholdLike

@@ -19,20 +19,20 @@ from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.evaluation.verdicts import Exposure, SecretExposure
-from fih_toolbox.files.checking.pairs import as_pairs
 from fih_toolbox.files.io.atomic import expanded
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.kinds.stating import problem_of
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.hiding.solution import DONE
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.arrays.pairs import as_pairs
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.findings import Finding, worst_first
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets
 
 
 class _Unproved(Outcome):

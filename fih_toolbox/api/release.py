@@ -21,13 +21,13 @@ from fih_toolbox.files.io.atomic import expanded
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.threshold import ThresholdLike
 from fih_toolbox.releases.catalog import DEFAULT_RULE, find_rule
 from fih_toolbox.releases.explaining import explain_node, explain_walk

@@ -24,13 +24,13 @@ from fih_toolbox.hiding.groupings.terms import Count
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.statements import Kind
 
 if TYPE_CHECKING:

@@ -15,11 +15,11 @@ from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.kinds.families import all_decoys
 from fih_toolbox.hiding.runner import Hiding
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.statements import Statement, statements_of
 
 if TYPE_CHECKING:

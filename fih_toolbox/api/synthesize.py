@@ -18,11 +18,11 @@ from fih_toolbox.files.listings.from_json import parse_listing, read_json_listin
 from fih_toolbox.files.listings.tables import refuse_non_text
 from fih_toolbox.hiding.algorithm import Option, time_limit_option
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import braced, counted, listed
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.system.memory import available_memory
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.releases.catalog import SYNTHESIS_ITEMSETS, SYNTHESIS_SECONDS

@@ -9,10 +9,10 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.hiding.problem import build_problem
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets
 
 
 def find_witness(job: Job, victims: Sets, time_limit: float | None, progress: Progress) -> Result:

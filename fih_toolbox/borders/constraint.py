@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from fih_toolbox.borders.levels import Level
+from fih_toolbox.borders.levels import ItemsetLevel
 from fih_toolbox.borders.task import Task
 from fih_toolbox.mining.counting import RowIndex
-from fih_toolbox.model.kernel import i64, kernel, prefetch
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.set_ops import renumber, tally, transpose
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import i64, kernel, prefetch
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.set_ops import renumber, tally, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 _AHEAD = 12
 
@@ -28,7 +28,7 @@ def revise(task: Task) -> Sets:
     index = RowIndex(rows, np.arange(len(items), dtype=np.int32))
     is_term = SetIndex(terms)
     below = Sets.singletons(np.arange(len(items)))
-    level = Level.of_pairs(_pairs(task, rows, terms, len(items)))
+    level = ItemsetLevel.of_pairs(_pairs(task, rows, terms, len(items)))
     found = len(items) + len(level.items)
     border = []
     while True:
@@ -44,7 +44,7 @@ def revise(task: Task) -> Sets:
             blocks.append(allowed.take(index.supports(allowed.sets) >= task.min_count))
             found += len(blocks[-1].items)
             task.check_size(found)
-        level = Level.join(blocks)
+        level = ItemsetLevel.join(blocks)
     ranked = Sets.join(*border)
     return renumber(ranked.offsets, ranked.items, items)
 

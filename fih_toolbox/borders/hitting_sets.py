@@ -8,8 +8,8 @@ hit some edge, its *critical* edge. An edge that is hit twice matters no more, s
 import numpy as np
 
 from fih_toolbox.mining.trace_rows import with_room
-from fih_toolbox.model.kernel import i64, kernel, lean_kernel, popcount, trailing_zeros, u32, u64
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import i64, kernel, lean_kernel, popcount, trailing_zeros, u32, u64
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 
 def transversal_complements(edges: Sets, vertices: int, most: int) -> Sets:

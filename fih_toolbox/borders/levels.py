@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 _BLOCK = 1 << 16
 
@@ -23,29 +23,29 @@ def sorted_pairs(sets: Sets) -> Array:
     return pairs[np.lexsort(pairs.T[::-1])]
 
 
-class Level(NamedTuple):
+class ItemsetLevel(NamedTuple):
     """Row `k` less its item `p` is row `subsets[k, p]` of the level below."""
 
     items: Array
     subsets: Array
 
     @staticmethod
-    def of_pairs(pairs: Array) -> "Level":
+    def of_pairs(pairs: Array) -> "ItemsetLevel":
         """The level below them is all items, in order."""
-        return Level(np.ascontiguousarray(pairs, np.int32), pairs[:, ::-1].astype(np.int32, order="C"))
+        return ItemsetLevel(np.ascontiguousarray(pairs, np.int32), pairs[:, ::-1].astype(np.int32, order="C"))
 
     @staticmethod
-    def join(blocks: list["Level"]) -> "Level":
-        return Level(*map(np.concatenate, zip(*blocks, strict=True)))
+    def join(blocks: list["ItemsetLevel"]) -> "ItemsetLevel":
+        return ItemsetLevel(*map(np.concatenate, zip(*blocks, strict=True)))
 
     @property
     def sets(self) -> Sets:
         return as_sets(self.items)
 
-    def take(self, mask: Array) -> "Level":
-        return Level(self.items.compress(mask, axis=0), self.subsets.compress(mask, axis=0))
+    def take(self, mask: Array) -> "ItemsetLevel":
+        return ItemsetLevel(self.items.compress(mask, axis=0), self.subsets.compress(mask, axis=0))
 
-    def candidates(self) -> Iterator["Level"]:
+    def candidates(self) -> Iterator["ItemsetLevel"]:
         """In order and in blocks, the itemsets one item longer whose subsets are all in this level."""
         count, size = self.items.shape
         lasts, below = self.items[:, -1].copy(), int(self.subsets.max(initial=0)) + 1
@@ -55,7 +55,7 @@ class Level(NamedTuple):
         while done < count:
             items, subsets = np.empty((2, room, size + 1), np.int32)
             done, found = _join(self.items, self.subsets, lasts, starts, done, items, subsets)
-            yield Level(items[:found], subsets[:found])
+            yield ItemsetLevel(items[:found], subsets[:found])
 
 
 def border_above_pairs(family: Sets, index: SetIndex) -> Iterator[Sets]:
@@ -63,14 +63,14 @@ def border_above_pairs(family: Sets, index: SetIndex) -> Iterator[Sets]:
 
     It is quickest with the rarest items numbered first. `index` is the family's.
     """
-    level = Level.of_pairs(sorted_pairs(family))
+    level = ItemsetLevel.of_pairs(sorted_pairs(family))
     while len(level.items):
         inside = []
         for block in level.candidates():
             is_member = index.find(block.sets) >= 0
             inside.append(block.take(is_member))
             yield as_sets(block.items[~is_member])
-        level = Level.join(inside)
+        level = ItemsetLevel.join(inside)
 
 
 @kernel

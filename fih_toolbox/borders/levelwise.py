@@ -6,8 +6,8 @@ from fih_toolbox.borders.levels import as_sets
 from fih_toolbox.borders.task import Task
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.families import maximal_mask, superset_mask
-from fih_toolbox.model.set_index import distinct
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.set_index import distinct
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 
 def revise(task: Task) -> Sets:

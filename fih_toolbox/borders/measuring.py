@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fih_toolbox.borders.task import Task
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.transactions import Transactions
 
 

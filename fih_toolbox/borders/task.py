@@ -8,13 +8,13 @@ import numpy as np
 from fih_toolbox.borders.catalog import find_method
 from fih_toolbox.mining.families import minimal_mask
 from fih_toolbox.mining.miner import mine
+from fih_toolbox.model.arrays.set_index import distinct
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import MORE_ITEMSETS, LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import distinct
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 

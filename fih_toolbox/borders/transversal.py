@@ -7,11 +7,11 @@ from fih_toolbox.borders.levels import border_above_pairs, sorted_pairs
 from fih_toolbox.borders.task import Task
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.families import superset_mask
-from fih_toolbox.model.kernel import kernel
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets
 
 # Past this many vertices, MMCS meets so many dead ends on a nearly complete graph that splitting pays.
 _WIDE = 32

@@ -55,7 +55,7 @@ def prepare_streams() -> None:
 @functools.cache
 def announce_compiling() -> None:
     """Have the first compilation, if there is one, explain the wait."""
-    from fih_toolbox.model.kernel import on_compile
+    from fih_toolbox.model.arrays.kernel import on_compile
 
     on_compile(
         functools.cache(lambda: complain("Compiling for this machine. Only the first run waits for this."))

@@ -24,10 +24,10 @@ from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.trace_rows import FREQUENT
 from fih_toolbox.mining.tracer import Tracer
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, ascending
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, ascending
 
 # A recipient lists itemsets of up to this many items, or as many as the longest secret has.
 _LONGEST = 6

@@ -10,7 +10,7 @@ from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import count_for
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.families import superset_mask
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.statements import Kind, Statement, members_of, pattern_of
 
 

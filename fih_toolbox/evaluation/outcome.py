@@ -12,9 +12,9 @@ from fih_toolbox.hiding.secrets import secret_rules
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.mining.pooling import pattern_supports
 from fih_toolbox.mining.rules import SimpleRules
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.statements import Pattern, read_confidence
 from fih_toolbox.model.transactions import Transactions
 

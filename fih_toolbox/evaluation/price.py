@@ -15,8 +15,8 @@ from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import RowIndex, holders, supports
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.mining.pooling import pattern_holders
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array, Sets, ascending
 
 _DEAR_SHARE = 0.05
 

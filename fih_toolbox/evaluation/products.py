@@ -7,9 +7,9 @@ import numpy as np
 
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.files.dataset import Dataset
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.phrases import shortened
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
 

@@ -10,10 +10,10 @@ from fih_toolbox.hiding.cover.prediction import Predictor
 from fih_toolbox.hiding.cover.vicinity import Vicinity
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 _GUESSES, _SHOWN_LOOK_ALIKES = 5, 20

@@ -10,8 +10,8 @@ from fih_toolbox.hiding.cover.pool import companions_needed
 from fih_toolbox.hiding.kinds.aims import confidences_below
 from fih_toolbox.hiding.secrets import RuleSecret, Standing
 from fih_toolbox.mining.pairs import common_pairs
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.phrases import counted
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.statements import Kind
 
 # This many standard deviations under independence, a pair is a hole that chance does not explain.

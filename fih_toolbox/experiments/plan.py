@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.statements import Statement, statements_of
 from fih_toolbox.model.threshold import Threshold
 

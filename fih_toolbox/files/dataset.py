@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fih_toolbox.files.options import ReadOptions
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.phrases import listed
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from fih_toolbox.files.layouts.baskets import BasketRuns
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.sources.grid import BLANK
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.row_facts import RowFacts, Values
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.settings import Settings
 
 _STORE = re.compile(r"(?i)store|shop|branch|outlet|filiale|magasin|tienda")

@@ -12,9 +12,9 @@ from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.loading import load
 from fih_toolbox.files.sources.grid import BLANK, spell
 from fih_toolbox.files.vocabulary import fold, tidy
+from fih_toolbox.model.arrays.sets import ascending
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted
-from fih_toolbox.model.sets import ascending
 from fih_toolbox.model.settings import FamilyLists
 from fih_toolbox.model.statements import Ids
 

@@ -16,9 +16,9 @@ from fih_toolbox.files.io.decoding import read_text
 from fih_toolbox.files.options import separator_name
 from fih_toolbox.files.sources.grid import spell
 from fih_toolbox.files.vocabulary import Vocabulary, tidy
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 _SEPARATORS = ",;\t"

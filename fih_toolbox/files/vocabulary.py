@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import SPACES, listed, quoted
-from fih_toolbox.model.sets import Array
 
 TYPOGRAPHY = str.maketrans("\xa0\u202f\u3000‘’“”–—", "   ''\"\"--") | {
     0xFEE0 + k: k for k in range(0x21, 0x7F)

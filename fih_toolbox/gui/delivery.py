@@ -33,7 +33,7 @@ _TABLE_KINDS = "CSV (*.csv);;Excel (*.xlsx);;Tab-separated (*.tsv);;Parquet (*.p
 _MAY_TELL = "It can show the secrets, so keep it from the recipient."
 
 
-class Delivery:
+class Saver:
     def __init__(self, window: QWidget, controller: Controller, settings: QSettings) -> None:
         self._window, self.folders = window, Folders(window, settings)
         self._controller, self._workspace = controller, controller.workspace

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.samples import Sample
 from fih_toolbox.gui.client.controller import Controller, Opened
-from fih_toolbox.gui.delivery import ITEMSET_KINDS, Delivery
+from fih_toolbox.gui.delivery import ITEMSET_KINDS, Saver
 from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.dialogs.importing import ImportDialog
 from fih_toolbox.gui.dialogs.prompts import Button
@@ -34,9 +34,7 @@ class Documents(QObject):
     #: Other work has been opened. The argument says whether it came with secrets.
     opened = Signal(bool)
 
-    def __init__(
-        self, window: QWidget, controller: Controller, delivery: Delivery, settings: QSettings
-    ) -> None:
+    def __init__(self, window: QWidget, controller: Controller, delivery: Saver, settings: QSettings) -> None:
         super().__init__(window)
         self._window, self._delivery, self._settings = window, delivery, settings
         self._controller, self._workspace = controller, controller.workspace

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidg
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.dialogs.manual import ManualWindow
 from fih_toolbox.gui.documents import Documents
 from fih_toolbox.gui.menus import Menus
@@ -44,7 +44,7 @@ class MainWindow(QMainWindow):
         self.controller = Controller(self)
         self.workspace = self.controller.workspace
         self.controller.list_algorithms()  # The worker starts up while the window does.
-        self.delivery = Delivery(self, self.controller, settings)
+        self.delivery = Saver(self, self.controller, settings)
         self.documents = Documents(self, self.controller, self.delivery, settings)
         self.repeating = Repeating(self, self.controller, self.documents)
         self.notices, self.status = NoticeBar(self.controller), StatusBar(self.controller)

@@ -6,11 +6,11 @@ import numpy as np
 
 from fih_toolbox.hiding.moves.placing import place
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError, Remedy
-from fih_toolbox.model.kernel import kernel
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array
 
 
 def _delete(_problem: Problem, deletions: Deletions, _progress: Progress) -> Edits:

@@ -8,9 +8,9 @@ import numpy as np
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import Standing, count_for, judge_counts
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,15 +11,15 @@ from fih_toolbox.hiding.secrets import Secret, Standing, StatedSecret, count_for
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.families import maximal_mask, minimal_mask, superset_mask
 from fih_toolbox.mining.pooling import pattern_holders
+from fih_toolbox.model.arrays.set_index import Groups, SetIndex, distinct, group_equal
+from fih_toolbox.model.arrays.set_ops import renumber, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.defaults import EDITS
 from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.row_facts import RowFacts
-from fih_toolbox.model.set_index import Groups, SetIndex, distinct, group_equal
-from fih_toolbox.model.set_ops import renumber, transpose
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.statements import Kind, Pattern
 from fih_toolbox.model.threshold import Threshold

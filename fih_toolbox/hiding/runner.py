@@ -13,11 +13,11 @@ from fih_toolbox.hiding.kinds.rounds import hide_in_rounds
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, Solution
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import FihError, HidingError
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets
 
 # A later round makes few deletions, which need no long search.
 _LATER_EFFORT = 0.01

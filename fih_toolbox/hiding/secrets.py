@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.mining.pooling import pattern_supports
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.phrases import counted
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.statements import Ids, Kind, Pattern, Statement, pattern_of
 from fih_toolbox.model.threshold import Threshold
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from fih_toolbox.mining.trace_rows import OPEN, is_over, node_weight, with_room, write_row
-from fih_toolbox.model.kernel import i64, kernel, lean_kernel
-from fih_toolbox.model.lanes import intersect
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, kernel, lean_kernel
+from fih_toolbox.model.arrays.lanes import intersect
+from fih_toolbox.model.arrays.sets import Array
 
 
 @kernel

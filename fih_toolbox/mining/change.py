@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.arrays.overlap import overlaps
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import HidingError
-from fih_toolbox.model.overlap import overlaps
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fih_toolbox.model.kernel import i64, in_parallel, kernel, popcount, trailing_zeros, u32, u64
-from fih_toolbox.model.set_ops import tally, transpose
-from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.arrays.kernel import i64, in_parallel, kernel, popcount, trailing_zeros, u32, u64
+from fih_toolbox.model.arrays.set_ops import tally, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 
 # An item in at least one row of this many gets a bitmap, so memory stays in proportion to the data.
 _DENSE = 256

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from fih_toolbox.mining.counting import RowIndex, holders
+from fih_toolbox.model.arrays.kernel import in_parallel
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 
 _BLOCK = 1 << 17
 

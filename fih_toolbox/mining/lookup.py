@@ -3,11 +3,11 @@
 import numpy as np
 
 from fih_toolbox.mining.counting import RowIndex
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.set_ops import renumber, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.caching import kept_with_its_argument
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.set_ops import renumber, transpose
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 from fih_toolbox.model.transactions import Transactions
 
 

@@ -6,11 +6,11 @@ from fih_toolbox.mining import limits
 from fih_toolbox.mining.families import closed_mask, maximal_mask, outside_border_mask
 from fih_toolbox.mining.trace_rows import FREQUENT, NEAR_MISSES, NODES
 from fih_toolbox.mining.tracer import Tracer
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.defaults import KINDS, MAX_ITEMSETS
 from fih_toolbox.model.errors import MORE_ITEMSETS, InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.transactions import Transactions
 
 

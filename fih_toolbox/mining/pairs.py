@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.caching import kept_with_its_argument
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 _COMMONEST = 50

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from fih_toolbox.mining.counting import holders, supports
-from fih_toolbox.model.set_ops import renumber, transpose
-from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.arrays.set_ops import renumber, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.statements import Ids, Pattern, Term
 from fih_toolbox.model.transactions import Transactions
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import MORE_ITEMSETS, FihError, LimitError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 if TYPE_CHECKING:
     import pandas

@@ -9,10 +9,10 @@ import numpy as np
 
 from fih_toolbox.mining.bitmap_search import search_bitmaps
 from fih_toolbox.mining.trace_rows import OPEN, is_over, node_weight, with_room, write_row
-from fih_toolbox.model.kernel import i64, kernel, lean_kernel, prefetch, u32, u64
-from fih_toolbox.model.lanes import LANES, copy_below, padded_words
-from fih_toolbox.model.set_ops import sort_range
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, kernel, lean_kernel, prefetch, u32, u64
+from fih_toolbox.model.arrays.lanes import LANES, copy_below, padded_words
+from fih_toolbox.model.arrays.set_ops import sort_range
+from fih_toolbox.model.arrays.sets import Array
 
 _LOOK_AHEAD = 32
 _FIRST_ROOM = 1 << 16

@@ -7,8 +7,8 @@ A *near miss*, an extension with a count from `floor` to below `min_count`, is o
 
 import numpy as np
 
-from fih_toolbox.model.kernel import inline_kernel, kernel, lean_kernel, u64
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import inline_kernel, kernel, lean_kernel, u64
+from fih_toolbox.model.arrays.sets import Array
 
 OPEN = -1
 

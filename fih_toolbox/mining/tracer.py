@@ -9,12 +9,12 @@ from fih_toolbox.mining.counting import item_bitmaps
 from fih_toolbox.mining.search import occurrences, search
 from fih_toolbox.mining.trace_rows import NEAR_MISSES
 from fih_toolbox.mining.traces import Traces
+from fih_toolbox.model.arrays.kernel import in_parallel
+from fih_toolbox.model.arrays.lanes import padded_words
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.errors import LimitError
-from fih_toolbox.model.kernel import in_parallel
-from fih_toolbox.model.lanes import padded_words
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 # Enough tasks to balance the cores and move a progress bar. Fixed, so that the order of results is too.

@@ -3,10 +3,10 @@
 import numpy as np
 
 from fih_toolbox.mining.trace_rows import FREQUENT, NEAR_MISSES, NODES, OPEN
-from fih_toolbox.model.kernel import i64, in_parallel, kernel, u32, u64
-from fih_toolbox.model.lanes import copy_inserting
-from fih_toolbox.model.set_ops import sort_range
-from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.arrays.kernel import i64, in_parallel, kernel, u32, u64
+from fih_toolbox.model.arrays.lanes import copy_inserting
+from fih_toolbox.model.arrays.set_ops import sort_range
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 
 _WORTH_THREADS = 200_000
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fih_toolbox.model.arrays.kernel import in_parallel, kernel, popcount, trailing_zeros, u32, u64
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.kernel import in_parallel, kernel, popcount, trailing_zeros, u32, u64
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 
 _LANES = 64
 _FEW_LANES = 12  # Up to this many are quicker taken one by one than all at once.

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from fih_toolbox.model.arrays.sets import Array, ascending
 from fih_toolbox.model.errors import HidingError
-from fih_toolbox.model.sets import Array, ascending
 
 
 def _as_ids(ids: Iterable[int] | Array) -> Array:

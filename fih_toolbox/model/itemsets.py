@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fih_toolbox.model.arrays.sets import Array, Sets, ordered
 from fih_toolbox.model.errors import FihError, InputError
-from fih_toolbox.model.sets import Array, Sets, ordered
 from fih_toolbox.model.transactions import Transactions
 
 _BLOCK = 65_536

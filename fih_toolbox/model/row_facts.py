@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
 

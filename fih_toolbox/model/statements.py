@@ -7,9 +7,9 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
 
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import counted, listed
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.threshold import Threshold, ThresholdLike
 from fih_toolbox.model.transactions import Transactions
 

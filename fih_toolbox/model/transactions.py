@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError, InputError
 from fih_toolbox.model.phrases import braced
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,9 @@ class Transactions:
 
     @cached_property
     def item_counts(self) -> Array:
-        from fih_toolbox.model.set_ops import tally  # Late, so that holding data does not import numba.
+        from fih_toolbox.model.arrays.set_ops import (
+            tally,  # Late, so that holding data does not import numba.
+        )
 
         return tally(self.rows.items, len(self.names))
 
@@ -103,7 +105,7 @@ class Transactions:
         return Transactions(self._with_arrivals(rows, edits), self.names, self.descriptions)
 
     def _with_arrivals(self, rows: Sets, edits: Edits) -> Sets:
-        from fih_toolbox.model.set_ops import renumber
+        from fih_toolbox.model.arrays.set_ops import renumber
 
         moves = edits.moves
         if not len(moves):

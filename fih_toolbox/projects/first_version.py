@@ -12,10 +12,10 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.loading import interpret
 from fih_toolbox.files.options import NO_KEY
 from fih_toolbox.files.vocabulary import TYPOGRAPHY, tidy
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array
 
 
 def translated(dataset: Dataset, rows: Array, ids: Array) -> Deletions:

@@ -9,17 +9,17 @@ from functools import cached_property
 import numpy as np
 
 from fih_toolbox.files import Dataset
-from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.groupings.grouping import Grouping
 from fih_toolbox.files.groupings.marks import Fingerprints, fingerprints
 from fih_toolbox.hiding.cover.levels import Crowd
 from fih_toolbox.hiding.groupings.lasting import SentRows
 from fih_toolbox.hiding.groupings.running import RESEND
+from fih_toolbox.model.arrays.pairs import as_pairs, of_pairs
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, offsets_of
 from fih_toolbox.model.edits import Deletions, Edits, Moves
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
-from fih_toolbox.projects.ledger import Delivery, Ledger
+from fih_toolbox.projects.ledger import Delivery, DeliveryLedger
 from fih_toolbox.projects.recognition import earlier_rows, places_among
 
 #: The arrays of a trail. Those of a grouping have its number after their names.
@@ -69,7 +69,7 @@ def item_now(dataset: Dataset, name: str, renamed: Iterable[tuple[str, str]]) ->
     return -1
 
 
-def watched_names(ledger: Ledger) -> list[str]:
+def watched_names(ledger: DeliveryLedger) -> list[str]:
     """The items whose baskets some delivery noted."""
     found = (
         one.names[item] for one in ledger.deliveries for item in _array(one, "watched", below=len(one.names))
@@ -85,7 +85,7 @@ def edits_among(edits: Edits, rows: Array) -> Array:
 
 
 class History:
-    def __init__(self, dataset: Dataset, ledger: Ledger, resend: bool = False) -> None:
+    def __init__(self, dataset: Dataset, ledger: DeliveryLedger, resend: bool = False) -> None:
         """With `resend`, deliveries that had some of these rows bind only the cover."""
         self.ledger, self.resend, self._dataset = ledger, resend, dataset
         self._ids: dict[str, int] = {}

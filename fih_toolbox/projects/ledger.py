@@ -57,7 +57,7 @@ class Delivery:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class DeliveryLedger:
     #: The secret behind the pseudonyms, in hexadecimal.
     key: str = field(default_factory=lambda: secrets.token_hex(32), repr=False)
     deliveries: tuple[Delivery, ...] = ()
@@ -68,13 +68,13 @@ class Ledger:
     def ids(self) -> list[str]:
         return [delivery.id for delivery in self.deliveries]
 
-    def before(self, data_sha256: str) -> "Ledger":
+    def before(self, data_sha256: str) -> "DeliveryLedger":
         """As it was when this data was first sent, so that a run on it repeats what it gave then."""
         hashes = [delivery.data_sha256 for delivery in self.deliveries]
         count = hashes.index(data_sha256) if data_sha256 in hashes else len(hashes)
         return replace(self, deliveries=self.deliveries[:count])
 
-    def merged(self, stored: "Ledger") -> "Ledger":
+    def merged(self, stored: "DeliveryLedger") -> "DeliveryLedger":
         """With whatever another program has recorded meanwhile. Nothing that was sent is forgotten."""
         if not stored.deliveries:
             return self
@@ -86,4 +86,6 @@ class Ledger:
                 is_written=own.is_written or other.is_written,
                 is_replaced=own.is_replaced or other.is_replaced,
             )
-        return Ledger(stored.key, tuple(found.values()), tuple(dict.fromkeys(stored.renamed + self.renamed)))
+        return DeliveryLedger(
+            stored.key, tuple(found.values()), tuple(dict.fromkeys(stored.renamed + self.renamed))
+        )

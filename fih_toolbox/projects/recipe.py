@@ -9,7 +9,7 @@ from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.experiments.results import RunRecord
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.model.settings import Items, Settings
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 
 _SETTINGS = {field.name for field in fields(Settings)}
 
@@ -126,5 +126,5 @@ class Project:
     ticked: tuple[str, ...]  #: The algorithms to run.
     options: dict[str, dict[str, Any]]  #: By algorithm.
     runs: tuple[Run, ...] = ()
-    ledger: Ledger = field(default_factory=Ledger)
+    ledger: DeliveryLedger = field(default_factory=DeliveryLedger)
     sweeps: tuple[SavedSweep, ...] = ()

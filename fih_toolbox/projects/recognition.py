@@ -3,7 +3,7 @@
 import numpy as np
 
 from fih_toolbox.files.groupings.marks import Fingerprints
-from fih_toolbox.model.sets import Array, ranks_within
+from fih_toolbox.model.arrays.sets import Array, ranks_within
 
 _STRETCH = 8  # So many equal baskets in a row are no accident.
 _ODD = np.uint64(0x9E3779B97F4A7C15)

@@ -16,7 +16,7 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.hiding.cover.levels import Crowd, Level
 from fih_toolbox.model.errors import InputError, OutputError
 from fih_toolbox.model.settings import Items, Settings
-from fih_toolbox.projects.ledger import Delivery, Ledger
+from fih_toolbox.projects.ledger import Delivery, DeliveryLedger
 from fih_toolbox.projects.migration import STEPS
 from fih_toolbox.projects.recipe import DataFile, Plan, Project, Run, SavedHiding, SavedSweep
 
@@ -44,7 +44,7 @@ def check_project_name(path: str) -> None:
         raise OutputError(f"Cannot write {path}: a project's name must end in {SUFFIX} or .json.")
 
 
-def write_project(project: Project, path: str, inputs: Inputs = ()) -> Ledger:
+def write_project(project: Project, path: str, inputs: Inputs = ()) -> DeliveryLedger:
     """Save it, and give its ledger. Deliveries that the file records already are kept.
 
     The data's reading options should be the settled ones, so that no later detection decides them.
@@ -240,14 +240,14 @@ def _sweep(stored: Any, plan: Plan) -> SavedSweep:
     return SavedSweep(plan if _field(stored, "is_current", bool) else None, axis, tuple(runs))
 
 
-def _ledger(stored: dict[str, Any] | None) -> Ledger:
+def _ledger(stored: dict[str, Any] | None) -> DeliveryLedger:
     if stored is None:
-        return Ledger()
+        return DeliveryLedger()
     if not re.fullmatch("[0-9a-f]{64}", _field(stored, "key", str)):
         raise InputError("the key of its pseudonyms cannot be read.")
     pairs = [_names(pair, "renamed") for pair in _field(stored, "renamed", list)]
     deliveries = tuple(map(_delivery, _field(stored, "deliveries", list)))
-    return Ledger(stored["key"], deliveries, tuple((pair[0], pair[-1]) for pair in pairs if pair))
+    return DeliveryLedger(stored["key"], deliveries, tuple((pair[0], pair[-1]) for pair in pairs if pair))
 
 
 def _delivery(stored: Any) -> Delivery:

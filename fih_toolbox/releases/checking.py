@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from fih_toolbox.files.listings.read_back import read_back
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.arrays.set_ops import renumber
 from fih_toolbox.model.errors import HidingError, OutputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_ops import renumber
 
 DIFFERS = "Nothing was written: the file did not read back as it was meant to."
 

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from fih_toolbox.mining.counting import RowIndex
+from fih_toolbox.model.arrays.kernel import i64, kernel
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemset
-from fih_toolbox.model.kernel import i64, kernel
 from fih_toolbox.model.phrases import braced
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.releases.tree import Tree
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.families import superset_mask
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.releases.tree import Tree
 
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 
 @dataclass(frozen=True, eq=False)

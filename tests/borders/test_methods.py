@@ -14,8 +14,8 @@ from fih_toolbox.borders.hitting_sets import transversal_complements
 from fih_toolbox.borders.measuring import peak_bytes
 from fih_toolbox.borders.task import Task
 from fih_toolbox.mining.miner import mine
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import LimitError
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.transactions import Transactions
 
 each_method = pytest.mark.parametrize("method", METHODS)

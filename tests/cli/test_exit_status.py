@@ -48,7 +48,7 @@ def test_a_fault_of_our_own_has_its_own_status(monkeypatch, capsys, error):
 
 def test_a_damaged_kernel_cache_mends_itself(tmp_path):
     (tmp_path / "kernels.py").write_text(
-        "from fih_toolbox.model.kernel import kernel\n"
+        "from fih_toolbox.model.arrays.kernel import kernel\n"
         "@kernel\ndef one(x):\n    return x + 1\n"
         "@kernel\ndef two(x):\n    return x + 2\n"
         "print(one(1), two(1), sum(one.stats.cache_hits.values()) + sum(two.stats.cache_hits.values()))\n"

@@ -173,7 +173,8 @@ def test_kernels_run_where_the_package_folder_cannot_hold_their_cache(folder, ho
     # A file in the folder's place stops even root, who ignores permissions.
     (folder / "__pycache__").touch()
     (folder / "probe.py").write_text(
-        "from fih_toolbox.model.kernel import kernel\n@kernel\ndef double(x): return 2 * x\nprint(double(21))"
+        "from fih_toolbox.model.arrays.kernel import kernel\n"
+        "@kernel\ndef double(x): return 2 * x\nprint(double(21))"
     )
     cache = folder / "cache" if home_is_writable else folder / "data.txt" / "cache"
     done = run(

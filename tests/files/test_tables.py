@@ -9,8 +9,8 @@ import fih_toolbox as fih
 from fih_toolbox import files
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.listings.tables import NamedSets, Table, save_table
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import OutputError
-from fih_toolbox.model.sets import Sets
 
 READERS = {
     "csv": pd.read_csv,

@@ -77,6 +77,7 @@ def test_a_pair_becomes_a_link_with_both_prices_shown_and_an_edge_is_marked(user
     user.click(view.viewport(), view.scatter.line_of(edge).center().toPoint())
     assert user.workspace.plan.lines == ("coffee ~ toast", "iced bun ~ tea")
     user.run("wba")
+    user.press("Ctrl+8")
     before, after = view.chart, user.bench.links.after.chart
     assert [one.lift > before.ordinary for one in before.edges if one.key in before.secrets] == [True, True]
     assert [one.lift <= after.ordinary for one in after.edges if one.key in after.secrets] == [True, True]

@@ -12,8 +12,8 @@ import fih_toolbox as fih
 from fih_toolbox.gui.state.requests import BorderRows, LostRows, Output, PatternRows, SortedRows
 from fih_toolbox.gui.worker import jobs, tables
 from fih_toolbox.gui.worker.store import Context, Store
+from fih_toolbox.model.arrays.sets import ordered
 from fih_toolbox.model.errors import OutputError
-from fih_toolbox.model.sets import ordered
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
 

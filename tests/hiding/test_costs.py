@@ -8,8 +8,8 @@ from hypothesis import given
 import fih_toolbox as fih
 from fih_toolbox.hiding.published.cleaning import cbma_costs, hcba_costs
 from fih_toolbox.hiding.published.row_program import greedy_cover
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.progress import SILENT
-from fih_toolbox.model.sets import Sets
 
 
 def cleanings(case, costs):

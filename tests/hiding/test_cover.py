@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import fih_toolbox as fih
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.cover.prediction import Predictor
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.arrays.sets import Sets
 
 MIN_COUNT, QUICK = 40, {"effort": 0.01}
 POPULAR, ORDINARY = ("p00", "p01"), ("p02", "p09")

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fih_toolbox.hiding.solver import client as solver
-from fih_toolbox.model.program import Constraints, Program
+from fih_toolbox.hiding.solver.program import Constraints, Program
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Sets
 
 
 def cover(seed, size, rows):

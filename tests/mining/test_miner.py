@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.miner import mine, negative_border
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import LimitError
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.transactions import Transactions
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fih_toolbox.model.sets import Sets, ascending
+from fih_toolbox.model.arrays.sets import Sets, ascending
 
 families = st.lists(st.frozensets(st.integers(0, 9)).map(sorted), min_size=1, max_size=12)
 

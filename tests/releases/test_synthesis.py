@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import fih_toolbox as fih
 from fih_toolbox.cli import main
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.releases.synthesis import fitting, inverse
 from fih_toolbox.releases.synthesis.generation import generate
 from fih_toolbox.releases.synthesis.ledger import Ledger, by_rarity

@@ -8,9 +8,9 @@ import pytest
 
 from fih_toolbox import cli
 from fih_toolbox.cli import info
-from fih_toolbox.model.child import Child, ChildDied
 from fih_toolbox.model.errors import HidingError, InputError
 from fih_toolbox.model.system import log
+from fih_toolbox.model.system.child import Child, ChildDied
 
 SERVER = """
 import os, sys, time

@@ -16,7 +16,9 @@ def load(tmp_path, monkeypatch):
 
     def loaded(factor):
         path = tmp_path / "scaling.py"
-        source = f"from fih_toolbox.model.kernel import kernel\n@kernel\ndef scale(x): return x * {factor}"
+        source = (
+            f"from fih_toolbox.model.arrays.kernel import kernel\n@kernel\ndef scale(x): return x * {factor}"
+        )
         if not path.exists() or path.read_text() != source:
             path.write_text(source)
         module = importlib.util.module_from_spec(importlib.util.spec_from_file_location("scaling", path))

@@ -16,7 +16,7 @@ from fih_toolbox.model.phrases import listed, quoted
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.settings import Items
 from fih_toolbox.projects.history import item_now, watched_names
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import DataFile, Project
 
 # Data is of another kind if less of it than this is of known items, or of another layout if it looks so.
@@ -93,7 +93,7 @@ def _read(path: Path, options: files.ReadOptions, progress: Progress) -> files.D
     return files.load(path, progress, **replace(options, exclude=present).as_dict())
 
 
-def _earlier(source: DataFile, ledger: Ledger, progress: Progress) -> Earlier:
+def _earlier(source: DataFile, ledger: DeliveryLedger, progress: Progress) -> Earlier:
     if ledger.deliveries:
         names = frozenset(name for delivery in ledger.deliveries for name in delivery.names)
         return Earlier(names, ledger.deliveries[-1].data_columns)
@@ -125,7 +125,7 @@ def _check_columns(dataset: files.Dataset, earlier: Earlier, all_leave: bool) ->
 
 
 def _check_items(
-    dataset: files.Dataset, known: frozenset[str], needed: Sequence[str], ledger: Ledger
+    dataset: files.Dataset, known: frozenset[str], needed: Sequence[str], ledger: DeliveryLedger
 ) -> None:
     """Misread data holds no secret that can be counted, and would go out as it is."""
     data, name = dataset.transactions, dataset.source.name

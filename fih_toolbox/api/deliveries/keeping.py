@@ -12,19 +12,19 @@ from fih_toolbox.model.errors import InputError, OutputError, Remedy
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.model.statements import members_of
 from fih_toolbox.projects.history import History
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import DataFile, Plan, Project, Run
 from fih_toolbox.projects.storage import check_project_name, read_project
 
 
-def stored_ledger(project: PathLike, output: PathLike, inputs: Inputs) -> Ledger:
+def stored_ledger(project: PathLike, output: PathLike, inputs: Inputs) -> DeliveryLedger:
     """That of the project if it exists, or a new one. Refuses a name under which it cannot be written."""
     path = expanded(project)
     check_project_name(str(path))
     if path.absolute() == expanded(output).absolute():
         raise OutputError("The export and the project need different names.")
     files.check_output(path, True, inputs)
-    return read_project(str(path)).ledger if path.exists() else Ledger()
+    return read_project(str(path)).ledger if path.exists() else DeliveryLedger()
 
 
 def save_with_project(

@@ -19,7 +19,7 @@ from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.phrases import counted
 from fih_toolbox.model.progress import Progress
 from fih_toolbox.projects.history import History, edits_among
-from fih_toolbox.projects.ledger import Delivery, Ledger
+from fih_toolbox.projects.ledger import Delivery, DeliveryLedger
 from fih_toolbox.projects.recipe import Project
 from fih_toolbox.projects.storage import change_project
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class Sent(NamedTuple):
     result: "Result"  #: As it was written, which may hide more than was asked.
     export: files.Export
-    ledger: Ledger  #: With this delivery as its last.
+    ledger: DeliveryLedger  #: With this delivery as its last.
 
 
 class Keeper(NamedTuple):
@@ -56,7 +56,7 @@ def deliver(
         result = result.within(replace(result.job.shipment, history=history), progress)
     ledgers = [history.ledger]
 
-    def store(ledger: Ledger) -> None:
+    def store(ledger: DeliveryLedger) -> None:
         def update(stored: Project | None) -> Project:
             assert keeper
             if stored and not set(stored.ledger.ids) <= set(ledgers[-1].ids):
@@ -151,7 +151,7 @@ def _delivery(
     )
 
 
-def export_of(result: "Result", ledger: Ledger) -> files.Export | None:
+def export_of(result: "Result", ledger: DeliveryLedger) -> files.Export | None:
     """The latest delivery that was this very result."""
     dataset, everywhere = result.job.dataset, np.arange(len(result.job.dataset))
     for one in reversed(ledger.deliveries):

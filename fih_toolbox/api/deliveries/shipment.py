@@ -19,10 +19,10 @@ from fih_toolbox.hiding.cover.levels import Crowd
 from fih_toolbox.hiding.groupings.lasting import with_lasting_cover
 from fih_toolbox.hiding.groupings.terms import Count, Terms
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.settings import Items
 from fih_toolbox.projects.history import History
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fih_toolbox.figures.charts.values import Bar, BarRow, Bars
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
 if TYPE_CHECKING:

@@ -21,8 +21,8 @@ from fih_toolbox.figures.lattice.scene import Mark, Node, Scene, State, Tier
 from fih_toolbox.figures.lattice.sides import ORIGINAL, family_of
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.lookup import lookup_of, rows_of
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 

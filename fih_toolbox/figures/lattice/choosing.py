@@ -6,9 +6,9 @@ from itertools import combinations, islice
 import numpy as np
 
 from fih_toolbox.mining.lookup import lookup_of, rows_of
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets, ascending
 from fih_toolbox.model.transactions import Transactions
 
 Ids = tuple[int, ...]

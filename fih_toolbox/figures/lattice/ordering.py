@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from fih_toolbox.figures.lattice.scene import Edge, Node
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 _SWEEPS = 2
 

@@ -11,9 +11,9 @@ from fih_toolbox.figures.lattice.sides import IDEAL, ORIGINAL, family_of
 from fih_toolbox.figures.saving import Size, save_figure
 from fih_toolbox.files.io.atomic import PathLike
 from fih_toolbox.mining.lookup import lookup_of
+from fih_toolbox.model.arrays.set_index import distinct
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import InputError, LimitError, Remedy
-from fih_toolbox.model.set_index import distinct
-from fih_toolbox.model.sets import Sets
 
 MOST_GRAPH_NODES = 200_000
 

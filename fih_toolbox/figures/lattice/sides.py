@@ -10,12 +10,12 @@ from fih_toolbox.figures.lattice.scene import Border, Mark, Part, Side, State
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.mining.lookup import Lookup, at, lookup_of
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.caching import kept_with_its_argument
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 
 ORIGINAL, IDEAL = "original", "ideal"
 _DECOY = "A decoy: it is hidden so that a secret cannot be told from it."

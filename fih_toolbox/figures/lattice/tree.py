@@ -10,7 +10,7 @@ from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.scene import Part, Scene
 from fih_toolbox.figures.lattice.sides import ORIGINAL
 from fih_toolbox.mining.lookup import lookup_of
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.releases import rules
 
 _ROLES = {rules.Role.R: Part.R, rules.Role.P: Part.P, rules.Role.S: Part.S, rules.Role.VICTIM: Part.V}

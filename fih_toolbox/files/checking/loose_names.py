@@ -13,7 +13,7 @@ from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, streamed
 from fih_toolbox.files.vocabulary import fold, tidy
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 # Marks that change a meaning stay, as in `C++`, `A*`, `-1`, `<5` and `.5`.
 _OPENING, _CLOSING = " \"'`{[(,;|\\", " \"'`}]),;|\\.!"

@@ -6,7 +6,7 @@ from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.detect.headings import has_role
 from fih_toolbox.files.layouts.long import LongRuns, pairs_by_use
 from fih_toolbox.files.sources.grid import BLANK
-from fih_toolbox.model.sets import Array, ascending
+from fih_toolbox.model.arrays.sets import Array, ascending
 
 #: A column names items if at least this share of the lines have their item's usual value in it.
 _AGREEMENT = 0.8

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.checking.rereading import read_sheet
 from fih_toolbox.files.checking.second_count import second_counts
 from fih_toolbox.files.dataset import Dataset, Found
-from fih_toolbox.model.overlap import overlaps
+from fih_toolbox.model.arrays.overlap import overlaps
+from fih_toolbox.model.arrays.pairs import as_pairs, of_pairs
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, ranks_within
 from fih_toolbox.model.phrases import listed, quoted
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets, ascending, ranks_within
 
 
 def on_other_sheets(original: Dataset, other: Dataset, own: Found, watched: Array) -> Iterator[Found]:

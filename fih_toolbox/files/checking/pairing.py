@@ -22,12 +22,12 @@ from fih_toolbox.files.layouts.numbering import transaction_numbers
 from fih_toolbox.files.loading import title
 from fih_toolbox.files.sources.grid_edits import NUMBERS
 from fih_toolbox.files.sources.text_pool import TextPool
+from fih_toolbox.model.arrays.overlap import overlaps
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, offsets_of
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.overlap import overlaps
 from fih_toolbox.model.phrases import listed
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
 from fih_toolbox.model.transactions import Transactions
 
 

@@ -22,10 +22,10 @@ from fih_toolbox.files.sources.grid_edits import NUMBERS
 from fih_toolbox.files.sources.opening import open_source
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import fold
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import occurring
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import occurring
 from fih_toolbox.model.transactions import Transactions
 
 

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from fih_toolbox.files.checking.loose_names import LooseNames, is_numeric, loosely, without_renaming
 from fih_toolbox.files.checking.naming_columns import usual_names
-from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.detect.headings import is_numbered, to_amount
 from fih_toolbox.files.io import arrow
@@ -21,8 +20,9 @@ from fih_toolbox.files.sources.columnar import TableSource, open_table
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.vocabulary import fold
+from fih_toolbox.model.arrays.pairs import as_pairs, of_pairs
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, occurring
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.sets import Array, Sets, ascending, occurring
 
 _LIST = r"^[\[{]|[0-9][;|] ?[0-9]"
 _SAMPLE, _COPIED = 1_000, 0.9

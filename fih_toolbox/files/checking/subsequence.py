@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fih_toolbox.model.kernel import inline_kernel, kernel
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import inline_kernel, kernel
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 #: How far past the first row that could be its original an unchanged one is looked for.
 _LOOK_AHEAD = 32

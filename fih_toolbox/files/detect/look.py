@@ -26,9 +26,9 @@ from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted
-from fih_toolbox.model.sets import Array
 
 #: FIMI's files are read so quickly that a look at more would show in the time.
 _SAMPLE_OF_CODES = 600

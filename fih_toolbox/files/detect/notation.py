@@ -12,9 +12,9 @@ from fih_toolbox.files.detect.headings import are_moments
 from fih_toolbox.files.detect.lists import split_cells
 from fih_toolbox.files.detect.look import Look
 from fih_toolbox.files.io import arrow
+from fih_toolbox.model.arrays.set_ops import tally
 from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.set_ops import tally
 
 _AMOUNT = r"\d+(?:\.\d+)?"
 #: By its mark, each way to write a quantity beside an item. Python and Arrow both read these patterns.

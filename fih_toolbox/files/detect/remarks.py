@@ -11,7 +11,7 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 #: SPMF's three, and the one mark of two letters. A single slash starts the paths of a clickstream.
 _SPMF_MARKS, _SLASHES = "#%@", "//"

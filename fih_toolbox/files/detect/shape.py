@@ -7,7 +7,7 @@ from fih_toolbox.files.detect.look import Look
 from fih_toolbox.files.detect.rules import apply_rules
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 
 @dataclass(frozen=True, eq=False)

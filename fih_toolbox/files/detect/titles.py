@@ -5,9 +5,9 @@ import numpy as np
 from fih_toolbox.files.detect.first_rows import MANY_ROWS, Row
 from fih_toolbox.files.detect.look import Look
 from fih_toolbox.files.sources.grid import BLANK
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import occurring
 from fih_toolbox.model.errors import Remedy
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import occurring
 
 #: Where more rows than this have only items that are in no other row, a first row like that is no surprise.
 _FEW_LONE_ROWS = 0.02

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.sources.text import Dialect
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 _NEARLY_ALL = 0.9
 

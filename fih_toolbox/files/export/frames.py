@@ -20,7 +20,7 @@ from fih_toolbox.files.sources.columnar import TableSource
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite, find_models
 from fih_toolbox.files.sources.in_memory import ListSource, PandasSource
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 _INDEX_SAMPLE = 10_000
 

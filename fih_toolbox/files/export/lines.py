@@ -13,7 +13,7 @@ from fih_toolbox.files.layouts.layout import Runs
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array, Sets, ascending, ranks_within
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, ranks_within
 
 _SAMPLE_RUNS = 2_000
 _FEWEST_LINES = 3

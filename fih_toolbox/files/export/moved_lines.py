@@ -16,7 +16,7 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.layout import Removal
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array, Sets, offsets_of, ranks_within
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of, ranks_within
 
 
 class MovedLines:

@@ -19,9 +19,9 @@ from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.numbering import record_numbers
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite
+from fih_toolbox.model.arrays.sets import Array, ascending
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.phrases import counted, listed
-from fih_toolbox.model.sets import Array, ascending
 
 Columns = str | Sequence[str] | None
 

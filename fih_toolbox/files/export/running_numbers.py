@@ -11,7 +11,7 @@ from fih_toolbox.files.detect.headings import has_role
 from fih_toolbox.files.export.lines import Lines
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array, Sets, ranks_within
+from fih_toolbox.model.arrays.sets import Array, Sets, ranks_within
 
 _NUMBERED = r"^(?P<prefix>.*?)(?P<number>[0-9]{1,18}?)(?:\.0)?$"
 #: Numbers count up if this share of their steps are alike.

@@ -20,7 +20,7 @@ from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, edited_bloc
 from fih_toolbox.files.sources.in_memory import PandasSource
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.workbook import WorkbookSource
-from fih_toolbox.model.sets import Array, Sets, ranks_within
+from fih_toolbox.model.arrays.sets import Array, Sets, ranks_within
 
 _DIGITS = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(?P<exponent>e[-+][0-9]+)?")

@@ -15,8 +15,8 @@ from fih_toolbox.files.io.blocks import OnFraction, streamed
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid_edits import Arranged, GridEdits, Rewrite, arrange, find_models
 from fih_toolbox.files.sources.text import LINE_END
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 _LF, _CR = b"\n\r"
 _SAMPLE_ROWS, _SAMPLE_CELLS = 500, 5_000

@@ -20,7 +20,7 @@ from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.cell_lists import pieces
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array, Sets, ascending, ranks_within
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, ranks_within
 
 _AMOUNT = re.compile(r"(?P<before>[$€£¥]? ?)(?P<number>-?\d(?:[\d.,' \xa0\u202f]*\d)?)(?P<after> ?[$€£¥]?)")
 _TOTAL = re.compile(

@@ -7,8 +7,8 @@ import numpy as np
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.export.planning import Columns, ExportPlan
 from fih_toolbox.files.layouts.wide import WideRuns
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Edits
-from fih_toolbox.model.sets import Array
 
 
 def new_blanks(dataset: Dataset, edits: Edits, columns: Columns = None) -> tuple[tuple[str, int], ...]:

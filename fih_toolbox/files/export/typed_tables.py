@@ -10,7 +10,7 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction
 from fih_toolbox.files.sources.columnar import TableSource, plain_values, spelled
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite, arrange
-from fih_toolbox.model.sets import ascending
+from fih_toolbox.model.arrays.sets import ascending
 
 
 def edited_tables(source: TableSource, edits: GridEdits, report: OnFraction) -> Iterator[pa.Table]:

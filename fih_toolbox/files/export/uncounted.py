@@ -10,8 +10,8 @@ from fih_toolbox.files.detect.headings import is_numbered
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import GridEdits
+from fih_toolbox.model.arrays.sets import Array, ascending
 from fih_toolbox.model.edits import Edits
-from fih_toolbox.model.sets import Array, ascending
 
 _WORD = re.compile(r"[^\s,;:|{}\[\]()\"'#%]+")
 _LONGEST_NAME_WORDS = 8

@@ -35,12 +35,12 @@ from fih_toolbox.files.loading import read
 from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import InputError, OutputError
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 _NO_LIMIT_MB, _MANY_CELLS = 1 << 40, 10_000_000

@@ -27,8 +27,8 @@ from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits, edited_blocks
 from fih_toolbox.files.sources.json_data import JsonSource
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import OutputError
-from fih_toolbox.model.sets import Sets
 
 _UNWRITABLE = (".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".7z", ".zst")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.vocabulary import Vocabulary
-from fih_toolbox.model.sets import Sets
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.transactions import Transactions
 
 

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.checking.naming_columns import usual_names
-from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.detect.headings import are_moments, has_role
 from fih_toolbox.files.detect.look import find_columns
@@ -18,10 +17,11 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import NUMBERS
+from fih_toolbox.model.arrays.pairs import as_pairs, of_pairs
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array
 
 #: A column belongs to the transaction if this share of the lines repeat the line before them in it.
 _STEADY = 0.9

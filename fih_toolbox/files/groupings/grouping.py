@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
+from fih_toolbox.model.arrays.pairs import as_pairs, of_pairs
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.transactions import Transactions
 
 

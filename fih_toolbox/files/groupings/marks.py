@@ -9,8 +9,8 @@ from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.groupings.columns import numbered
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.vocabulary import fold
-from fih_toolbox.model.kernel import kernel, u64
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import kernel, u64
+from fih_toolbox.model.arrays.sets import Array
 
 
 class Fingerprints(NamedTuple):

@@ -11,7 +11,7 @@ from fih_toolbox.files.groupings.columns import numbered, values_in
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import Rewrite
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 # Fifteen digits and no leading zero: a spreadsheet keeps that many, and a column of numbers stays one.
 _LOWEST, _SPAN = np.uint64(10**14), np.uint64(9 * 10**14)

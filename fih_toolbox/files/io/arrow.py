@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.io.formulas import FORMULA_START, GUARD, NEGATIVE_NUMBER
-from fih_toolbox.model.sets import Array, offsets_of
+from fih_toolbox.model.arrays.sets import Array, offsets_of
 
 TEXT = pa.large_string()
 

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fih_toolbox.model.kernel import CORES, in_parallel
+from fih_toolbox.model.arrays.kernel import CORES, in_parallel
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -19,8 +19,8 @@ from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, ranks_within
 from fih_toolbox.model.phrases import counted, listed, quoted
-from fih_toolbox.model.sets import Array, Sets, ascending, ranks_within
 
 _OTHER_SEPARATOR = re.compile(r" *[,;\t] *")
 _ITEM_LINE = re.compile(r"@ITEM=([^=]+)=(.*)")

@@ -11,7 +11,7 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.layout import Removal, Runs
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
-from fih_toolbox.model.sets import Array, ascending, offsets_of, ranks_within
+from fih_toolbox.model.arrays.sets import Array, ascending, offsets_of, ranks_within
 
 #: A file's style is judged from about this many of its cells.
 _SAMPLE_CELLS = 40_000

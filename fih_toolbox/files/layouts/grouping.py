@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 
 def group_by(keys: Iterable[Array], code_count: int) -> tuple[Array, Array | None]:

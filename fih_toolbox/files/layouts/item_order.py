@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 import numpy as np
 
 from fih_toolbox.files.detect.headings import to_number
-from fih_toolbox.model.sets import Array, Sets, ascending
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 
 _SAMPLE_ENTRIES = 2_000_000
 _NEARLY_ALL = 0.97

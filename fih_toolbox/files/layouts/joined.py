@@ -17,9 +17,9 @@ from fih_toolbox.files.sources.cell_lists import name_in, pieces, with_more_piec
 from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
 from fih_toolbox.files.sources.source import Source
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.sets import Array
 
 _BLOCK_ROWS = BLOCK_CELLS // 10
 

@@ -16,9 +16,9 @@ from fih_toolbox.files.options import NO_KEY
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, no_indices
 from fih_toolbox.files.sources.source import Source
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import counted
-from fih_toolbox.model.sets import Array, Sets, ascending
 
 
 @dataclass(eq=False, kw_only=True)

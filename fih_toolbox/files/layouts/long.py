@@ -17,10 +17,10 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import BLANK, Grid
 from fih_toolbox.files.sources.grid_edits import NUMBERS, GridEdits, Rewrite
 from fih_toolbox.files.sources.source import Source
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, occurring
 from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import counted, quoted
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets, ascending, occurring
 
 
 @dataclass(frozen=True)

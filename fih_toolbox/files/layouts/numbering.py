@@ -8,7 +8,7 @@ from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.layout import Arrivals
 from fih_toolbox.files.layouts.long import LongRuns
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 
 def transaction_numbers(dataset: Dataset) -> Array:

@@ -14,10 +14,10 @@ from fih_toolbox.files.layouts.wide import WideRuns, code_matrix, common_fields,
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.source import Source
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array
 
 #: In fewer rows, the last may be the sum of the others by chance.
 _FEWEST_SUMMED = 4

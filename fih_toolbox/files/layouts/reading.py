@@ -11,11 +11,11 @@ from fih_toolbox.files.layouts.spellings import name_items
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.vocabulary import Vocabulary
+from fih_toolbox.model.arrays.set_ops import renumber, tally
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, offsets_of, ranks_within
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import counted, listed, quoted
-from fih_toolbox.model.set_ops import renumber, tally
-from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of, ranks_within
 from fih_toolbox.model.transactions import Transactions
 
 

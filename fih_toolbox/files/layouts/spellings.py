@@ -17,10 +17,10 @@ from fih_toolbox.files.vocabulary import (
     plainly,
     ungarbled,
 )
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import AmbiguityError, Remedy
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array
 
 _MOST_NAMED, _FEW_KEYS = 10, 1_000
 

@@ -11,7 +11,7 @@ from fih_toolbox.files.layouts.wide import WideRuns, common_fields, in_blocks, s
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 
 def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction) -> Runs:

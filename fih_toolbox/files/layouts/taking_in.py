@@ -12,8 +12,8 @@ from fih_toolbox.files.layouts.closing_up import BasketCells, are_padded, respel
 from fih_toolbox.files.layouts.layout import Removal, Runs
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
+from fih_toolbox.model.arrays.sets import Array, ascending, ranks_within
 from fih_toolbox.model.errors import OutputError
-from fih_toolbox.model.sets import Array, ascending, ranks_within
 
 
 class _Laid(NamedTuple):

@@ -11,9 +11,9 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, OnFraction, R, streamed
 from fih_toolbox.files.layouts.layout import Arrivals, Body, Removal, Runs
 from fih_toolbox.files.sources.grid_edits import GridEdits, Rewrite
+from fih_toolbox.model.arrays.sets import Array, ascending, offsets_of
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed
-from fih_toolbox.model.sets import Array, ascending, offsets_of
 
 _NEARLY_ALL = 0.8
 _FEW_TEXTS = 30

@@ -14,12 +14,12 @@ from fih_toolbox.files.io.blocks import OnFraction, part, reported, step, unrepo
 from fih_toolbox.files.io.decoding import read_text
 from fih_toolbox.files.listings.itemsets import FORMAT_VERSION
 from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, ascending, offsets_of
 from fih_toolbox.model.errors import InputError, LimitError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, ascending, offsets_of
 
 _SHAPE = "It should be what `fih patterns` or `fih mine` writes under a name that ends in .json."
 _LARGEST = 2**53

@@ -12,7 +12,7 @@ import pyarrow.csv
 import pyarrow.json
 
 from fih_toolbox.files.io.compression import inner_suffix, read_bytes, unpack
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 #: An Arrow list of names for each itemset, and the counts.
 Block = tuple[Any, Array]

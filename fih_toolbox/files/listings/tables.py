@@ -15,9 +15,9 @@ from fih_toolbox.files.io.blocks import OnFraction, reported, step, streamed
 from fih_toolbox.files.io.compression import inner_suffix, packed
 from fih_toolbox.files.io.formulas import guarded
 from fih_toolbox.files.io.xlsx import check_fits, write_workbook
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array, Sets
 
 _BLOCK = 50_000
 _NOT_TEXT = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq", ".arff", ".pdf", ".zip")

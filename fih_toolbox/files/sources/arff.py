@@ -14,9 +14,9 @@ from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.splitting import split
 from fih_toolbox.files.sources.text import LINE_END, Dialect, Text
 from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.arrays.sets import Array, occurring
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import quoted
-from fih_toolbox.model.sets import Array, occurring
 
 _DATA = re.compile(rb"(?i)[\r\n][ \t]*@data\b[^\r\n]*\r?\n?")
 _ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({QUOTED}|[^\s{{]+)\s*(?:\{{(.*)\}}|(\w+).*)\s*")

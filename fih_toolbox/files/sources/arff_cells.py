@@ -9,8 +9,8 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.decoding import UNUSED
 from fih_toolbox.files.sources.grid import CodedRows
 from fih_toolbox.files.sources.plain_cells import number_cells
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array
 
 #: What a byte is part of.
 _PLAIN, _QUOTED, _COMMENT_LINE, _TRAILING_COMMENT = range(4)

@@ -16,9 +16,9 @@ from fih_toolbox.files.io.compression import check_unpacked
 from fih_toolbox.files.sources.grid import CodedRows, Grid, spell_all
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import listed, quoted
-from fih_toolbox.model.sets import Array
 
 
 @dataclass(frozen=True)

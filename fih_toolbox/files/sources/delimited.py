@@ -16,9 +16,9 @@ from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.splitting import Split, split
 from fih_toolbox.files.sources.text import LINE_END, Dialect, Text
-from fih_toolbox.model.kernel import kernel
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, offsets_of
 from fih_toolbox.model.phrases import counted
-from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
 
 _SPMF = re.compile(rb"(\s*[#%].*\n)*\s*@(CONVERTED_FROM_\w+|ITEM=)")
 _FENCE = re.compile(rb"\s*```\w*[ \t]*(?=[\r\n])")

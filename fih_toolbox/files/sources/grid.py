@@ -24,8 +24,8 @@ from fih_toolbox.files.io.blocks import (
 )
 from fih_toolbox.files.sources.text_pool import TextPool
 from fih_toolbox.files.vocabulary import SPACES, tidy
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 BLANK = 0
 #: Equal values of these types have one spelling. True equals 1, and a time equals one in another zone.

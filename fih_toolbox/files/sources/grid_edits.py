@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, spans, streamed, unreported
 from fih_toolbox.files.sources.grid import Grid
-from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of, ranks_within
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, offsets_of, ranks_within
 
 #: In `GridEdits.columns`, the new column of transaction numbers. It is always the first.
 NUMBERS = -1

@@ -21,8 +21,8 @@ from fih_toolbox.files.sources.columnar import (
 from fih_toolbox.files.sources.grid import CodedRows, Grid, spell, spell_all
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.model.sets import Array
 
 _CONTAINERS = (list, tuple, set, frozenset)
 

@@ -14,9 +14,9 @@ from fih_toolbox.files.io.decoding import Decoded
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.vocabulary import tidy
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import counted, listed
-from fih_toolbox.model.sets import Array
 
 #: In `JsonSource.cells`, a field that its record does not have.
 ABSENT = object()

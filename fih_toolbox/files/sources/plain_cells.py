@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from fih_toolbox.files.io import arrow
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array
 
 _LF, _CR = b"\n\r"
 _SMALL_TABLE_BITS = (16, 19)

@@ -7,8 +7,8 @@ import numpy as np
 
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.sources.grid import BLANK, Grid
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError, Remedy
-from fih_toolbox.model.sets import Array
 
 
 @dataclass(eq=False, kw_only=True)

@@ -21,8 +21,8 @@ from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.sources.plain_cells import number_cells
 from fih_toolbox.files.sources.text import Block, Dialect, Text
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array
 
 _LF, _CR = b"\n\r"
 _BREAK = b"\n" + ROW_END + b"\n"

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from fih_toolbox.files.io.blocks import OnFraction, streamed
 from fih_toolbox.files.io.decoding import Decoded
-from fih_toolbox.model.kernel import CORES
+from fih_toolbox.model.arrays.kernel import CORES
 
 LINE_END = re.compile(rb"\r\n?|\n")
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 400_000, 2_100_000

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, Growing
-from fih_toolbox.model.kernel import i64, kernel, prefetch, u64
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, kernel, prefetch, u64
+from fih_toolbox.model.arrays.sets import Array
 
 _FULLEST, _LOOK_AHEAD = 0.75, 8
 

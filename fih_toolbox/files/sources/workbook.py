@@ -15,9 +15,9 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.sheet_marks import SheetMarks, sheet_marks
 from fih_toolbox.files.sources.source import Source
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import AmbiguityError, InputError, Remedy
 from fih_toolbox.model.phrases import counted, listed, quoted
-from fih_toolbox.model.sets import Array
 
 _ONLY_VALUES = "Only values were exported: no formulas, formats, comments or document properties."
 

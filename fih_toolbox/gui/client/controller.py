@@ -15,7 +15,7 @@ from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.gui.state.values import Catalog, DataFacts, MethodChoice, Needs, Patterns
 from fih_toolbox.gui.state.workspace import Marking, Workspace
 from fih_toolbox.model.errors import InputError
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
 from fih_toolbox.projects.storage import Project
 
@@ -115,7 +115,7 @@ class Controller(QObject):
     def begin(self, source: DataFile, facts: DataFacts, support: str = "") -> None:
         """Start afresh on other data."""
         self.workspace.itemset_files.clear()
-        self.workspace.set(project_path="", ledger=Ledger())
+        self.workspace.set(project_path="", ledger=DeliveryLedger())
         self.workspace.start(Plan(source, support or facts.suggested_support), facts)
         self.workspace.mark_saved()
 

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from fih_toolbox.files.io.atomic import remove_temporaries
 from fih_toolbox.gui.state.failures import CANCELLED, DIED, Failure, Trouble
 from fih_toolbox.gui.state.requests import Answered, Interrupt, Progressed, Request, ToWindow, Write
-from fih_toolbox.model.child import Child, ChildDied
+from fih_toolbox.model.system.child import Child, ChildDied
 
 A = TypeVar("A")
 

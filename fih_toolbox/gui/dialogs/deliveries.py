@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QTreeWidget, QTreeWidgetItem
 
 from fih_toolbox.gui.widgets.controls import dialog_buttons, label, paragraph
 from fih_toolbox.gui.widgets.layouts import column
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 
 _MEANING = (
     "Later deliveries keep the same decoys and limits, and the secrets stay hidden when they are joined. "
@@ -17,7 +17,9 @@ _MEANING = (
 
 
 class DeliveriesDialog(QDialog):
-    def __init__(self, parent: QWidget, ledger: Ledger, run_on_new_data: Callable[[], object]) -> None:
+    def __init__(
+        self, parent: QWidget, ledger: DeliveryLedger, run_on_new_data: Callable[[], object]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Deliveries")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -2,7 +2,7 @@
 
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import ResultPane
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.wording import counted, lost_keeps_text
@@ -15,7 +15,7 @@ _NO_ROWS = "A release of patterns changes no rows."
 
 
 class ChangesPane(ResultPane):
-    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+    def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery)
         self.lost, self.products = TableView(controller, "Lost patterns"), TableView(controller, "Products")
         self.changed = TableView(controller, "Changed rows", stretch=(2, 3))

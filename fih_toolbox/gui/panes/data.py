@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox
 
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.widgets.controls import OneLine, button, paragraph, say
@@ -16,7 +16,7 @@ _FIGURES = ("baskets", "different items", "items in all", "items a basket", "in 
 
 
 class DataPane(Pane):
-    def __init__(self, controller: Controller, delivery: Delivery, choose: Callable[[], None]) -> None:
+    def __init__(self, controller: Controller, delivery: Saver, choose: Callable[[], None]) -> None:
         super().__init__(controller, delivery, "facts", "plan", "selected")
         self.figures = {name: OneLine(role="figure") for name in _FIGURES}
         tiles = row(

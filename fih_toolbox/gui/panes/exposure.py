@@ -8,7 +8,7 @@ from fih_toolbox.evaluation.verdicts import STANDS_OUT, Exposure, Suspect, Suspi
 from fih_toolbox.figures.charts.values import Scatter
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import ResultPane, chart_view
 from fih_toolbox.gui.state.requests import MeasureExposure
 from fih_toolbox.gui.state.values import Column, Line, Seen, TableRow
@@ -45,7 +45,7 @@ _PRICES = (
 
 
 class ExposurePane(ResultPane):
-    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+    def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery)
         self.verdicts, self.advice = TableView(controller, "Verdicts"), paragraph()
         self.advice.setContentsMargins(8, 6, 8, 6)

@@ -3,7 +3,7 @@
 from fih_toolbox.figures.charts.relation_values import LinkGraph
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.state.requests import DrawLinks
 from fih_toolbox.gui.state.values import Patterns
@@ -11,7 +11,7 @@ from fih_toolbox.gui.widgets.layouts import bare_card, column, split
 
 
 class LinksPane(Pane):
-    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+    def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery, "plan", "patterns", "runs", "chosen")
         self.before, self.after = chart_view(), chart_view()
         cards = []

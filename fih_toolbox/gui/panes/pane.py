@@ -12,7 +12,7 @@ from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.lattice.view import LatticeView
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.gui.state.wording import run_name
 from fih_toolbox.gui.state.workspace import Topic
@@ -25,7 +25,7 @@ MARGIN = 10
 
 
 class Pane(QWidget):
-    def __init__(self, controller: Controller, delivery: Delivery, *topics: Topic) -> None:
+    def __init__(self, controller: Controller, delivery: Saver, *topics: Topic) -> None:
         """`refresh` is called when one of the workspace's `topics` has changed."""
         super().__init__()
         self.controller, self.workspace, self.delivery = controller, controller.workspace, delivery
@@ -74,7 +74,7 @@ class Pane(QWidget):
 class ResultPane(Pane):
     """Shows the chosen result on the second page of its `stack`, or says why there is none."""
 
-    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+    def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery, "plan", "runs", "chosen")
         self.chooser, self.summary = RunChooser(controller), paragraph()
         self.absence = paragraph(role="muted")

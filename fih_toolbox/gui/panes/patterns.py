@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QCheckBox, QMenu, QSpinBox, QStyle, QStyleOptionButton
 
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Patterns, TableRow
@@ -27,7 +27,7 @@ _KINDS = (("All patterns", "frequent"), ("Closed only", "closed"), ("Maximal onl
 
 
 class PatternsPane(Pane):
-    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+    def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery, "plan", "patterns")
         self.table, self.lattices = (
             MarkingTable(controller, "Patterns"),

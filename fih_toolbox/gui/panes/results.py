@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QWidget
 from fih_toolbox.figures.charts.run_charts import metric_bars
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import MARGIN, Lattices, Pane, RunChooser, chart_view, named_runs
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Needs
@@ -24,7 +24,7 @@ _BARS_IN_SIGHT = 8
 
 
 class ResultsPane(Pane):
-    def __init__(self, controller: Controller, delivery: Delivery, add_file: Callable[[], None]) -> None:
+    def __init__(self, controller: Controller, delivery: Saver, add_file: Callable[[], None]) -> None:
         super().__init__(controller, delivery, "plan", "needs", "runs", "chosen")
         self.lattices, self.chooser = Lattices(controller, self.refresh_soon), RunChooser(controller)
         self.against = combo("Compare with")

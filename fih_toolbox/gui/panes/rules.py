@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
 from fih_toolbox.figures.charts.relation_values import RulePlot
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.panes.patterns import MarkingTable
 from fih_toolbox.gui.state import requests as ask
@@ -21,7 +21,7 @@ _USUAL_CONFIDENCE = 50
 
 
 class RulesPane(Pane):
-    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+    def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery, "plan", "patterns")
         self.table = MarkingTable(controller, "Rules", (0, 1), self._mark)
         self.chart = chart_view()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 from fih_toolbox.evaluation.conclusion import Conclusion
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import ResultPane
 from fih_toolbox.gui.panes.steps import Command
 from fih_toolbox.gui.state.values import Column, TableRow
@@ -34,7 +34,7 @@ _LOST = (Column("Pattern"), Column("Baskets", "{:,}", "The baskets that held it 
 
 
 class SummaryPane(ResultPane):
-    def __init__(self, controller: Controller, delivery: Delivery, command: Command) -> None:
+    def __init__(self, controller: Controller, delivery: Saver, command: Command) -> None:
         super().__init__(controller, delivery)
         self.headline, self.reason, self.cautions = label(), paragraph(), paragraph(role="alert")
         self.next_step, self.costs, self.scope = paragraph(), paragraph(), paragraph(role="note")

@@ -14,7 +14,7 @@ from fih_toolbox.experiments.results import RunRecord
 from fih_toolbox.figures.charts.run_charts import comparison_chart
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Column, Needs, Patterns, TableRow
@@ -49,7 +49,7 @@ def _title(sweep: SavedSweep) -> str:
 
 
 class SweepPane(Pane):
-    def __init__(self, controller: Controller, delivery: Delivery) -> None:
+    def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery, "plan", "patterns", "needs", "ticked")
         self.what = combo("What to compare", (("Ticked algorithms", False), ("Border methods", True)))
         self.axis = combo("Against", (("Support", "min_count"), ("Number of secrets", "secret_count")))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fih_toolbox.gui.client.controller import Controller
-from fih_toolbox.gui.delivery import Delivery
+from fih_toolbox.gui.delivery import Saver
 from fih_toolbox.gui.panes.changes import ChangesPane
 from fih_toolbox.gui.panes.data import DataPane
 from fih_toolbox.gui.panes.exposure import ExposurePane
@@ -23,7 +23,7 @@ TABS = ("Data", "Patterns", "Results", "Changes", "Exposure", "Sweep", "Rules", 
 
 
 class Workbench(QWidget):
-    def build(self, controller: Controller, delivery: Delivery, command: Command) -> Iterator[object]:
+    def build(self, controller: Controller, delivery: Saver, command: Command) -> Iterator[object]:
         """A part at a time. Each goes straight to its place, since Qt styles a widget anew at every move."""
         self.steps, self.tabs = StepsPane(controller, command), QTabWidget()
         self.panes: list[QWidget] = []  #: As `TABS` lists them.

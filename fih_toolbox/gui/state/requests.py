@@ -30,7 +30,7 @@ from fih_toolbox.gui.state.values import (
     TableRow,
 )
 from fih_toolbox.model.settings import FamilyLists, Items
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Request(_Value, Generic[A]):
 
 class Remember(Request[None]):
     runs: tuple[Run, ...]  #: What an earlier worker found.
-    ledger: Ledger
+    ledger: DeliveryLedger
 
 
 class WarmUp(Request[None]):

@@ -9,7 +9,7 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.settings import Items
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import Run
 
 if TYPE_CHECKING:
@@ -118,14 +118,14 @@ class Leaving(NamedTuple):
 
 class Exported(NamedTuple):
     written: "Export"
-    ledger: Ledger
+    ledger: DeliveryLedger
     run: Run | None = None  #: What was written, if earlier deliveries made it hide more than the run did.
 
 
 class Repeated(NamedTuple):
     """A delivery of new data."""
 
-    ledger: Ledger
+    ledger: DeliveryLedger
     output: str
     text: str
     is_safe: bool

@@ -9,7 +9,7 @@ from fih_toolbox.evaluation.summary import Price, Summary
 from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import DataFacts, Line, Needs, Patterns
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import Items, Plan, Run, SavedSweep
 
 #: The lists of the plan that the user marks itemsets into. Each protected item is an itemset of one.
@@ -36,7 +36,7 @@ class _Changes(TypedDict, total=False):
     price: Price | Failure | None
     project_path: str
     saved: tuple[Any, ...]
-    ledger: Ledger
+    ledger: DeliveryLedger
     sweeps: tuple[SavedSweep, ...]
 
 
@@ -66,7 +66,7 @@ class Workspace:
         self.needs: Needs | Failure | None = None
         self.price: Price | Failure | None = None
         self.project_path = ""
-        self.ledger = Ledger()
+        self.ledger = DeliveryLedger()
         #: Files that secrets and itemsets to keep came from or went to, with what they hold.
         self.itemset_files: dict[str, tuple[Items, ...]] = {}
         self.saved = self.snapshot()

@@ -42,7 +42,7 @@ from fih_toolbox.mining.counting import RowIndex
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.progress import SILENT
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
 from fih_toolbox.releases.catalog import RULES
 
@@ -52,7 +52,7 @@ _MOST_COLUMNS_OFFERED = 500  # Past that, a one-hot file's items are left out by
 
 
 @answers(ask.Remember)
-def remember(context: Context, runs: tuple[Run, ...], ledger: Ledger) -> None:
+def remember(context: Context, runs: tuple[Run, ...], ledger: DeliveryLedger) -> None:
     context.store.ledger = ledger
     context.store.runs.update({run.id: run for run in runs})
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from fih_toolbox.gui.state.values import Basket, Column, TableRow
 from fih_toolbox.gui.state.wording import quoted_name
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array, Sets, ordered
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array, Sets, ordered
 from fih_toolbox.model.settings import Items
 from fih_toolbox.model.transactions import Transactions
 

@@ -31,9 +31,9 @@ from fih_toolbox.gui.worker.wishes import entry_of
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.mining.pairs import ordinary_lift
 from fih_toolbox.mining.rules import find_rules
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import FihError
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.settings import FamilyLists, Items
 from fih_toolbox.model.statements import (
     Kind,

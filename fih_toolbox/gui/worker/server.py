@@ -13,9 +13,9 @@ from fih_toolbox.gui.state.failures import Failure, failure_of
 from fih_toolbox.gui.state.requests import Answered, Interrupt, Progressed, Remember, Request, ToWorker
 from fih_toolbox.gui.worker import jobs, questions, relations, tables  # noqa: F401  # They register their answers.
 from fih_toolbox.gui.worker.store import Context, Store
-from fih_toolbox.model.child import Channel
+from fih_toolbox.model.arrays.kernel import on_compile
 from fih_toolbox.model.errors import FihError
-from fih_toolbox.model.kernel import on_compile
+from fih_toolbox.model.system.child import Channel
 from fih_toolbox.model.system.log import log_failure
 from fih_toolbox.model.transactions import Transactions
 

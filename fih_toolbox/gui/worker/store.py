@@ -15,14 +15,14 @@ from fih_toolbox.api.release import Release
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.gui.state.failures import DataChanged
 from fih_toolbox.gui.state.requests import Request
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.caching import Memo
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.projects.history import History
-from fih_toolbox.projects.ledger import Ledger
+from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
 A = TypeVar("A")
@@ -63,7 +63,7 @@ class _Loaded:
 class Store:
     def __init__(self) -> None:
         self.runs: dict[str, Run] = {}
-        self.ledger = Ledger()
+        self.ledger = DeliveryLedger()
         self.loaded: Memo[_Loaded] = Memo(1)
         self.tables: Memo[Any] = Memo(12)
 

@@ -16,10 +16,10 @@ from fih_toolbox.gui.state.wording import quoted_name, titled
 from fih_toolbox.gui.worker.records import CellMaker, Listed, Records, lengths_of
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.mining.lookup import rows_of
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets, ordered
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets, ordered
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.projects.recipe import Items, Plan
 

@@ -17,10 +17,10 @@ from fih_toolbox.hiding.cover.vicinity import Vicinity, vicinity_of
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.families import minimal_mask, superset_mask
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.settings import Items
 
 

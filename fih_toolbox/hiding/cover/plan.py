@@ -14,10 +14,10 @@ from fih_toolbox.hiding.cover.pool import Pool
 from fih_toolbox.hiding.cover.prediction import Predictor
 from fih_toolbox.hiding.cover.vicinity import Vicinity, vicinity_of
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array, Sets, ascending
 from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.transactions import Transactions
 

@@ -8,10 +8,10 @@ from fih_toolbox.hiding.cover.prediction import Predictor
 from fih_toolbox.hiding.cover.vicinity import Vicinity
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.transactions import Transactions
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets, ascending
 
 _BLOCK_PAIRS = 1 << 20
 

@@ -7,11 +7,11 @@ from fih_toolbox.mining.families import outside_border_mask
 from fih_toolbox.mining.limits import trace_within
 from fih_toolbox.mining.miner import negative_border
 from fih_toolbox.mining.trace_rows import FREQUENT
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.caching import kept_with_its_argument
 from fih_toolbox.model.errors import LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
 # Two predictions are about the same within this share, and this many times the noise of a count.

@@ -9,8 +9,8 @@ from fih_toolbox.hiding.cover.levels import Crowd
 from fih_toolbox.hiding.kinds.families import FamilyLevel, family_level
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.pooling import pattern_supports
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.statements import Pattern, pattern_of
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array
 
 
 class Ground(NamedTuple):

@@ -16,13 +16,13 @@ from fih_toolbox.hiding.solution import DONE, OPTIMAL, STOPPED
 from fih_toolbox.mining.change import Change
 from fih_toolbox.mining.counting import supports
 from fih_toolbox.mining.families import minimal_mask
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, ascending
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, ascending
 
 RESEND = Remedy(
     "To send them changed all the same, which shows the edits to whoever has both", {"resend": True}

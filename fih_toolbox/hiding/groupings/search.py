@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fih_toolbox.files.checking.pairs import as_pairs, of_pairs
 from fih_toolbox.files.groupings.grouping import Grouping
 from fih_toolbox.hiding.groupings.moves import Ground, Options, give_back, sweep
 from fih_toolbox.hiding.least_loss.stakes import sample_within
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import RowIndex, holders
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.arrays.pairs import as_pairs, of_pairs
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.set_ops import tally, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.set_ops import tally, transpose
-from fih_toolbox.model.sets import Array, Sets, ascending
 
 _MOST_ENTRIES = 6_000_000  # (itemset, row) pairs. Past that, the itemsets are sampled.
 _MOST_CELLS = 50_000_000  # (itemset, item) pairs.

@@ -11,11 +11,11 @@ from fih_toolbox.hiding.groupings.search import Demand
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import Secret, Standing, judge
 from fih_toolbox.mining.pooling import pattern_supports
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.findings import Finding
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets, ascending
 from fih_toolbox.model.statements import Kind, Pattern, members_of, pattern_of
 
 

@@ -14,8 +14,8 @@ from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import LinkSecret, RuleSecret, Secret, Standing, StatedSecret
 from fih_toolbox.mining.pooling import Pooling
 from fih_toolbox.mining.rules import SimpleRules
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.statements import Kind, Statement, members_of
 
 _STEPS = 1_000_000  # Goals are drawn in these parts of a limit.

@@ -9,8 +9,8 @@ from fih_toolbox.mining.change import Change
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.mining.pooling import Pooling
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.caching import kept_with_its_argument
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.statements import Kind, Statement, pattern_of
 
 

@@ -20,10 +20,10 @@ from fih_toolbox.mining.counting import holders
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.mining.miner import mine
 from fih_toolbox.mining.pooling import Pooling, pattern_supports
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.model.statements import Kind, Pattern, members_of
 from fih_toolbox.model.transactions import Transactions
 

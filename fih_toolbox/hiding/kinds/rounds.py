@@ -12,10 +12,10 @@ import numpy as np
 from fih_toolbox.hiding.kinds.aims import aims_of
 from fih_toolbox.hiding.kinds.posing import Posed, demands_of, pose, within_reach
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.errors import HidingError
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
 _MOST_ROUNDS = 200

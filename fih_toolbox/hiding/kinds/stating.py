@@ -10,10 +10,10 @@ from fih_toolbox.hiding.problem import Problem, build_problem
 from fih_toolbox.hiding.secrets import LinkSecret, RuleSecret, Secret, StatedSecret, judge
 from fih_toolbox.mining.pairs import ordinary_lift
 from fih_toolbox.mining.pooling import pattern_holders
+from fih_toolbox.model.arrays.sets import Sets, ascending
 from fih_toolbox.model.errors import InputError, Remedy
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Sets, ascending
 from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.statements import (
     EACH_OTHER_ITEM,

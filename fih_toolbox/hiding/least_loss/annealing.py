@@ -11,8 +11,8 @@ import numpy as np
 
 from fih_toolbox.hiding.least_loss.landscape import Landscape, Position
 from fih_toolbox.hiding.least_loss.slopes import Slopes, flip, total_slope
-from fih_toolbox.model.kernel import i64, inline_kernel, lean_kernel, prefetch, u32, u64
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, inline_kernel, lean_kernel, prefetch, u32, u64
+from fih_toolbox.model.arrays.sets import Array
 
 _NOISE = -np.log((np.arange(1024) + 0.5) / 1024)  # Quantiles of the exponential distribution.
 _UNPAYABLE = 1e12

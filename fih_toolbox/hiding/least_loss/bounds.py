@@ -4,9 +4,9 @@ import numpy as np
 
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, ascending
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, ascending
 
 # Secrets are examined, the neediest first, until this many (itemset, 64 rows) pairs have been counted.
 _MOST_WORK = 30_000_000

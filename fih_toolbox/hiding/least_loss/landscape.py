@@ -6,9 +6,9 @@ import numpy as np
 
 from fih_toolbox.hiding.least_loss.stakes import Stakes
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.model.kernel import kernel, u64
-from fih_toolbox.model.set_ops import renumber, transpose
-from fih_toolbox.model.sets import Array, Sets, ranks_within
+from fih_toolbox.model.arrays.kernel import kernel, u64
+from fih_toolbox.model.arrays.set_ops import renumber, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, ranks_within
 
 # How much more an itemset to keep pulls on the search. Results are ranked by the exact `worth`.
 _KEEP_PULL = 200

@@ -20,12 +20,12 @@ from fih_toolbox.hiding.solution import DONE, STOPPED, TIME_LIMIT, Solution
 from fih_toolbox.mining.counting import RowIndex, supports
 from fih_toolbox.mining.families import superset_mask
 from fih_toolbox.mining.miner import mine
+from fih_toolbox.model.arrays.kernel import in_parallel
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.errors import LimitError
-from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets
 
 _MOST_ENTRIES = 6_000_000  # (itemset, group of rows) pairs. Past that, the itemsets are sampled.
 _STEPS, _ROUNDINGS, _PRICE_ROUNDS = 120, 8, 3

@@ -9,7 +9,7 @@ from fih_toolbox.hiding.least_loss.stakes import Risks
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import RuleSecret, secret_rules
 from fih_toolbox.mining.rules import SimpleRules, least_counts
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.statements import read_confidence
 
 # A rule is worth this many itemsets, which only break ties.

@@ -22,11 +22,11 @@ from fih_toolbox.hiding.published.limits import holdings
 from fih_toolbox.hiding.published.weighted_border import weighted_border
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, STOPPED, TIME_LIMIT, Solution
 from fih_toolbox.mining.change import Change
+from fih_toolbox.model.arrays.kernel import in_parallel
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Deletions, Edits
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.kernel import in_parallel
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array
 
 # Effort is counted in elementary moves, about a nanosecond each, so that a seed repeats on any machine.
 _MOVES = 3_000_000_000

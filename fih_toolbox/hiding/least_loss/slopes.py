@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.hiding.least_loss.landscape import Landscape, Position
-from fih_toolbox.model.kernel import (
+from fih_toolbox.model.arrays.kernel import (
     f32,
     i64,
     inline_kernel,
@@ -19,7 +19,7 @@ from fih_toolbox.model.kernel import (
     u32,
     u64,
 )
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.sets import Array
 
 _ONE = u64(1)
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import RowIndex
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.set_index import SetIndex, group_equal
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.set_index import SetIndex, group_equal
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 # Past this many (itemset, group of rows) pairs, the itemsets are sampled. It bounds memory at about 0.5 GiB.
 _MOST_ENTRIES = 30_000_000

@@ -15,12 +15,12 @@ from fih_toolbox.hiding.moves.board import (
     place_in,
     swap,
 )
-from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, WORK, Ledger
+from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, WORK, SupportLedger
 from fih_toolbox.hiding.moves.opening import open_ledger
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.arrays.kernel import i64, lean_kernel
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Deletions, Edits
-from fih_toolbox.model.kernel import i64, lean_kernel
-from fih_toolbox.model.sets import Array
 
 # In look-ups of an itemset: about a tenth of a second, or ten times that where the user named a value.
 _WORK, _VALUE_WORK = 10_000_000, 100_000_000
@@ -59,7 +59,7 @@ def _amount(board: Board, amounts: Array, row: int, item: int) -> float:
 @lean_kernel
 def _trade(
     board: Board,
-    ledger: Ledger,
+    ledger: SupportLedger,
     rows: Array,
     items: Array,
     amounts: Array,

@@ -9,8 +9,8 @@ import numpy as np
 from fih_toolbox.hiding.least_loss.annealing import Conditions, new_visit, sweep
 from fih_toolbox.hiding.least_loss.landscape import Landscape, Position
 from fih_toolbox.hiding.least_loss.slopes import Slopes, move_to, smooth
-from fih_toolbox.model.set_ops import tally, transpose
-from fih_toolbox.model.sets import Array, Sets, ascending
+from fih_toolbox.model.arrays.set_ops import tally, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 
 _STAGES = 12
 _BIASED_STAGES = 4

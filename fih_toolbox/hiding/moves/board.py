@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fih_toolbox.hiding.moves.ledger import PROBE, WORK, Ledger, Shift, walk
+from fih_toolbox.hiding.moves.ledger import PROBE, WORK, Shift, SupportLedger, walk
 from fih_toolbox.mining.counting import holders
+from fih_toolbox.model.arrays.kernel import i64, inline_kernel, lean_kernel, u64
+from fih_toolbox.model.arrays.set_index import scramble
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.edits import Deletions, Edits
-from fih_toolbox.model.kernel import i64, inline_kernel, lean_kernel, u64
-from fih_toolbox.model.set_index import scramble
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 from fih_toolbox.model.transactions import Transactions
 
 NONE = -1
@@ -152,7 +152,7 @@ def guard_change(board: Board, row: int, out: int, into: int) -> int:
 
 
 @lean_kernel
-def swap(board: Board, ledger: Ledger, row: int, out: int, into: int, mode: int) -> Shift:
+def swap(board: Board, ledger: SupportLedger, row: int, out: int, into: int, mode: int) -> Shift:
     """The row loses one item and gains another. Either may be NONE."""
     items, gained = items_of(board, row), Shift(True, 0, 0.0, 0)
     ledger.counters[WORK] += 10

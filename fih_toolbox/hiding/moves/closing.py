@@ -11,9 +11,9 @@ import numpy as np
 
 from fih_toolbox.files.groupings.grouping import Grouping
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.arrays.set_ops import tally, transpose
+from fih_toolbox.model.arrays.sets import Array, ascending
 from fih_toolbox.model.edits import Edits
-from fih_toolbox.model.set_ops import tally, transpose
-from fih_toolbox.model.sets import Array, ascending
 from fih_toolbox.model.statements import Pattern, pattern_of
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from fih_toolbox.hiding.moves.stock import no_columns
 from fih_toolbox.mining.counting import item_bitmaps
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 _MOST_ITEMS, _MOST_ROWS = 2000, 100_000
 

@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fih_toolbox.model.kernel import i64, inline_kernel, lean_kernel, u64
-from fih_toolbox.model.set_index import scramble
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import i64, inline_kernel, lean_kernel, u64
+from fih_toolbox.model.arrays.set_index import scramble
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 #: The kinds of entry: it must stay infrequent; it does not matter; it should be frequent; above all so.
 BARRED, IDLE, IDEAL, KEPT = range(4)
 #: What a walk does. Undoing enters no new itemset, so it cannot fail.
 PROBE, APPLY, UNDO = range(3)
-#: The places in `Ledger.counters`.
+#: The places in `SupportLedger.counters`.
 USED, WORK = range(2)
 
 _KEEP_WEIGHT = 1_000_000
@@ -29,7 +29,7 @@ _DISTANCES = np.arange(-_FURTHEST, _FURTHEST + 1)
 _PULL = np.where(_DISTANCES < 0, 1 / np.abs(_DISTANCES).clip(1) ** 1.5, 0.02 / (np.abs(_DISTANCES) + 1))
 
 
-class Ledger(NamedTuple):
+class SupportLedger(NamedTuple):
     table: Array  #: For each slot: the key, or 0, and 4·(support - threshold) + kind.
     codes: Array  #: For each item. It is 0 for an infrequent one, which is in no itemset that matters.
     unlisted: int  #: The entry that an itemset starts with if it was not listed, or 0 if none is entered.
@@ -48,11 +48,13 @@ class Shift(NamedTuple):
     support: int  #: The change in the total support of those that are frequent.
 
 
-def new_ledger(is_frequent: Array, min_count: int, floor: int | None, entries: int, longest: int) -> Ledger:
+def new_ledger(
+    is_frequent: Array, min_count: int, floor: int | None, entries: int, longest: int
+) -> SupportLedger:
     """`floor` is the lowest support that will be listed, or None if no edit can make a ghost."""
     codes = np.zeros(len(is_frequent), np.int64)
     _fill_codes(is_frequent, codes)
-    return Ledger(
+    return SupportLedger(
         table=np.zeros((1 << (3 * entries + 1024).bit_length(), 2), np.int64),
         codes=codes,
         unlisted=0 if floor is None else 4 * (floor - 1 - min_count) + BARRED,
@@ -63,14 +65,14 @@ def new_ledger(is_frequent: Array, min_count: int, floor: int | None, entries: i
     )
 
 
-def enter(ledger: Ledger, sets: Sets, supports: Array, kinds: Array | int) -> Array:
+def enter(ledger: SupportLedger, sets: Sets, supports: Array, kinds: Array | int) -> Array:
     """List itemsets of frequent items, and give their keys."""
     keys = sets.totals(ledger.codes)
     _enter(ledger, keys, 4 * (supports - ledger.min_count) + kinds)
     return keys
 
 
-def with_room(ledger: Ledger) -> Ledger:
+def with_room(ledger: SupportLedger) -> SupportLedger:
     """The same ledger or, if it is filling up, a larger one."""
     if not is_crowded(ledger):
         return ledger
@@ -81,7 +83,7 @@ def with_room(ledger: Ledger) -> Ledger:
     return larger
 
 
-def margins(ledger: Ledger, keys: Array) -> Array:
+def margins(ledger: SupportLedger, keys: Array) -> Array:
     """How far each listed itemset is above the threshold."""
     found = np.empty(len(keys), np.int64)
     _margins(ledger, keys, found)
@@ -89,7 +91,7 @@ def margins(ledger: Ledger, keys: Array) -> Array:
 
 
 @lean_kernel
-def is_crowded(ledger: Ledger) -> bool:
+def is_crowded(ledger: SupportLedger) -> bool:
     return 2 * ledger.counters[USED] > len(ledger.table)
 
 
@@ -109,7 +111,7 @@ def _slot(table: Array, key: int) -> int:
 
 
 @lean_kernel
-def _enter(ledger: Ledger, keys: Array, entries: Array) -> None:
+def _enter(ledger: SupportLedger, keys: Array, entries: Array) -> None:
     table = ledger.table
     for k in range(len(keys)):
         slot = _slot(table, keys[k])
@@ -118,18 +120,18 @@ def _enter(ledger: Ledger, keys: Array, entries: Array) -> None:
 
 
 @lean_kernel
-def margin_of(ledger: Ledger, key: int) -> int:
+def margin_of(ledger: SupportLedger, key: int) -> int:
     return ledger.table[_slot(ledger.table, key), 1] >> 2
 
 
 @lean_kernel
-def _margins(ledger: Ledger, keys: Array, out: Array) -> None:
+def _margins(ledger: SupportLedger, keys: Array, out: Array) -> None:
     for k in range(len(keys)):
         out[k] = margin_of(ledger, keys[k])
 
 
 @lean_kernel
-def walk(ledger: Ledger, others: Array, without: int, item: int, step: int, mode: int) -> Shift:
+def walk(ledger: SupportLedger, others: Array, without: int, item: int, step: int, mode: int) -> Shift:
     """Add `step`, 1 or -1, to each itemset of `item` and any of `others` but `without`.
 
     A probe changes nothing, and ends at the first ghost. Only apply a step up that a probe found safe.

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fih_toolbox.hiding.moves.ledger import BARRED, IDEAL, IDLE, KEPT, Ledger, enter, new_ledger
+from fih_toolbox.hiding.moves.ledger import BARRED, IDEAL, IDLE, KEPT, SupportLedger, enter, new_ledger
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.change import Change
 from fih_toolbox.mining.families import superset_mask
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array, Sets
 
 
 def guards_of(problem: Problem) -> Sets:
@@ -20,7 +20,7 @@ def guards_of(problem: Problem) -> Sets:
 
 def open_ledger(
     problem: Problem, edits: Edits, near: Itemsets | None, floor: int | None
-) -> tuple[Ledger, Array]:
+) -> tuple[SupportLedger, Array]:
     """The ledger, and the ideal itemsets' keys. `near` is the negative border, down to `floor`."""
     data, frequent = problem.data, problem.frequent
     change, is_frequent = Change.of(data, edits), data.item_counts >= problem.min_count

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fih_toolbox.model.arrays.sets import Array, ranks_within
 from fih_toolbox.model.edits import Deletions, Moves
-from fih_toolbox.model.sets import Array, ranks_within
 
 
 def pair_up(gone: Deletions, come: Deletions, venues: Array, columns: Array) -> Moves:

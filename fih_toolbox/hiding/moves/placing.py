@@ -19,10 +19,10 @@ from fih_toolbox.hiding.moves.stock import Stock
 from fih_toolbox.hiding.moves.switching import LOG_SHAPE, switch
 from fih_toolbox.hiding.moves.winning import take_back, win_back
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.arrays.set_ops import tally, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.edits import Deletions, Edits, Moves
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_ops import tally, transpose
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 
 # Work is counted in look-ups of an itemset, about ten nanoseconds each, so that a seed repeats anywhere.
 _WINNING_WORK, _SETTLING_WORK, _SLICE_WORK = 150_000_000, 100_000_000, 10_000_000

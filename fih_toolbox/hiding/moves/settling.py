@@ -1,10 +1,10 @@
 """Find a row for an item that wins no pattern back: one that is safe, and in which it does not show."""
 
 from fih_toolbox.hiding.moves.board import NONE, Board, draw, draw_from, guard_change, held, swap
-from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, Ledger, is_crowded
+from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, SupportLedger, is_crowded
 from fih_toolbox.hiding.moves.stock import REFUSED, Stock, can_take, note_arrival, partner, strike_off
-from fih_toolbox.model.kernel import i64, lean_kernel, popcount
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, lean_kernel, popcount
+from fih_toolbox.model.arrays.sets import Array
 
 _SAMPLED, _COMPARED = 6, 3
 # How many rows an item is offered to: of its own venue, and in all. It is fewer after each that found none.
@@ -13,7 +13,7 @@ _AT_HOME, _MOST_OFFERS, _FEWEST_OFFERS = 24, 4096, 32
 
 @lean_kernel
 def settle(
-    board: Board, ledger: Ledger, stock: Stock, items: Array, failures: Array, share: int, until: int
+    board: Board, ledger: SupportLedger, stock: Stock, items: Array, failures: Array, share: int, until: int
 ) -> int:
     """Try to place one of each of these waiting items, and give how many had a turn.
 
@@ -39,7 +39,7 @@ def settle(
 
 @lean_kernel
 def find_row(
-    board: Board, ledger: Ledger, stock: Stock, loser: int, item: int, offers: int, until: int
+    board: Board, ledger: SupportLedger, stock: Stock, loser: int, item: int, offers: int, until: int
 ) -> int:
     best, found, compared, rows = (0, 0.0), i64(NONE), 0, len(board.lengths)
     start = draw(board, rows)
@@ -90,7 +90,7 @@ def _likest_row(board: Board, stock: Stock, loser: int, item: int, at_home: bool
 
 
 @lean_kernel
-def _hand_over(board: Board, ledger: Ledger, stock: Stock, loser: int, item: int, row: int) -> bool:
+def _hand_over(board: Board, ledger: SupportLedger, stock: Stock, loser: int, item: int, row: int) -> bool:
     """The two rows were probed apart, so the second is probed again once the first has changed."""
     given = partner(board, stock, row, item)
     there = swap(board, ledger, row, given, item, i64(APPLY))

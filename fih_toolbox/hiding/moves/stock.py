@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.hiding.moves.board import NONE, Board, held, holds, items_of, old_items_of
-from fih_toolbox.model.kernel import i64, inline_kernel, lean_kernel
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, inline_kernel, lean_kernel
+from fih_toolbox.model.arrays.sets import Array
 
 #: What `partner` gives for a row that cannot take the item.
 REFUSED = -2

@@ -10,12 +10,12 @@ from fih_toolbox.hiding.moves.board import (
     holds,
     swap,
 )
-from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, Ledger, is_crowded
+from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, SupportLedger, is_crowded
 from fih_toolbox.hiding.moves.settling import find_row
 from fih_toolbox.hiding.moves.stock import Stock, has_room, is_closed, partner, strike_off
-from fih_toolbox.model.kernel import i64, lean_kernel
-from fih_toolbox.model.set_index import scramble
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, lean_kernel
+from fih_toolbox.model.arrays.set_index import scramble
+from fih_toolbox.model.arrays.sets import Array
 
 #: A log has a row for each swap of one switch: the row, the item out, the item in, and the patterns won.
 LOG_SHAPE = (40, 4)
@@ -25,7 +25,7 @@ _DRAWN, _SEARCHED, _OFFERS = 200, 3, 200
 @lean_kernel
 def switch(
     board: Board,
-    ledger: Ledger,
+    ledger: SupportLedger,
     stock: Stock,
     items: Array,
     failures: Array,
@@ -51,7 +51,7 @@ def switch(
 
 @lean_kernel
 def _switch_one(
-    board: Board, ledger: Ledger, stock: Stock, row: int, item: int, log: Array, until: int
+    board: Board, ledger: SupportLedger, stock: Stock, row: int, item: int, log: Array, until: int
 ) -> bool:
     if holds(board, row, item) or not has_room(board, row) or is_closed(stock, row, item):
         return False
@@ -85,7 +85,7 @@ def _holds_guard(board: Board, row: int, guard: int) -> bool:
 @lean_kernel
 def _break_anew(
     board: Board,
-    ledger: Ledger,
+    ledger: SupportLedger,
     stock: Stock,
     guard: int,
     row: int,
@@ -123,7 +123,7 @@ def _break_anew(
 
 
 @lean_kernel
-def _logged(board: Board, ledger: Ledger, log: Array, size: int, row: int, out: int, into: int) -> int:
+def _logged(board: Board, ledger: SupportLedger, log: Array, size: int, row: int, out: int, into: int) -> int:
     """Make the swap if it is safe, and give the log's size."""
     if into != NONE and not swap(board, ledger, row, out, into, i64(PROBE)).is_safe:
         return size
@@ -133,6 +133,6 @@ def _logged(board: Board, ledger: Ledger, log: Array, size: int, row: int, out: 
 
 
 @lean_kernel
-def _undo(board: Board, ledger: Ledger, log: Array, size: int, down_to: int) -> None:
+def _undo(board: Board, ledger: SupportLedger, log: Array, size: int, down_to: int) -> None:
     for k in range(size - 1, down_to - 1, -1):
         swap(board, ledger, log[k, 0], log[k, 2], log[k, 1], i64(UNDO))

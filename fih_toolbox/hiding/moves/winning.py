@@ -13,7 +13,16 @@ from fih_toolbox.hiding.moves.board import (
     signature,
     swap,
 )
-from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, Ledger, Shift, is_crowded, margin_of
+from fih_toolbox.hiding.moves.ledger import (
+    APPLY,
+    PROBE,
+    UNDO,
+    WORK,
+    Shift,
+    SupportLedger,
+    is_crowded,
+    margin_of,
+)
 from fih_toolbox.hiding.moves.stock import (
     REFUSED,
     Stock,
@@ -23,8 +32,8 @@ from fih_toolbox.hiding.moves.stock import (
     partner,
     strike_off,
 )
-from fih_toolbox.model.kernel import i64, lean_kernel, popcount
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, lean_kernel, popcount
+from fih_toolbox.model.arrays.sets import Array
 
 # How many rows are looked at, how many of those are probed, and how many safe ones are compared.
 _SCANNED, _PROBED, _COMPARED = 4000, 24, 4
@@ -36,7 +45,7 @@ _LEAST_GAIN, _MOVE_COST = 1e-3, 0.01
 @lean_kernel
 def win_back(
     board: Board,
-    ledger: Ledger,
+    ledger: SupportLedger,
     stock: Stock,
     offsets: Array,
     items: Array,
@@ -60,7 +69,7 @@ def win_back(
 
 @lean_kernel
 def _best_row(
-    board: Board, ledger: Ledger, stock: Stock, wanted: Array, jointly: bool
+    board: Board, ledger: SupportLedger, stock: Stock, wanted: Array, jointly: bool
 ) -> tuple[int, int, int]:
     """A row, the item that it lacks, and what it gives in exchange."""
     # A row that lacks one item holds the rarest of the others.
@@ -112,7 +121,7 @@ def _only_missing(board: Board, row: int, wanted: Array) -> int:
 
 
 @lean_kernel
-def _supply(board: Board, ledger: Ledger, stock: Stock, row: int, item: int, given: int) -> bool:
+def _supply(board: Board, ledger: SupportLedger, stock: Stock, row: int, item: int, given: int) -> bool:
     """Give the row the item, if it can be had for less than it gains."""
     owed, guard = guard_change(board, row, given, item), guards_with(board, row, item, given)[1]
     gained = swap(board, ledger, row, given, item, i64(APPLY))
@@ -128,7 +137,7 @@ def _supply(board: Board, ledger: Ledger, stock: Stock, row: int, item: int, giv
 
 @lean_kernel
 def _from_stock(
-    board: Board, ledger: Ledger, stock: Stock, row: int, item: int, given: int, gained: Shift
+    board: Board, ledger: SupportLedger, stock: Stock, row: int, item: int, given: int, gained: Shift
 ) -> bool:
     """Take an item that is waiting, and rather one that left a row of the same venue."""
     count, best, found, probed = stock.waiting[item], 0.0, i64(NONE), 0
@@ -155,7 +164,7 @@ def _from_stock(
 @lean_kernel
 def _from_a_row(
     board: Board,
-    ledger: Ledger,
+    ledger: SupportLedger,
     stock: Stock,
     row: int,
     item: int,
@@ -217,7 +226,7 @@ def _short_row_with(board: Board, stock: Stock, item: int) -> int:
 
 @lean_kernel
 def take_back(
-    board: Board, ledger: Ledger, stock: Stock, rows: Array, items: Array, targets: Array, until: int
+    board: Board, ledger: SupportLedger, stock: Stock, rows: Array, items: Array, targets: Array, until: int
 ) -> None:
     """Undo each of these moves that neither a secret nor a frequent pattern needs."""
     for k in range(len(rows)):

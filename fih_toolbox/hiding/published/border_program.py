@@ -10,14 +10,14 @@ from fih_toolbox.hiding.published.limits import CutShort, Deadline, Preparing, c
 from fih_toolbox.hiding.published.row_program import greedy_cover, in_haste, solve_by
 from fih_toolbox.hiding.solution import DONE, Solution
 from fih_toolbox.hiding.solver.client import warm_up
+from fih_toolbox.hiding.solver.program import Constraints, Program
 from fih_toolbox.mining.counting import holders, supports
+from fih_toolbox.model.arrays.set_index import SetIndex, group_equal
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, ranks_within
 from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.program import Constraints, Program
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_index import SetIndex, group_equal
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets, ranks_within
 
 _STATING = "Setting up the solver"
 _START_ROUNDS = 20

@@ -4,8 +4,8 @@ import numpy as np
 
 from fih_toolbox.hiding.published.one_by_one import Turn
 from fih_toolbox.mining.counting import holders
-from fih_toolbox.model.kernel import kernel, u64
-from fih_toolbox.model.sets import Array, Sets, offsets_of, ranks_within
+from fih_toolbox.model.arrays.kernel import kernel, u64
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of, ranks_within
 
 _KEY_BITS = 62
 _BLOCK = 1024  # The ends of this many lists stay in the cache.

@@ -12,12 +12,12 @@ import numpy as np
 
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.trie import Trie
+from fih_toolbox.model.arrays.kernel import i64, kernel, u64
+from fih_toolbox.model.arrays.set_index import SetIndex, scramble
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Deletions
-from fih_toolbox.model.kernel import i64, kernel, u64
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_index import SetIndex, scramble
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets
 
 
 class Cleaning(NamedTuple):

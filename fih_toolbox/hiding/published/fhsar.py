@@ -8,11 +8,11 @@ from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.kinds.posing import Posed
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import RuleSecret
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Deletions
-from fih_toolbox.model.kernel import kernel
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets
 
 
 def fhsar(problem: Problem, options: Options, progress: Progress) -> Deletions:

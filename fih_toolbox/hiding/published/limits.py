@@ -4,9 +4,9 @@ import time
 
 from fih_toolbox.hiding.solution import DONE, STOPPED, TIME_LIMIT
 from fih_toolbox.mining.counting import supports
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import LimitError
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Sets
 
 # Of the time limit. The rest is for choosing rows, which has to be done even if the preparation is given up.
 _PREPARING_SHARE = 0.6

@@ -10,8 +10,8 @@ from fih_toolbox.hiding.published.cleaning import Cleaning, cbma_costs, clean_ro
 from fih_toolbox.hiding.published.limits import CutShort, Deadline, Preparing
 from fih_toolbox.hiding.published.row_program import cheapest_rows, clean_cheapest, in_haste
 from fih_toolbox.hiding.solution import Solution
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array
 
 
 def ma(problem: Problem, options: Options, progress: Progress) -> Solution:

@@ -6,10 +6,10 @@ from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.published.one_by_one import Deleter, Turn, hide_in_turn
 from fih_toolbox.mining.counting import item_bitmaps
+from fih_toolbox.model.arrays.kernel import inline_kernel, kernel, trailing_zeros, u32, u64
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Deletions
-from fih_toolbox.model.kernel import inline_kernel, kernel, trailing_zeros, u32, u64
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array
 
 
 def mm1(problem: Problem, options: Options, progress: Progress) -> Deletions:

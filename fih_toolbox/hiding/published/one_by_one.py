@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fih_toolbox.hiding.problem import Problem
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Deletions
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets
 
 # A kernel makes this many deletions and comes back, so that progress shows and Ctrl-C is heard.
 _STRIDE = 512

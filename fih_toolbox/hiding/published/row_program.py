@@ -7,10 +7,10 @@ from fih_toolbox.hiding.published.cleaning import Cleaning, rough_costs
 from fih_toolbox.hiding.published.limits import Deadline
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, Solution
 from fih_toolbox.hiding.solver.client import Answer, solve
-from fih_toolbox.model.program import Constraints, Program
-from fih_toolbox.model.set_index import group_equal
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets, ranks_within
+from fih_toolbox.hiding.solver.program import Constraints, Program
+from fih_toolbox.model.arrays.set_index import group_equal
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, ranks_within
 
 # Up to this many secrets in need, the greedy start ranks the rows anew after each that it serves.
 _FEW_SECRETS = 50

@@ -17,10 +17,10 @@ from fih_toolbox.hiding.published.border_terms import list_terms
 from fih_toolbox.hiding.published.limits import Deadline, check_holdings, holdings
 from fih_toolbox.hiding.published.one_by_one import Deleter, Turn, hide_in_turn
 from fih_toolbox.hiding.solution import DONE, Solution
-from fih_toolbox.model.kernel import inline_kernel, lean_kernel, u32, u64
+from fih_toolbox.model.arrays.kernel import inline_kernel, lean_kernel, u32, u64
+from fih_toolbox.model.arrays.set_index import group_equal
+from fih_toolbox.model.arrays.sets import Array, ascending
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.set_index import group_equal
-from fih_toolbox.model.sets import Array, ascending
 
 _MOST_HOLDINGS = 100_000_000
 

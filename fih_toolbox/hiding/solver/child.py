@@ -12,9 +12,9 @@ import highspy
 import numpy as np
 import pulp
 
-from fih_toolbox.model.child import Channel
-from fih_toolbox.model.program import Program
-from fih_toolbox.model.sets import Array
+from fih_toolbox.hiding.solver.program import Program
+from fih_toolbox.model.arrays.sets import Array
+from fih_toolbox.model.system.child import Channel
 
 
 def serve(channel: Channel) -> None:

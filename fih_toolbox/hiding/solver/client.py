@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from fih_toolbox.hiding.solution import FEASIBLE, OPTIMAL, SOLVER_FAILED, STOPPED, TIME_LIMIT, Solution
-from fih_toolbox.model.child import Child, ChildDied
+from fih_toolbox.hiding.solver.program import Program
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.edits import Deletions
-from fih_toolbox.model.program import Program
 from fih_toolbox.model.progress import SILENT, Progress
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.system.child import Child, ChildDied
 
 # Past its limit, the child has this long to report its bound before it is killed.
 _GRACE_SECONDS = 0.5

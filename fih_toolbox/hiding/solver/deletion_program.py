@@ -5,10 +5,10 @@ import numpy as np
 from fih_toolbox.hiding.least_loss.landscape import Landscape, Position
 from fih_toolbox.hiding.least_loss.stakes import Stakes
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.model.program import Constraints, Program
-from fih_toolbox.model.set_index import group_equal
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.hiding.solver.program import Constraints, Program
+from fih_toolbox.model.arrays.set_index import group_equal
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 # Past this many (row, itemset) pairs, stating the program alone would take longer than most time limits.
 MOST_PAIRS = 400_000

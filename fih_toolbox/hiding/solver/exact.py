@@ -10,9 +10,9 @@ from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.solution import OPTIMAL, TOO_LARGE, Solution
 from fih_toolbox.hiding.solver.client import solve
 from fih_toolbox.hiding.solver.deletion_program import MOST_PAIRS, state_program
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Sets
 
 # The share of `least-loss`'s default effort that goes into the solver's start.
 _START_EFFORT = 0.2

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import braced
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.sets import Array
 
 
 def check_release(release: Itemsets, source: str) -> None:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.mining.counting import item_bitmaps
+from fih_toolbox.model.arrays.set_index import group_equal
+from fih_toolbox.model.arrays.set_ops import renumber, transpose
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_index import group_equal
-from fih_toolbox.model.set_ops import renumber, transpose
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.releases.synthesis.ledger import Ledger
-from fih_toolbox.releases.synthesis.moves import Board
+from fih_toolbox.releases.synthesis.moves import FitState
 
 # The most rows that one halving adds. Beyond that, a few light rows make the fine corrections for all.
 _SPLIT_AT_ONCE = 1 << 16
@@ -47,10 +47,10 @@ class Mixture(NamedTuple):
         return Mixture(self.rows.take(groups.first), np.bincount(groups.of, self.copies))
 
 
-def lay_out(ledger: Ledger, mixture: Mixture, counts: Array) -> Board:
+def lay_out(ledger: Ledger, mixture: Mixture, counts: Array) -> FitState:
     """`counts` are the ledger's for this mixture. The board changes them in place."""
     rows = mixture.rows
-    return Board(
+    return FitState(
         ledger.sets.offsets,
         ledger.sets.items,
         ledger.links,
@@ -67,7 +67,7 @@ def lay_out(ledger: Ledger, mixture: Mixture, counts: Array) -> Board:
     )
 
 
-def read_off(board: Board) -> Mixture:
+def read_off(board: FitState) -> Mixture:
     bitmaps = board.by_row
     octets = bitmaps.view(np.uint8).ravel()
     filled = np.flatnonzero(octets)  # Most are empty in sparse data, so only these are unpacked.

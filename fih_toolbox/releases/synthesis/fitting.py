@@ -5,11 +5,11 @@ import time
 import numpy as np
 
 from fih_toolbox.hiding.solution import DONE, STOPPED, TIME_LIMIT
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.progress import Progress
-from fih_toolbox.model.sets import Array, Sets
 from fih_toolbox.releases.synthesis.draft import Mixture, lay_out, read_off
 from fih_toolbox.releases.synthesis.ledger import Ledger
-from fih_toolbox.releases.synthesis.moves import Board, cut, fill, sweep
+from fih_toolbox.releases.synthesis.moves import FitState, cut, fill, sweep
 from fih_toolbox.releases.synthesis.relaxation import ROWS, relaxed
 
 # The first rows are coarse: about this many of them make the threshold, unless that takes too many.
@@ -92,18 +92,18 @@ class Fitter:
         self._fill(board)
         return read_off(board).merged(), counts
 
-    def _board(self, mixture: Mixture, counts: Array) -> Board:
+    def _board(self, mixture: Mixture, counts: Array) -> FitState:
         board = lay_out(self._ledger, mixture, counts)
         board.prices[:] = 0, 1, _EMPTY_ROWS / self._ledger.transactions
         return board
 
-    def _capped(self, mixture: Mixture, counts: Array) -> Board:
+    def _capped(self, mixture: Mixture, counts: Array) -> FitState:
         board = self._board(mixture, counts)
         over, sets = self._ledger.over_cap(counts)
         cut(board, over, sets.offsets, sets.items, self._seed())
         return board
 
-    def _relax(self, board: Board) -> Board:
+    def _relax(self, board: FitState) -> FitState:
         """The board after gradient descent, unless that makes it worse, as it can when time is short."""
         ledger = self._ledger
         began = self._pace.used
@@ -125,7 +125,7 @@ class Fitter:
         fitted = self._capped(mixture, ledger.counts(*mixture))
         return min(board, fitted, key=lambda one: ledger.errors(one.counts).sum())
 
-    def _place(self, board: Board, grain: int) -> None:
+    def _place(self, board: FitState, grain: int) -> None:
         """One item at a time, commonest first. The itemsets in which it is the rarest say where it goes."""
         ledger = self._ledger
         pivots = ledger.sets.items[ledger.sets.offsets[: len(ledger.wanted)]].astype(np.int64)
@@ -140,7 +140,7 @@ class Fitter:
         late = late[late < ledger.items]  # Short of time, the other items go in by their own supports.
         self._sweep(board, late, late, "Building rows", _REPAIRED_BY)
 
-    def _search(self, board: Board, until: float) -> bool:
+    def _search(self, board: FitState, until: float) -> bool:
         """Whether it ended by itself, within this share of the time."""
         size = max(_ROUND, min(len(board.wanted), len(board.weights)) // 4)
         best, idle = np.inf, 0
@@ -156,7 +156,7 @@ class Fitter:
         return True
 
     def _sweep(
-        self, board: Board, nodes: Array, pivots: Array, doing: str, until: float, heat: float = 0.0
+        self, board: FitState, nodes: Array, pivots: Array, doing: str, until: float, heat: float = 0.0
     ) -> int:
         """How many of the nodes there was time for."""
         for start in range(0, len(nodes), _NODES_A_CALL):
@@ -166,7 +166,7 @@ class Fitter:
             sweep(board, nodes[start:end], pivots[start:end], heat, self._seed())
         return len(nodes)
 
-    def _fill(self, board: Board) -> None:
+    def _fill(self, board: FitState) -> None:
         odds = board.wanted[: self._ledger.items] / board.wanted[: self._ledger.items].sum()
         empty = np.flatnonzero(~board.by_row.any(axis=1))
         idle = 0

@@ -10,11 +10,11 @@ import highspy
 import numpy as np
 
 from fih_toolbox.mining.counting import holders
-from fih_toolbox.model.child import Channel
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.set_index import SetIndex, distinct
-from fih_toolbox.model.set_ops import transpose
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.set_index import SetIndex, distinct
+from fih_toolbox.model.arrays.set_ops import transpose
+from fih_toolbox.model.arrays.sets import Array, Sets
+from fih_toolbox.model.system.child import Channel
 from fih_toolbox.releases.synthesis.draft import Mixture, sets_of
 from fih_toolbox.releases.synthesis.ledger import Ledger, moved
 

@@ -10,11 +10,11 @@ from fih_toolbox.files.loading import load
 from fih_toolbox.files.options import ReadOptions, separator_name
 from fih_toolbox.mining.trace_rows import FREQUENT
 from fih_toolbox.mining.tracer import trace
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.set_ops import renumber
+from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import HidingError, InputError, OutputError
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.set_ops import renumber
-from fih_toolbox.model.sets import Sets
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.releases.checking import DIFFERS
 

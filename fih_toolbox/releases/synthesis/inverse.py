@@ -3,8 +3,8 @@
 import numpy as np
 
 from fih_toolbox.hiding.solution import DONE, OPTIMAL, SOLVER_FAILED
-from fih_toolbox.model.child import Child, ChildDied
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.sets import Array, Sets
+from fih_toolbox.model.system.child import Child, ChildDied
 from fih_toolbox.releases.synthesis.draft import Mixture
 from fih_toolbox.releases.synthesis.fitting import MOST_CONSTRAINTS, Fitter, Pace
 from fih_toolbox.releases.synthesis.ledger import Ledger

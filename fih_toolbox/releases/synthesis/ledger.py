@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fih_toolbox.borders.levels import as_sets, border_above_pairs
+from fih_toolbox.model.arrays.kernel import i64, inline_kernel, kernel, u32, u64
+from fih_toolbox.model.arrays.set_index import SetIndex
+from fih_toolbox.model.arrays.set_ops import renumber, tally
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.errors import MORE_ITEMSETS, LimitError
 from fih_toolbox.model.itemsets import Itemsets
-from fih_toolbox.model.kernel import i64, inline_kernel, kernel, u32, u64
-from fih_toolbox.model.set_index import SetIndex
-from fih_toolbox.model.set_ops import renumber, tally
-from fih_toolbox.model.sets import Array, Sets, offsets_of
 from fih_toolbox.releases.tree import Tree
 
 ITEM, NODE, FIRST, END = range(4)  # The columns of `Ledger.links`.

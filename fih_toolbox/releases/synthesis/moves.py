@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fih_toolbox.model.kernel import i64, lean_kernel, trailing_zeros, u64
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import i64, lean_kernel, trailing_zeros, u64
+from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.releases.synthesis.ledger import moved
 
 _TRIES, _TRIES_TO_CUT = 4, 64
@@ -16,7 +16,7 @@ _YES: Any = np.True_
 _NO: Any = np.False_
 
 
-class Board(NamedTuple):
+class FitState(NamedTuple):
     """Everything that a move reads or changes. Row `r` stands for `weights[r]` equal transactions."""
 
     offsets: Array
@@ -36,7 +36,7 @@ class Board(NamedTuple):
 
 
 @lean_kernel
-def _flip(board: Board, row: int, item: int, apply: bool) -> float:
+def _flip(board: FitState, row: int, item: int, apply: bool) -> float:
     """What it costs to add the item to the row, or to delete it if it is there."""
     members, held, nodes, counts, wanted = board.row, board.held, board.nodes, board.counts, board.wanted
     length = 0
@@ -69,7 +69,7 @@ def _flip(board: Board, row: int, item: int, apply: bool) -> float:
 
 
 @lean_kernel
-def _find_row(board: Board, items: Array, lacking: int) -> int:
+def _find_row(board: FitState, items: Array, lacking: int) -> int:
     """A random row with all of these items but `lacking`, and without that one; or -1."""
     by_item = board.by_item
     rows, words = len(board.weights), by_item.shape[1]
@@ -87,7 +87,7 @@ def _find_row(board: Board, items: Array, lacking: int) -> int:
 
 
 @lean_kernel
-def _cheapest(board: Board, items: Array, pivot: int, add: bool, tries: int) -> tuple[int, int, float]:
+def _cheapest(board: FitState, items: Array, pivot: int, add: bool, tries: int) -> tuple[int, int, float]:
     """Of a few ways to put an itemset in one more row, or one fewer: the best one's row, item and cost."""
     best_row, best_item, best = -1, -1, _FORBIDDEN
     for _ in range(tries):
@@ -100,7 +100,7 @@ def _cheapest(board: Board, items: Array, pivot: int, add: bool, tries: int) -> 
 
 
 @lean_kernel
-def _settle(board: Board, row: int, item: int, add: bool, cost: float, allowed: float) -> float:
+def _settle(board: FitState, row: int, item: int, add: bool, cost: float, allowed: float) -> float:
     """Make a flip that costs no more than `allowed`, if need be with the opposite one in another row."""
     _flip(board, row, item, _YES)
     if cost > allowed:
@@ -111,7 +111,7 @@ def _settle(board: Board, row: int, item: int, add: bool, cost: float, allowed: 
 
 
 @lean_kernel
-def sweep(board: Board, nodes: Array, pivots: Array, heat: float, seed: int) -> None:
+def sweep(board: FitState, nodes: Array, pivots: Array, heat: float, seed: int) -> None:
     """Bring each node nearer its support, by its pivot item or, where that is -1, by any of its items.
 
     A move that costs about `heat` is made too.
@@ -129,7 +129,7 @@ def sweep(board: Board, nodes: Array, pivots: Array, heat: float, seed: int) -> 
 
 
 @lean_kernel
-def cut(board: Board, nodes: Array, offsets: Array, items: Array, seed: int) -> None:
+def cut(board: FitState, nodes: Array, offsets: Array, items: Array, seed: int) -> None:
     """Bring these border nodes, which have these items, down to the cap whatever that costs."""
     np.random.seed(seed)
     for k in range(len(nodes)):
@@ -141,7 +141,7 @@ def cut(board: Board, nodes: Array, offsets: Array, items: Array, seed: int) -> 
 
 
 @lean_kernel
-def fill(board: Board, rows: Array, items: Array, seed: int) -> None:
+def fill(board: FitState, rows: Array, items: Array, seed: int) -> None:
     """Offer each of these empty rows an item, which it takes from another row if that harms no support."""
     np.random.seed(seed)
     for k in range(len(rows)):

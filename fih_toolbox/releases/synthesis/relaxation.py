@@ -12,9 +12,9 @@ from itertools import pairwise
 import numpy as np
 
 from fih_toolbox.mining.counting import holders
-from fih_toolbox.model.kernel import f32, in_parallel, lean_kernel
-from fih_toolbox.model.set_ops import renumber, tally
-from fih_toolbox.model.sets import Array, Sets, ranks_within
+from fih_toolbox.model.arrays.kernel import f32, in_parallel, lean_kernel
+from fih_toolbox.model.arrays.set_ops import renumber, tally
+from fih_toolbox.model.arrays.sets import Array, Sets, ranks_within
 from fih_toolbox.releases.synthesis.draft import Mixture, sets_of
 from fih_toolbox.releases.synthesis.ledger import Ledger
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """The kernels behind the methods of `Sets`. NumPy would need three 64-bit numbers for each item."""
 
-from fih_toolbox.model.kernel import kernel, u64
-from fih_toolbox.model.sets import Array
+from fih_toolbox.model.arrays.kernel import kernel, u64
+from fih_toolbox.model.arrays.sets import Array
 
 
 @kernel

@@ -17,6 +17,8 @@ from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import intrinsic
 
+from fih_toolbox.model.version import VERSION
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
@@ -48,6 +50,10 @@ class _MendingCache(FunctionCache):
     """A cache is only a shortcut: where a file is damaged or cannot be written, the kernel is compiled."""
 
     _impl_class = _Checksummed
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        """After an upgrade, an unchanged kernel must not keep the old code of one that it calls."""
+        return *super()._index_key(sig, codegen), VERSION
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:

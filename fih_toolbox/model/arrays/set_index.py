@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fih_toolbox.model.kernel import i64, inline_kernel, lean_kernel, prefetch, u64
-from fih_toolbox.model.set_ops import tally
-from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.arrays.kernel import i64, inline_kernel, lean_kernel, prefetch, u64
+from fih_toolbox.model.arrays.set_ops import tally
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 
 _LOOK_AHEAD = 8
 

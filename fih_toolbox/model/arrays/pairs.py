@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fih_toolbox.model.sets import Array, Sets, ascending, offsets_of
+from fih_toolbox.model.arrays.sets import Array, Sets, ascending, offsets_of
 
 
 def as_pairs(rows: Array, items: Array) -> Array:

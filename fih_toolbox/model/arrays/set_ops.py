@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from fih_toolbox.model.kernel import CORES, i64, in_parallel, kernel, trailing_zeros, u32, u64
-from fih_toolbox.model.lanes import sort_16, sort_64
-from fih_toolbox.model.sets import Array, Sets, offsets_of
+from fih_toolbox.model.arrays.kernel import CORES, i64, in_parallel, kernel, trailing_zeros, u32, u64
+from fih_toolbox.model.arrays.lanes import sort_16, sort_64
+from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 
 _INSERTION_SORT_LIMIT = 48
 _WORTH_THREADS = 150_000

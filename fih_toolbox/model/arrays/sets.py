@@ -113,7 +113,7 @@ class Sets:
 
     def find(self, indices: Array, wanted: Array) -> Array:
         """Where `wanted[k]` stands in `items` as a member of set `indices[k]`, or -1."""
-        from fih_toolbox.model.set_kernels import find_in_runs
+        from fih_toolbox.model.arrays.set_kernels import find_in_runs
 
         places, starts, ends = (
             np.empty(len(indices), np.int64),
@@ -130,7 +130,7 @@ class Sets:
 
     def take(self, which: Array) -> "Sets":
         """The sets that a mask picks, or those at some indices."""
-        from fih_toolbox.model.set_kernels import (
+        from fih_toolbox.model.arrays.set_kernels import (
             copy_runs,
         )  # Late, so that holding sets does not import numba.
 
@@ -150,7 +150,7 @@ class Sets:
         return self._add_up(self.items, weights)
 
     def _add_up(self, places: Array | None, values: Array) -> Array:
-        from fih_toolbox.model.set_kernels import add_runs
+        from fih_toolbox.model.arrays.set_kernels import add_runs
 
         totals = np.zeros(len(self), np.result_type(values, np.int64))
         add_runs(self.offsets, places, np.ascontiguousarray(values), totals)
@@ -158,7 +158,7 @@ class Sets:
 
     def keep(self, entries: Array) -> "Sets":
         """The same sets with only the entries of `items` that a mask picks."""
-        from fih_toolbox.model.set_kernels import copy_picked
+        from fih_toolbox.model.arrays.set_kernels import copy_picked
 
         assert entries.dtype == np.bool_ and len(entries) == len(self.items)
         offsets, items = (

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fih_toolbox.model.kernel import kernel
-from fih_toolbox.model.sets import Array, Sets
+from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.sets import Array, Sets
 
 
 def overlaps(old: Sets, new: Sets) -> Array:

@@ -1,0 +1,1 @@
+"""Lists of sets as flat arrays, and the means to compile loops over them."""
