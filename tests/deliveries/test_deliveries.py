@@ -204,6 +204,17 @@ def test_a_new_secret_in_rows_that_were_sent_is_refused_and_in_new_rows_is_told(
     assert told == set(SECRETS[1:]) and not Path("again.csv").exists()
 
 
+def test_a_secret_that_earlier_deliveries_show_is_not_safe_to_send():
+    months = begin(2, support="3%", secrets=SECRETS[:1], size={})
+    project = read_project("p.fih")
+    write_project(type(project)(project.plan.changed(support="1%"), ("mm1",), {}), "p.fih")
+    result = fih.run("p.fih", months[1], "out").result
+    assert pair_shares(pd.concat(received()), "receipt").loc[SECRETS[0]] >= 0.01
+    found = result.conclusion()
+    assert found.sentence() == "Not safe to send. A recipient can still find the secret."
+    assert found.secrets[0].verdict == "Not hidden" and result.verdict == "stands out"
+
+
 def test_an_absent_item_is_reported_and_its_secret_still_holds_by_member():
     begin(
         1, columns="member", exclude=["product 33"], protect=["product 32"], keep=[["product 0", "product 1"]]
