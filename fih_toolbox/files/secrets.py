@@ -22,9 +22,9 @@ from fih_toolbox.model.phrases import listed, quoted
 from fih_toolbox.model.transactions import Transactions
 
 _SEPARATORS = ",;\t"
-QUOTED = r'(?<![^\s,;{])"(?:[^"]|"")*+"(?![^\s,;}])'
-_LINE = re.compile(rf"((?:{QUOTED}|[^\r\n])*+)(?:\r\n?|\n|$)")
-_SCENARIO_PART = re.compile(rf"(?:{QUOTED}|[^;])++")
+QUOTED = r'(?<![^\s,;{])"(?>[^"]|"")*+"(?![^\s,;}])'
+_LINE = re.compile(rf"((?>{QUOTED}|[^\r\n])*+)(?:\r\n?|\n|$)")
+_SCENARIO_PART = re.compile(rf"(?>{QUOTED}|[^;])++")
 _MOST_PARTS_OF_A_NAME, _MOST_FAULTS = 8, 10
 _VOCABULARIES: WeakKeyDictionary[Transactions, Vocabulary] = WeakKeyDictionary()
 
@@ -109,7 +109,7 @@ def _lines(path: PathLike) -> list[tuple[str, str]]:
 
 
 def _is_blank(line: str) -> bool:
-    return bool(re.fullmatch(r'[,;\s]*+(""([,;\s]++|$))*+', tidy(line)))
+    return bool(re.fullmatch(r'[,;\s]*+(?>""(?:[,;\s]++|$))*+', tidy(line)))
 
 
 def read_each(entries: list[tuple[str, Any]], read: Callable[[Any], T]) -> list[T]:

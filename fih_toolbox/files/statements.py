@@ -35,7 +35,7 @@ from fih_toolbox.model.transactions import Transactions
 
 _SIGN = re.compile(r"==>|=>|--?>|→|~")
 # A quoted name, which may touch a sign, or a family's name in brackets. Nothing in either is special.
-_WHOLE = re.compile(r'(?<![^\s,;{>~→])"(?:[^"]|"")*+"(?![^\s,;}=~→-])|\[[^\[\]]*+\]')
+_WHOLE = re.compile(r'(?<![^\s,;{>~→])"(?>[^"]|"")*+"(?![^\s,;}=~→-])|\[[^\[\]]*+\]')
 _SPMF_FIGURES = re.compile(r"\s#SUP:\s*\d+(?:\s+#[A-Z]+:\s*\S+)*$")
 _MOST_SIGNS = 8
 

@@ -36,7 +36,7 @@ _OTHER_JOBS = {
     ),
     "labelled features, as LIBSVM has them": re.compile(r"[-+]?[\d.,]+(?: \d+:[-+\d.eE]+)+"),
     "items that are each followed by a quantity": re.compile(
-        r"(?:[^\W\d][^,;\t]*[,;\t] ?[\d.]++[,;\t ]*+)++"
+        r"(?>[^\W\d][^,;\t]*[,;\t] ?[\d.]++[,;\t ]*+)++"
     ),
     "flags with no separator between them": re.compile(r"[01]{6,}"),
     "rules": re.compile(r".+ (?:==>|=>|<-) .+"),

@@ -9,7 +9,7 @@ from fih_toolbox.model.errors import AmbiguityError, Remedy
 _MARKS = "\t;,|"
 _SAMPLE_BYTES, _SAMPLE_LINES = 65_536, 500
 #: A quoted cell. A long one may run to the end of the sample.
-_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+(?:"(?![^\s,;|])|(?<=.{2000})\Z)', re.DOTALL)
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?>[^"]|"")*+(?:"(?![^\s,;|])|(?<=.{2000})\Z)', re.DOTALL)
 _LIST = re.compile(
     r"(?m)(?:^|(?<=[\t;|]))(?:\{[^{}\n]*\}|\[[^\n]*\]|c?\([^()\n]*,[^()\n]*\))(?= *(?:\r?$|[\t;|]))"
 )

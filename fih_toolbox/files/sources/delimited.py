@@ -156,8 +156,8 @@ def _is_strict_csv(records: Array, separator: str) -> bool:
     """The `csv` module would do, but for its limit on a cell's length."""
     mark = re.escape(separator).encode()
     spaces = b"" if separator == " " else b" *+"
-    cell = rb'%b(?:"(?:[^"]++|"")*+"%b|(?!")[^%b\r\n]*+)' % (spaces, spaces, mark)
-    return bool(re.fullmatch(rb"(?:%b(?:[%b\r\n]|\Z))*+" % (cell, mark), records.tobytes()))
+    cell = rb'%b(?:"(?>[^"]++|"")*+"%b|(?!")[^%b\r\n]*+)' % (spaces, spaces, mark)
+    return bool(re.fullmatch(rb"(?>%b(?:[%b\r\n]|\Z))*+" % (cell, mark), records.tobytes()))
 
 
 @kernel

@@ -17,7 +17,7 @@ from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.text import Text
 
 _WORKBOOK, _PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), re.compile(rb"PAR1[\x00-\x08\x0e-\x1f]")
-_ARFF = re.compile(rb"(?i)(?:\s*%[^\r\n]*+)*+\s*@relation\s")
+_ARFF = re.compile(rb"(?i)(?>\s*%[^\r\n]*+)*+\s*@relation\s")
 #: A list or an object, and then what only JSON could have there.
 _JSON = re.compile(rb"\s*(?:\[\s*[\[\]{\"\d-]|\{\s*[\"}])")
 #: The first line of JSON Lines is whole by itself, and another follows it.

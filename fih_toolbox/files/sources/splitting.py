@@ -157,7 +157,7 @@ def _one_column(text: bytes, dialect: Dialect) -> bytes:
         text = text.replace(b"\n" + codecs.BOM_UTF8, b"\n")
     if b"\n " in text and re.search(rb'\n +"', text):
         # Each quoted cell is matched whole, so that the spaces inside one stay.
-        text = re.sub(rb'\n(?: +(?!""[^\n]))?("[^"]*+(?:""[^"]*+)*+)', rb"\n\1", text)
+        text = re.sub(rb'\n(?: +(?!""[^\n]))?("[^"]*+(?>""[^"]*+)*+)', rb"\n\1", text)
     return text
 
 
