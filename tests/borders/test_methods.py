@@ -111,7 +111,7 @@ def test_hitting_sets_outgrow_their_first_room_and_end_at_the_limit():
 
 def test_candidates_have_all_their_subsets():
     level = np.array([pair for pair in combinations(range(4), 2) if pair != (1, 3)], np.int32)
-    (found,) = levels.Level.of_pairs(level).candidates()
+    (found,) = levels.ItemsetLevel.of_pairs(level).candidates()
     assert found.items.tolist() == [[0, 1, 2], [0, 2, 3]]
     assert level[found.subsets[1]].tolist() == [[2, 3], [0, 3], [0, 2]]
 

@@ -193,7 +193,9 @@ def test_an_ambiguous_file_offers_its_readings(user):
         user.menu("reading")
     user.pick(user.dialog.editors["layout"], "A column for each attribute")
     assert "letter case" in user.dialog.problem.text()
-    user.click(next(one for one in user.dialog.findChildren(QPushButton) if "of its own" in one.text()))
+    # The buttons of the last preview are hidden, but may not be deleted yet.
+    offered = [one for one in user.dialog.findChildren(QPushButton) if one.isVisible()]
+    user.click(next(one for one in offered if "of its own" in one.text()))
     user.qtbot.keyClick(user.dialog.focusWidget(), Qt.Key.Key_Return)
     user.settle()
     assert (user.workspace.facts.layout, user.workspace.facts.items) == ("table", 4)
