@@ -38,6 +38,8 @@ _TIMED_EFFORT, _MOST_PATIENCE = 1e6, 20
 _QUICK_HOLDINGS = 100_000_000  # A few seconds of `wba`, and within its limit.
 _TURN_HOLDINGS = 40_000  # What each secret's turn costs by itself.
 _SHARE_BEFORE_PLACING = 0.6  # Of a time limit.
+# Cover adds rows to the search, and its cost dwarfs what the later rounds save. With this many, they are cut.
+_MANY_ROWS, _BRIEF_EFFORT = 200_000, 0.25
 
 
 def least_loss(problem: Problem, options: Options, progress: Progress) -> Solution:
@@ -55,7 +57,11 @@ def least_loss(problem: Problem, options: Options, progress: Progress) -> Soluti
     time_limit = options["time_limit"]
     if time_limit and problem.settings.edit == "move":
         time_limit *= _SHARE_BEFORE_PLACING
-    best = search.run(effort, time_limit)
+    is_default = not (options["effort"] or time_limit) and problem.settings.margin == "auto"
+    if is_default and len(problem.touched) > _MANY_ROWS:
+        best = search.run(_BRIEF_EFFORT, thinning_moves=0)
+    else:
+        best = search.run(effort, time_limit)
     status = OPTIMAL if search.is_optimal(best) else search.interruption or DONE
     deletions = search.deletions(best)
     # With very many rows the search gets few sweeps, and `wba`, which is quick there, may do better.
@@ -113,10 +119,11 @@ class Search:
         """Whether the problem was small enough to need neither a sample nor bundles."""
         return self.stakes.complete and len(self._bundles) == len(self._problem.touched)
 
-    def run(self, effort: float, time_limit: float | None = None) -> Position:
+    def run(self, effort: float, time_limit: float | None = None, thinning_moves: int = _MOVES) -> Position:
+        """Thinning may overdraw the effort, or `thinning_moves` if that is more, by half."""
         self._deadline, self._moves = self._began + (time_limit or math.inf), effort * _MOVES
         try:
-            return self._run(min(effort, _MOST_PATIENCE))
+            return self._run(min(effort, _MOST_PATIENCE), thinning_moves)
         except BaseException:
             self.interruption = STOPPED  # The chains' threads must not run on after Ctrl-C.
             raise
@@ -135,7 +142,7 @@ class Search:
         )
         return self._problem.deletions(rows.items, items[rows.owners])
 
-    def _run(self, patience: float) -> Position:
+    def _run(self, patience: float, thinning_moves: int) -> Position:
         start, pairs = untouched(self.landscape), list(zip(self._chains, OPENINGS, strict=True))
         self._report(None)
         opened = in_parallel(lambda pair: pair[0].open(start, pair[1]), pairs, partial(self._report, None))
@@ -148,7 +155,7 @@ class Search:
             improved_at = rounds if best.rank[0] < lost else improved_at
         for _ in range(_THINNING_ROUNDS):
             # On huge problems one round is several times the whole budget.
-            is_overdrawn = self._work() > 1.5 * max(self._moves, _MOVES)
+            is_overdrawn = self._work() > 1.5 * max(self._moves, thinning_moves)
             if (self.is_optimal(best) and not best.rank[2]) or is_overdrawn or self._halted():
                 break
             best = self._round(best, thin=True)
