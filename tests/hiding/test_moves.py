@@ -11,6 +11,7 @@ import pytest
 import fih_toolbox as fih
 from fih_toolbox.api.methods import pack, restore
 from fih_toolbox.hiding.least_loss import search
+from fih_toolbox.hiding.moves import placing
 from fih_toolbox.hiding.moves.placing import Placing
 from fih_toolbox.hiding.solution import Solution
 from fih_toolbox.model.edits import Deletions, Edits, Moves
@@ -74,6 +75,7 @@ def test_an_itemset_far_under_the_threshold_does_not_become_frequent():
     assert 9 <= result.metrics.items_moved <= 18
     assert result.metrics.items_deleted == 31 - result.metrics.items_moved
     assert "found no safe place" in result.headline()
+    assert "totals true" not in " ".join(result.conclusion().costs)
 
 
 def test_an_item_with_no_place_goes_back_and_its_partner_moves():
@@ -85,6 +87,26 @@ def test_an_item_with_no_place_goes_back_and_its_partner_moves():
     edits = Placing(problem, bags, SILENT, jointly=True).run()
     after = list(map(problem.data.named, problem.data.edited(edits).rows))
     assert totals(after) == totals(rows) and frequent(after, 10) == {("bag",), ("jam",), ("z",)}
+
+
+def test_an_item_with_no_place_takes_that_of_one_which_has():
+    # Neither half of the first secret may join a bun, but a bun may join a z.
+    rows = [["bag", "jam"]] * 12 + [["bun"]] * 30 + [["bag", "z"], ["jam", "z"]] * 9 + [["bun", "z"]] * 10
+    rows += [["bag", "bun"], ["bun", "jam"]] * 9 + [["z"]] * 20
+    secrets = [("bag", "jam")]
+    result = fih.hide(rows, secrets, 10, edit="move", margin=0, **QUICK)
+    check(rows, result.sanitized(), secrets, 10, result)
+    assert totals(result.sanitized()) == totals(rows)
+    assert result.metrics.items_moved == 6  # Three of the secret's, and the buns in their way.
+
+
+def test_the_search_for_a_place_gives_up_where_there_is_none(monkeypatch):
+    monkeypatch.setattr(placing, "_SETTLING_WORK", 100_000)
+    rows = [["a", "b"]] * 3000 + [["a"], ["b"]] * 500
+    problem = fih.prepare(rows, [("a", "b")], 10, edit="move", margin=0).problem
+    run = Placing(problem, Edits(Deletions.of(range(2991), [0] * 2991)), SILENT, jointly=False)
+    assert len(run.run().unplaced) == 2991
+    assert run._work < 500_000  # Each turn that is taken costs over 300.
 
 
 @pytest.mark.parametrize("seed", range(6))

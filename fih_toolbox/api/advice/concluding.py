@@ -92,11 +92,17 @@ def _to_weigh(run: Shareable, products: Sequence[ProductLoss]) -> str:
     if run.lost_keeps:
         kept = counted(len(run.lost_keeps), "pattern")
         parts.append(f"Check that the recipient can do without {kept} that you asked to keep.")
-    if products and products[0].share >= _HEAVY_LOSS:
-        remedy = "protect it" if run.edit == "move" else "protect it, or hide by moving items,"
+    if products and run.edit == "move":
+        names = listed((shortened(one.label) for one in products), 3, quote=False)
+        parts.append(
+            f"Not every item found a safe place, so the total is short for {names}. "
+            "Where a total must be exact, protect that product and run again."
+        )
+    elif products and products[0].share >= _HEAVY_LOSS:
         parts.append(
             f"Check that it is acceptable for {shortened(products[0].label)} to lose "
-            f"{products[0].share:.0%} of its baskets. If not, {remedy} and run again."
+            f"{products[0].share:.0%} of its baskets. "
+            "If not, protect it, or hide by moving items, and run again."
         )
     return " ".join(parts)
 
@@ -190,11 +196,11 @@ def _edited(run: Result) -> str:
     metrics, change, data = run.metrics, run.outcome.change, run.job.problem.data
     deleted = f"{metrics.items_deleted:,} of {counted(data.occurrences, 'item')}"
     if metrics.items_moved:
-        rest = f" Deleted, having no safe place to go: {deleted}." if metrics.items_deleted else ""
-        return (
-            f"Moved to other baskets: {counted(metrics.items_moved, 'item')}. That keeps the totals "
-            f"true, but {counted(metrics.rows_changed or 0, 'basket')} never happened as shown.{rest}"
-        )
+        moved = f"Moved to other baskets: {counted(metrics.items_moved, 'item')}."
+        untrue = f"{counted(metrics.rows_changed or 0, 'basket')} never happened as shown."
+        if metrics.items_deleted:
+            return f"{moved} So {untrue} Deleted, having no safe place to go: {deleted}."
+        return f"{moved} That keeps the totals true, but {untrue}"
     if change.left_out:
         return f"Left out: {change.left_out:,} of {counted(len(data), 'basket')}. The rest are unchanged."
     return f"Deleted: {deleted} ({metrics.dissimilarity:.2%}). Nothing is added or made up."

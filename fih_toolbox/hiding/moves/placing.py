@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,9 +14,8 @@ from fih_toolbox.hiding.moves.columns import guess_columns
 from fih_toolbox.hiding.moves.ledger import WORK, margins, with_room
 from fih_toolbox.hiding.moves.opening import guards_of, open_ledger
 from fih_toolbox.hiding.moves.pairing import pair_up
-from fih_toolbox.hiding.moves.settling import settle
 from fih_toolbox.hiding.moves.stock import Stock
-from fih_toolbox.hiding.moves.switching import LOG_SHAPE, switch
+from fih_toolbox.hiding.moves.turns import MAKE_ROOM, SETTLE, SWITCH, new_turns, take_turns
 from fih_toolbox.hiding.moves.winning import take_back, win_back
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.model.arrays.set_ops import tally, transpose
@@ -25,8 +24,7 @@ from fih_toolbox.model.edits import Deletions, Edits, Moves
 from fih_toolbox.model.progress import Progress
 
 # Work is counted in look-ups of an itemset, about ten nanoseconds each, so that a seed repeats anywhere.
-_WINNING_WORK, _SETTLING_WORK, _SLICE_WORK = 150_000_000, 100_000_000, 10_000_000
-_WORK_AN_ITEM = 2_000
+_WINNING_WORK, _SETTLING_WORK, _SLICE_WORK = 150_000_000, 50_000_000, 10_000_000
 # Items go to the rows that changed, and to a sample of this many others, or more if there are many items.
 _OTHER_ROWS, _ROWS_AN_ITEM = 200_000, 2
 _MOST_GROWTH = 2  # Of one row.
@@ -89,9 +87,7 @@ class Placing:
         until = self._work + budget
         self._win(budget * 2 // 3, deadline, jointly=False)
         left = until - self._work
-        self._for_each_waiting(settle, "Placing the other items")
-        if self._jointly:
-            self._for_each_waiting(switch, "Finding other items to move", np.zeros(LOG_SHAPE, np.int64))
+        self._place_the_rest()
         self._win(left, deadline, self._jointly)
         if self._jointly:
             self._take_back()
@@ -126,6 +122,7 @@ class Placing:
             lists=lists.items,
             arrivals=np.zeros((items, _RING), np.int32),
             arrived=np.zeros(items, np.int64),
+            cursors=self._rng.integers(max(1, len(old)), size=items),
             venue_of=venues,
             venue_offsets=by_venue.offsets,
             venue_rows=by_venue.items,
@@ -161,22 +158,30 @@ class Placing:
             pause = min(until, self._work + _SLICE_WORK + 4 * len(short))
             win_back(*state, wanted.offsets, wanted.items, self._keys[chosen], jointly, pause)
 
+    def _place_the_rest(self) -> None:
+        """Each way can open places for the others, so they go round while that is cheap and places any."""
+        ways = (SETTLE, SWITCH, MAKE_ROOM) if self._jointly else (SETTLE, MAKE_ROOM)
+        waiting, until, before = self._stock.waiting, self._work + 3 * _SETTLING_WORK, math.inf
+        while 0 < waiting.sum() < before and self._work < until:
+            before = waiting.sum()
+            for way in ways:
+                self._for_each_waiting(way)
+
     def _take_back(self) -> None:
         moves, self._ledger = self._differences()[1], with_room(self._ledger)
         state = self._board, self._ledger, self._stock
-        take_back(*state, moves.rows, moves.items, moves.targets, self._work + _SETTLING_WORK // 4)
+        take_back(*state, moves.rows, moves.items, moves.targets, self._work + _SETTLING_WORK // 2)
 
-    def _for_each_waiting(self, step: Callable[..., int], doing: str, *scratch: Array) -> None:
+    def _for_each_waiting(self, way: int) -> None:
         """Stopping does not cut this short, since the totals depend on it."""
         stock = self._stock
         items = self._rng.permutation(np.repeat(np.arange(len(stock.waiting)), stock.waiting))
-        failures, done = np.zeros(len(stock.waiting), np.int64), 0
-        share = _WORK_AN_ITEM + _SETTLING_WORK // max(1, len(items))
+        turns, done = new_turns(way, stock.waiting, _SETTLING_WORK), 0
         while done < len(items):
-            self._progress.report(doing, done / len(items))
+            self._progress.report(f"Finding a place for {len(items):,} items", done / len(items))
             self._ledger = with_room(self._ledger)
             pause = self._work + _SLICE_WORK
-            done += step(self._board, self._ledger, stock, items[done:], failures, *scratch, share, pause)
+            done += take_turns(self._board, self._ledger, stock, turns, items[done:], pause)
 
     def _differences(self) -> tuple[Deletions, Moves]:
         gone, come = differences(self._board)

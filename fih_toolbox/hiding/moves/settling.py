@@ -1,10 +1,9 @@
 """Find a row for an item that wins no pattern back: one that is safe, and in which it does not show."""
 
 from fih_toolbox.hiding.moves.board import NONE, Board, draw, draw_from, guard_change, held, swap
-from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, SupportLedger, is_crowded
-from fih_toolbox.hiding.moves.stock import REFUSED, Stock, can_take, note_arrival, partner, strike_off
+from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, SupportLedger
+from fih_toolbox.hiding.moves.stock import REFUSED, Stock, can_take, note_arrival, partner
 from fih_toolbox.model.arrays.kernel import i64, lean_kernel, popcount
-from fih_toolbox.model.arrays.sets import Array
 
 _SAMPLED, _COMPARED = 6, 3
 # How many rows an item is offered to: of its own venue, and in all. It is fewer after each that found none.
@@ -13,47 +12,33 @@ _AT_HOME, _MOST_OFFERS, _FEWEST_OFFERS = 24, 4096, 32
 
 @lean_kernel
 def settle(
-    board: Board, ledger: SupportLedger, stock: Stock, items: Array, failures: Array, share: int, until: int
-) -> int:
-    """Try to place one of each of these waiting items, and give how many had a turn.
-
-    Once an item has cost `share` of work, the first safe row will do. `failures` counts, for each item, the
-    waiting ones that found no row; they stand first among its losers.
-    """
-    for k in range(len(items)):
-        if ledger.counters[WORK] > until or is_crowded(ledger):
-            return k
-        item = i64(items[k])
-        first = stock.loser_offsets[item] + failures[item]
-        place = first + draw(board, stock.waiting[item] - failures[item])
-        loser = i64(stock.losers[place])
-        offers = max(_FEWEST_OFFERS, _MOST_OFFERS // (1 + failures[item]))
-        row = find_row(board, ledger, stock, loser, item, offers, ledger.counters[WORK] + share)
-        if row != NONE and _hand_over(board, ledger, stock, loser, item, row):
-            strike_off(stock, item, place)
-        else:
-            stock.losers[place], stock.losers[first] = stock.losers[first], loser
-            failures[item] += 1
-    return len(items)
+    board: Board, ledger: SupportLedger, stock: Stock, loser: int, item: int, failures: int, until: int
+) -> bool:
+    """Place the item that a row lost, of whose kind `failures` have found no row so far."""
+    offers = max(_FEWEST_OFFERS, _MOST_OFFERS // (1 + failures))
+    row = find_row(board, ledger, stock, loser, item, offers, until)
+    return row != NONE and _hand_over(board, ledger, stock, loser, item, row)
 
 
 @lean_kernel
 def find_row(
     board: Board, ledger: SupportLedger, stock: Stock, loser: int, item: int, offers: int, until: int
 ) -> int:
+    """The best of a few safe rows that are like the loser, or else any. After `until`, the first will do."""
     best, found, compared, rows = (0, 0.0), i64(NONE), 0, len(board.lengths)
-    start = draw(board, rows)
     for offer in range(min(offers, 2 * _AT_HOME + rows)):
         is_late = ledger.counters[WORK] > until
         if found != NONE and (is_late or offer == _AT_HOME or (compared >= _COMPARED and best[0] >= 0)):
             break
-        if compared >= 8 * _COMPARED or (is_late and offer >= _FEWEST_OFFERS):
+        if compared >= 8 * _COMPARED:
             break
-        if offer < 2 * _AT_HOME:
+        if offer < 2 * _AT_HOME and not is_late:
             row = _likest_row(board, stock, loser, item, offer < _AT_HOME)
+            ledger.counters[WORK] += 10 * _SAMPLED
         else:
-            row = (start + offer) % rows
-        ledger.counters[WORK] += 10
+            # A row that refused the item is likely to again, so the next turn goes on from here.
+            row = stock.cursors[item] = (stock.cursors[item] + 1) % rows
+            ledger.counters[WORK] += 10
         given = REFUSED if row == NONE or held(board, row, item) else partner(board, stock, row, item)
         if given == REFUSED or not can_take(board, stock, loser, given):
             continue

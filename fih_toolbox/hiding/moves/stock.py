@@ -23,6 +23,7 @@ class Stock(NamedTuple):
     lists: Array
     arrivals: Array  #: By item: some of the rows that it went to, as a ring.
     arrived: Array  #: By item: how many times it went to one.
+    cursors: Array  #: By item: the row that a scan for a place has come to.
     venue_of: Array
     venue_offsets: Array
     venue_rows: Array

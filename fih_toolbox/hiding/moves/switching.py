@@ -1,4 +1,4 @@
-"""An item that has no place goes back, and other items of its secrets move in its stead."""
+"""An item has no place, so another moves: in its stead, or out of its way."""
 
 from fih_toolbox.hiding.moves.board import (
     NONE,
@@ -8,11 +8,12 @@ from fih_toolbox.hiding.moves.board import (
     guard_change,
     held,
     holds,
+    items_of,
     swap,
 )
-from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, SupportLedger, is_crowded
+from fih_toolbox.hiding.moves.ledger import APPLY, PROBE, UNDO, WORK, SupportLedger
 from fih_toolbox.hiding.moves.settling import find_row
-from fih_toolbox.hiding.moves.stock import Stock, has_room, is_closed, partner, strike_off
+from fih_toolbox.hiding.moves.stock import Stock, has_room, is_closed, partner
 from fih_toolbox.model.arrays.kernel import i64, lean_kernel
 from fih_toolbox.model.arrays.set_index import scramble
 from fih_toolbox.model.arrays.sets import Array
@@ -24,35 +25,9 @@ _DRAWN, _SEARCHED, _OFFERS = 200, 3, 200
 
 @lean_kernel
 def switch(
-    board: Board,
-    ledger: SupportLedger,
-    stock: Stock,
-    items: Array,
-    failures: Array,
-    log: Array,
-    share: int,
-    until: int,
-) -> int:
-    """Try it for one of each of these waiting items, and give how many had a turn. See `settle`."""
-    for k in range(len(items)):
-        if ledger.counters[WORK] > until or is_crowded(ledger):
-            return k
-        item = i64(items[k])
-        first = stock.loser_offsets[item] + failures[item]
-        place = first + draw(board, stock.waiting[item] - failures[item])
-        loser = i64(stock.losers[place])
-        if _switch_one(board, ledger, stock, loser, item, log, ledger.counters[WORK] + share):
-            strike_off(stock, item, place)
-        else:
-            stock.losers[place], stock.losers[first] = stock.losers[first], loser
-            failures[item] += 1
-    return len(items)
-
-
-@lean_kernel
-def _switch_one(
     board: Board, ledger: SupportLedger, stock: Stock, row: int, item: int, log: Array, until: int
 ) -> bool:
+    """The item goes back to its row, and other items of its secrets move."""
     if holds(board, row, item) or not has_room(board, row) or is_closed(stock, row, item):
         return False
     size = _logged(board, ledger, log, i64(0), row, i64(NONE), item)
@@ -64,6 +39,49 @@ def _switch_one(
             if size + 3 <= len(log):
                 size = _break_anew(board, ledger, stock, i64(guard), row, item, log, size, until)
             is_done = size > before
+    return _conclude(board, ledger, stock, log, size, is_done, moves)
+
+
+@lean_kernel
+def make_room(
+    board: Board, ledger: SupportLedger, stock: Stock, loser: int, item: int, log: Array, until: int
+) -> bool:
+    """The item takes the place of one that it may not be with, which is easier to place."""
+    if stock.columns[item] != NONE:
+        return False
+    searched, none = 0, i64(NONE)
+    for attempt in range(_DRAWN):
+        if attempt < _DRAWN // 2:
+            row = draw_from(board, stock.venue_offsets, stock.venue_rows, stock.venue_of[loser])
+        else:
+            row = draw(board, len(board.lengths))
+        ledger.counters[WORK] += 40
+        if not board.lengths[row] or holds(board, row, item) or held(board, row, item):
+            continue
+        other = i64(items_of(board, row)[draw(board, board.lengths[row])])
+        moves = i64(held(board, row, other))
+        if moves > stock.spare_moves[0] or (moves and not stock.may_leave[other]):
+            continue
+        if stock.columns[other] != NONE or is_closed(stock, row, item):
+            continue
+        if guard_change(board, row, other, item) or not _logged(board, ledger, log, i64(0), row, other, item):
+            continue
+        target, size = find_row(board, ledger, stock, row, other, i64(_OFFERS), until), i64(1)
+        if target != NONE:
+            size = _logged(board, ledger, log, size, target, none, other)
+        if _conclude(board, ledger, stock, log, size, size == 2, moves):
+            return True
+        searched += 1
+        if searched == _SEARCHED:
+            break
+    return False
+
+
+@lean_kernel
+def _conclude(
+    board: Board, ledger: SupportLedger, stock: Stock, log: Array, size: int, is_done: bool, moves: int
+) -> bool:
+    """Keep the logged swaps, which make `moves` further moves, if they are whole and lose no pattern."""
     won = 0
     for k in range(size):
         won += log[k, 3]
