@@ -25,8 +25,8 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--renamed", nargs=2, action="append", default=[], metavar=("OLD", "NEW"), help=renamed
     )
-    absent = "an item that is just not in this data, though a new name is nearly its own; may be repeated"
-    parser.add_argument("--absent", action="append", default=[], metavar="ITEM", help=absent)
+    kept = "a secret's item that keeps its name, though a new name is nearly the same; may be repeated"
+    parser.add_argument("--not-renamed", action="append", default=[], metavar="ITEM", help=kept)
     add_report(parser)
     add_json(parser)
 
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
             force=arguments.force,
             resend=arguments.resend,
             renamed=dict(arguments.renamed),
-            absent=arguments.absent,
+            not_renamed=arguments.not_renamed,
             progress=arguments.progress,
         )
         reported = save_report(arguments, done.result, done.export)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fih_toolbox.evaluation.summary import LinkOffer
-from fih_toolbox.hiding.kinds.aims import relation_aim
+from fih_toolbox.hiding.kinds.aims import drawn_share, relation_aim
 from fih_toolbox.hiding.kinds.posing import demand_of
 from fih_toolbox.hiding.kinds.stating import Limits
 from fih_toolbox.hiding.problem import Problem
@@ -31,7 +31,8 @@ def link_offer(problem: Problem, target: int) -> LinkOffer:
     standing = secret.judge(counts, data.filled)
     link_edits, link_patterns = 0, 0
     if not standing.is_hidden:
-        demand = demand_of(problem, relation_aim(problem, standing).goal, counts, data.filled, True)
+        goal = relation_aim(standing, drawn_share(problem, standing)).goal
+        demand = demand_of(problem, goal, counts, data.filled, True)
         # As if its rows were picked at random, and lost its first victim.
         victim = Sets.of([members_of(demand.victims[:1])])
         exposed = problem.frequent.take(superset_mask(problem.frequent.sets, victim))

@@ -86,10 +86,10 @@ class Repeating:
                     failure, f"Is it now called {quoted(new)}?"
                 ):
                     return replace(request, renamed=(*request.renamed, (old, new)))
-                case {"absent": str(name)} if self._agrees(
-                    failure, f"Is {quoted(name)} just not in this file?"
+                case {"not_renamed": str(name)} if self._agrees(
+                    failure, f"Is each of those a different item from {quoted(name)}?"
                 ):
-                    return replace(request, absent=(*request.absent, name))
+                    return replace(request, not_renamed=(*request.not_renamed, name))
         return None
 
     def _agrees(self, failure: Failure, question: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -52,6 +53,8 @@ class Problem:
     frozen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     #: Where cover must last, the ceilings of the itemsets with a family and of their decoys.
     family_ceilings: tuple[tuple[Pattern, int], ...] = ()
+    #: Where cover must last, the share of its limit at which each rule, link and decoy rule ends.
+    lasting_shares: tuple[tuple[Secret, Fraction], ...] = ()
     facts: RowFacts = field(default_factory=RowFacts, kw_only=True)
 
     @property

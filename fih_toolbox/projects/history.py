@@ -184,7 +184,7 @@ class History:
             return names[self._item(name)] if self._item(name) >= 0 else name
 
         found = (crowd.renamed(today) for delivery in self.ledger.deliveries for crowd in delivery.crowds)
-        return list({crowd.secret.items: crowd for crowd in found}.values())
+        return list({crowd.secret.key: crowd for crowd in found}.values())
 
     def unrecorded(self, items: Iterable[int]) -> list[Delivery]:
         """The deliveries that had all these items, and took no note of where some of them went."""

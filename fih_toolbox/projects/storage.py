@@ -269,10 +269,10 @@ def _delivery(stored: Any) -> Delivery:
     return Delivery(**values, crowds=crowds, trail={name: _field(trail, name, str) for name in trail})
 
 
-def _level(items: Any, share: Any) -> Level:
-    if not items or not 0 <= share <= 1:
+def _level(items: Any, share: Any, kind: Any, right: Any) -> Level:
+    if not items or not 0 <= share <= 1 or not isinstance(kind, str) or (right and not share):
         raise ValueError
-    return Level(_names(items, "crowds"), share)
+    return Level(_names(items, "crowds"), share, kind, _names(right, "crowds"))
 
 
 def _itemsets(document: dict[str, Any], name: str) -> tuple[Items, ...]:

@@ -6,6 +6,7 @@ import shutil
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from tills import SECRETS, highest_share, pair_shares, till, write_months
@@ -90,6 +91,22 @@ def test_rules_links_and_families_hold_by_member_in_a_cumulative_file(algorithm)
             assert shares.loc["beer", "nappies"] < 0.2 * shares.loc["beer", "beer"]
             assert shares.loc["jam", "tea"] <= 1.1 * shares.loc["jam", "jam"] * shares.loc["tea", "tea"]
             assert shares.loc["rolls", "milk"] < 0.03
+
+
+def test_a_rule_keeps_its_level_and_is_not_the_one_near_miss_that_never_passes_the_limit():
+    secrets, limit = ["beer -> nappies", "jam ~ tea"], 0.2
+    months = begin(8, "1%", secrets, size={}, min_confidence=limit, max_lift="1.1")
+    fih.run("p.fih", months[1:], "out")
+    assert len({one.crowds for one in deliveries()}) == 1
+    assert sorted(len(crowd.companions) for crowd in deliveries()[0].crowds) == [0, 4]
+
+    def confidences(lines):
+        shares = pair_shares(lines, "receipt")
+        return shares.div(np.diag(shares), axis=0).stack()
+
+    monthly = pd.concat(map(confidences, received()), axis=1)
+    never = confidences(pd.concat(received()))[monthly.max(axis=1) < limit]
+    assert (never > 0.97 * never["beer", "nappies"]).sum() >= 4
 
 
 def test_a_family_keeps_its_decoys_by_visit_and_by_member():
@@ -255,7 +272,42 @@ def test_a_near_miss_can_be_another_product():
     with pytest.raises(fih.AmbiguityError) as asked:
         fih.run("p.fih", "02.csv", "out")
     assert asked.value.choices == ("teas",)
-    assert fih.run("p.fih", "02.csv", "out", absent="tea").findings[0].items == ("jam", "tea")
+    assert fih.run("p.fih", "02.csv", "out", not_renamed="tea").findings[0].items == ("jam", "tea")
+
+
+@pytest.mark.parametrize("new", ["nappies 24pk", "napies", "Nappies."])
+def test_a_rename_in_mid_month_is_asked_about(new, capsys):
+    begin(1)
+    lines = till(2, **SMALL)
+    lines.loc[(lines.item == "nappies") & (lines.date > "2025-02-10"), "item"] = new
+    lines.to_csv("02.csv", index=False)
+    assert main(["run", "p.fih", "02.csv", "-o", "out"]) == 2
+    said = capsys.readouterr().err
+    assert repr(new) in said and "--not-renamed nappies" in said and len(received()) == 1
+
+
+def test_a_new_name_that_came_in_quietly_is_asked_about_once_the_old_one_goes():
+    months = begin(3)
+    lines = pd.read_csv(months[1])
+    lines.loc[lines.index[lines.item == "nappies"][-1], "item"] = "nappies 24pk"
+    lines.to_csv(months[1], index=False)
+    fih.run("p.fih", months[1], "out")
+    pd.read_csv(months[2]).replace("nappies", "nappies 24pk").to_csv(months[2], index=False)
+    with pytest.raises(fih.AmbiguityError, match="nappies 24pk"):
+        fih.run("p.fih", months[2], "out")
+
+
+def test_a_new_product_is_asked_about_once_and_only_if_its_name_is_near():
+    months = begin(3)
+    new = {"product 30": "tea towel", "product 31": "rolls of film", "product 32": "steak"}
+    for path in months[1:]:
+        pd.read_csv(path).replace(new).to_csv(path, index=False)
+    with pytest.raises(fih.AmbiguityError) as asked:
+        fih.run("p.fih", months[1], "out", not_renamed="rolls")
+    assert asked.value.choices == ("tea towel",)
+    fih.run("p.fih", months[1], "out", not_renamed=["tea", "rolls"])
+    fih.run("p.fih", months[2], "out")
+    assert len(received()) == 3
 
 
 @pytest.mark.parametrize(

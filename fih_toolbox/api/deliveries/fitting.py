@@ -1,11 +1,12 @@
 """Read new data by a project's recipe, and make sure that the recipe still fits it."""
 
 import contextlib
-import difflib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
 
 from fih_toolbox import files
 from fih_toolbox.files.checking.loose_names import is_numeric, loosely
@@ -21,7 +22,8 @@ from fih_toolbox.projects.recipe import DataFile, Project
 
 # Data is of another kind if less of it than this is of known items, or of another layout if it looks so.
 _FAMILIAR, _FAMILIAR_IN_ANY_LAYOUT = 0.2, 0.8
-_NEAR = 0.75
+_NEAR, _NEARER = 75, 85  # Percentages of two names' letters that match.
+_NOTABLE = 0.05  # Beside an item that still sells, a name with less than this share of its sales is let be.
 
 
 class Renaming(NamedTuple):
@@ -37,7 +39,7 @@ class Earlier(NamedTuple):
 
 
 def fitted(
-    project: Project, path: Path, needed: Sequence[str], absent: Sequence[str], progress: Progress
+    project: Project, path: Path, needed: Sequence[str], not_renamed: Sequence[str], progress: Progress
 ) -> files.Dataset:
     """The data, with each of the `needed` items in it, if only in no transaction.
 
@@ -45,7 +47,7 @@ def fitted(
         project: The recipe.
         path: The new data.
         needed: The items that the secrets name.
-        absent: Those of them that the user knows not to be in the data.
+        not_renamed: Those of them that the user knows to have no new name.
         progress: Hears of long work.
     """
     source, ledger = project.plan.source, project.ledger
@@ -69,9 +71,7 @@ def fitted(
     missing = [name for name in dict.fromkeys(needed) if item_now(dataset, name, ledger.renamed) < 0]
     used = (items for name, items in project.plan.settings.families if _is_used(name, project.plan.lines))
     members = [name for items in used for name in items if name in earlier.names]
-    for name in (*missing, *members):
-        if item_now(dataset, name, ledger.renamed) < 0 and fold(name) not in map(fold, absent):
-            _ask_about_near_miss(dataset, name, earlier.names)
+    _ask_about_renamings(dataset, [*needed, *members], not_renamed, earlier.names, ledger)
     # A member may have bought one of them before, and the rest of a secret now.
     missing += [name for name in watched_names(ledger) if item_now(dataset, name, ledger.renamed) < 0]
     return with_absent_items(dataset, missing)
@@ -147,22 +147,60 @@ def _check_items(
         )
 
 
-def _ask_about_near_miss(dataset: files.Dataset, name: str, known: Iterable[str]) -> None:
-    """Only a name that is new can be an old item's."""
-    wanted, old = loosely(name), set(map(fold, known))
-    new = {loosely(one): one for one in dataset.transactions.names if fold(one) not in old}
+def _ask_about_renamings(
+    dataset: files.Dataset,
+    names: Sequence[str],
+    not_renamed: Sequence[str],
+    known: frozenset[str],
+    ledger: DeliveryLedger,
+) -> None:
+    """Only a name that came later can be an item's new one."""
+    data, settled = dataset.transactions, set(map(fold, not_renamed))
+    counts = dict(zip(data.names, data.item_counts.tolist(), strict=True))
+    new = _by_loose_name(data.names, known)
+    # A new name may have come in quietly beside the old one, some deliveries before that went.
+    later = _by_loose_name(data.names, ledger.deliveries[0].names) if ledger.deliveries else new
+    for name in dict.fromkeys(names):
+        if fold(name) in settled:
+            continue
+        item = item_now(dataset, name, ledger.renamed)
+        if item < 0 and (choices := _near_names(name, later, is_gone=True)):
+            raise AmbiguityError(
+                f"{dataset.source.name} has no item {quoted(name)}, which is in a secret, "
+                f"but it has {listed(choices)}.",
+                *(
+                    Remedy(f"If it is now called {quoted(one)}", {"renamed": Renaming(name, one)})
+                    for one in choices
+                ),
+                Remedy("If it is just not in this file", {"not_renamed": name}),
+                choices=choices,
+            )
+        if item < 0 or (now := data.names[item]) in new.values():
+            continue
+        # An item that is renamed in mid-month would be hidden only in the lines with its old name.
+        sold = {loose: one for loose, one in new.items() if counts[one] >= _NOTABLE * counts[now]}
+        if choices := _near_names(now, sold, is_gone=False):
+            raise AmbiguityError(
+                f"{dataset.source.name} has {quoted(now)}, which is in a secret, and for the first "
+                f"time {listed(choices)}. If they are one item, spell them alike in the file.",
+                Remedy("If they are different items", {"not_renamed": name}),
+                choices=choices,
+            )
+
+
+def _by_loose_name(names: Iterable[str], leaving_out: Iterable[str]) -> dict[str, str]:
+    old = set(map(fold, leaving_out))
+    return {loosely(one): one for one in names if fold(one) not in old}
+
+
+def _near_names(name: str, new: dict[str, str], is_gone: bool) -> list[str]:
+    """`new` is by loose name. While the old name is still in use, a new one must be nearer to count."""
+    wanted, is_part = loosely(name), str.__contains__ if is_gone else str.startswith
     near = [wanted] if wanted in new else []
     if not is_numeric(name):  # Codes that are nearly the same are other products.
-        near += difflib.get_close_matches(wanted, new, 3, _NEAR)
-        near += [one for one in new if min(len(one), len(wanted)) > 2 and (wanted in one or one in wanted)]
-    if choices := [new[one] for one in dict.fromkeys(near)][:3]:
-        raise AmbiguityError(
-            f"{dataset.source.name} has no item {quoted(name)}, which is in a secret, "
-            f"but it has {listed(choices)}.",
-            *(
-                Remedy(f"If it is now called {quoted(one)}", {"renamed": Renaming(name, one)})
-                for one in choices
-            ),
-            Remedy("If it is just not in this file", {"absent": name}),
-            choices=choices,
-        )
+        least = _NEAR if is_gone else _NEARER
+        near += [one for one, *_ in process.extract(wanted, list(new), scorer=fuzz.ratio, score_cutoff=least)]
+        for one in new:
+            if min(len(one), len(wanted)) > 2 and (is_part(wanted, one) or is_part(one, wanted)):
+                near.append(one)
+    return [new[one] for one in dict.fromkeys(near)][:3]

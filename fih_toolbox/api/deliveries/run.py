@@ -50,7 +50,7 @@ def run(
     force: bool = False,
     resend: bool = False,
     renamed: Mapping[str, str] | None = None,
-    absent: str | Sequence[str] = (),
+    not_renamed: str | Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> Delivered: ...
 @overload
@@ -62,7 +62,7 @@ def run(
     force: bool = False,
     resend: bool = False,
     renamed: Mapping[str, str] | None = None,
-    absent: str | Sequence[str] = (),
+    not_renamed: str | Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> list[Delivered]: ...
 def run(
@@ -73,7 +73,7 @@ def run(
     force: bool = False,
     resend: bool = False,
     renamed: Mapping[str, str] | None = None,
-    absent: str | Sequence[str] = (),
+    not_renamed: str | Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> Delivered | list[Delivered]:
     """Apply a project's reading, secrets, settings and columns to data, export it, and record that.
@@ -87,20 +87,20 @@ def run(
         force: Replace an existing file, unless it is an input.
         resend: Let transactions that were sent before go out changed, though that shows the edits.
         renamed: The new name of each item that has been renamed. The project remembers it.
-        absent: Items that are just not in this data, though it has a name that is nearly theirs.
+        not_renamed: Items of the secrets that keep their names, though a new name is nearly theirs.
         progress: Hears of long work.
 
     Returns:
         What was delivered, or a list of those for a list of files. If one fails, those before it stand.
     """
     path, delivered = str(expanded(project)), []
-    absent = [absent] if isinstance(absent, str) else absent
+    not_renamed = [not_renamed] if isinstance(not_renamed, str) else not_renamed
     is_one = data is None or isinstance(data, str | os.PathLike)
     for source, target in routes(path, data, output, force):
         recipe = read_project(path)
         pairs = tuple(dict.fromkeys([*recipe.ledger.renamed, *(renamed or {}).items()]))
         recipe = replace(recipe, ledger=replace(recipe.ledger, renamed=pairs))
-        dataset = fitted(recipe, source, _secret_names(recipe), absent, progress)
+        dataset = fitted(recipe, source, _secret_names(recipe), not_renamed, progress)
         for old, new in (renamed or {}).items():
             if not any(
                 dataset.transactions.item_counts[dataset.reading.vocabulary.matches(one)].any()

@@ -286,7 +286,7 @@ class RunProject(Request[Repeated]):
     force: bool
     resend: bool
     renamed: tuple[tuple[str, str], ...]
-    absent: Items
+    not_renamed: Items
 
 
 class SaveReport(Write[None]):

@@ -118,7 +118,7 @@ def run_project(
     force: bool,
     resend: bool,
     renamed: tuple[tuple[str, str], ...],
-    absent: Items,
+    not_renamed: Items,
 ) -> Repeated:
     done = deliveries.run(
         project,
@@ -127,7 +127,7 @@ def run_project(
         force=force,
         resend=resend,
         renamed=dict(renamed),
-        absent=absent,
+        not_renamed=not_renamed,
         progress=context,
     )
     ledger = read_project(project).ledger

@@ -29,10 +29,8 @@ def name_crowds(problem: Problem, known: Sequence[Crowd], progress: Progress) ->
     data, cover, settings = problem.data, problem.cover, problem.settings
     if settings.margin == "0":
         return ()
-    earlier, targets = (
-        {one.secret.items: one for one in known},
-        SetIndex(problem.targets).find(problem.secret_sets),
-    )
+    earlier = {one.secret.items: one for one in known if not one.secret.right}
+    targets = SetIndex(problem.targets).find(problem.secret_sets)
     crowds = []
     for place in np.flatnonzero(minimal_mask(problem.secret_sets)):
         names, target = data.named(problem.secret_sets[place]), targets[place]

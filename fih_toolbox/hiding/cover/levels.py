@@ -7,8 +7,19 @@ from fih_toolbox.model.settings import Items
 
 
 class Level(NamedTuple):
-    items: Items
-    share: float  #: Of the transactions, the most that may hold it.
+    items: Items  #: An itemset, or the left side of a rule or a link.
+    #: Of the transactions, the most that may hold an itemset. Of its limit, where a rule or a link ends.
+    share: float
+    kind: str = "itemset"
+    right: Items = ()
+
+    @property
+    def key(self) -> tuple[str, Items, Items]:
+        return self.kind, self.items, self.right
+
+    def renamed(self, new_name: Callable[[str], str]) -> "Level":
+        items, right = (tuple(sorted(set(map(new_name, side)))) for side in (self.items, self.right))
+        return self._replace(items=items, right=right)
 
 
 class Crowd(NamedTuple):
@@ -16,8 +27,4 @@ class Crowd(NamedTuple):
     companions: tuple[Level, ...]  #: Its decoys, and the look-alikes that are held down with it.
 
     def renamed(self, new_name: Callable[[str], str]) -> "Crowd":
-        secret, *companions = (
-            Level(tuple(sorted(set(map(new_name, level.items)))), level.share)
-            for level in (self.secret, *self.companions)
-        )
-        return Crowd(secret, tuple(companions))
+        return Crowd(self.secret.renamed(new_name), tuple(one.renamed(new_name) for one in self.companions))

@@ -1,4 +1,4 @@
-"""Give a problem its lasting cover, for plain itemsets and for those with a family."""
+"""Give a problem its lasting cover, for each kind of secret."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fih_toolbox.hiding.cover.crowds import name_crowds, with_crowds
 from fih_toolbox.hiding.cover.levels import Crowd
 from fih_toolbox.hiding.kinds.families import FamilyLevel, family_level
+from fih_toolbox.hiding.kinds.lasting import with_relation_crowds
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.pooling import pattern_supports
 from fih_toolbox.model.arrays.sets import Array, Sets
@@ -50,7 +51,8 @@ def with_lasting_cover(
         )
         written = {name: family for family, name in pooled.items()}
         crowds += tuple(crowd.renamed(lambda name: written.get(name, name)) for crowd in own)
-    return covered, crowds
+    covered, of_relations = with_relation_crowds(covered, known)
+    return covered, crowds + of_relations
 
 
 def _written_names(level: FamilyLevel) -> dict[str, str]:

@@ -11,7 +11,7 @@ from fih_toolbox.hiding.cover.plan import draw_between
 from fih_toolbox.hiding.cover.pool import companions_needed
 from fih_toolbox.hiding.kinds.families import family_level
 from fih_toolbox.hiding.problem import Problem
-from fih_toolbox.hiding.secrets import LinkSecret, RuleSecret, Secret, Standing, StatedSecret
+from fih_toolbox.hiding.secrets import LinkSecret, RuleSecret, Secret, Standing, StatedSecret, judge
 from fih_toolbox.mining.pooling import Pooling
 from fih_toolbox.mining.rules import SimpleRules
 from fih_toolbox.model.arrays.sets import Array
@@ -37,9 +37,16 @@ def aims_of(problem: Problem) -> list[Aim]:
     aims = list(_itemset_aims(problem, Pooling([], len(problem.data.names))))
     if level := family_level(problem):
         aims += _itemset_aims(level.problem, level.pooling)
+    shares = dict(problem.lasting_shares) or drawn_shares(problem)
+    standings = judge(list(shares), problem.data.rows, problem.data.filled)
+    return aims + [relation_aim(one, shares[one.secret]) for one in standings]
+
+
+def drawn_shares(problem: Problem) -> dict[Secret, Fraction]:
+    """For each rule and link, the share of its limit at which it ends."""
     relations = [one for one in problem.standings if one.secret.statement.kind != Kind.ITEMSET]
     span = _rule_span(problem, relations)
-    return aims + [relation_aim(problem, one, span) for one in relations]
+    return {one.secret: drawn_share(problem, one, span) for one in relations}
 
 
 def confidences_below(frequent: Itemsets, limit: Fraction) -> Array:
@@ -75,18 +82,27 @@ def _rule_span(problem: Problem, relations: list[Standing]) -> tuple[float, floa
     return highest - _RULE_SPREAD, highest
 
 
-def relation_aim(
+def drawn_share(
     problem: Problem, standing: Standing, rule_span: tuple[float, float] = (_RULE_LOWEST, _RULE_HIGHEST)
-) -> Aim:
-    secret = standing.secret
+) -> Fraction:
     if problem.settings.margin == "0":
-        return Aim(secret, secret)
-    depth = min(_LINK_DEPTH, standing.limit**-0.5)
+        return Fraction(1)
+    secret, depth = standing.secret, min(_LINK_DEPTH, standing.limit**-0.5)
     span = rule_span if isinstance(secret, RuleSecret) else (1 - depth, 1 - depth / 4)
     lowest, highest = (round(share * _STEPS) for share in span)
-    share = Fraction(draw_between(problem.data, secret.items, problem.settings.seed, lowest, highest), _STEPS)
-    enough = secret if standing.is_hidden else _tightened(secret, (1 + Fraction(highest, _STEPS)) / 2)
-    return Aim(_tightened(secret, share), enough)
+    return Fraction(draw_between(problem.data, secret.items, problem.settings.seed, lowest, highest), _STEPS)
+
+
+def as_share(share: float) -> Fraction:
+    return Fraction(round(share * _STEPS), _STEPS)
+
+
+def relation_aim(standing: Standing, share: Fraction) -> Aim:
+    """Other edits may bring it halfway back to its limit, and one that was under it may stay where it is."""
+    secret = standing.secret
+    return Aim(
+        _tightened(secret, share), secret if standing.is_hidden else _tightened(secret, (1 + share) / 2)
+    )
 
 
 def _tightened(secret: Secret, share: Fraction) -> Secret:
