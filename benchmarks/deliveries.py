@@ -19,6 +19,7 @@ import fih_toolbox as fih
 
 REAL, SHARE, GUESSES = SHARED / "data" / "real", 0.01, 3
 HEADER = ("Data", "Secrets", "One file", "Joined", "Never frequent", "Lost, one file", "Lost, joined")
+RULE_LIMITS = {"Bread Basket, 5 months": 0.5, "groceries, 6 parts": 0.35}
 
 
 def visits_by_month(lines, keys, item, dates):
@@ -41,14 +42,14 @@ def monthly_data(coverboard):
     }
 
 
-def deliver(months, secrets, folder):
+def deliver(months, secrets, folder, **keywords):
     """Each month as the recipient reads it."""
     paths = [folder / f"{k:02}.csv" for k in range(len(months))]
     for k, (path, rows) in enumerate(zip(paths, months, strict=True)):
         lines = [(f"{k}-{number}", item) for number, row in enumerate(rows) for item in sorted(row)]
         pd.DataFrame(lines, columns=["receipt", "item"]).to_csv(path, index=False)
     (out := folder / "out").mkdir()
-    first = fih.hide(paths[0], list(map(set, secrets)), SHARE, allow_infrequent=True)
+    first = fih.hide(paths[0], secrets, SHARE, allow_infrequent=True, **keywords)
     first.save(out / "00.csv", project=folder / "p.fih")
     fih.run(folder / "p.fih", paths[1:], out)
     return [
@@ -89,14 +90,32 @@ def table_row(name, months, kind, draws, coverboard, recipient):
         whole = fih.hide(list(map(sorted, rows)), list(map(set, secrets)), SHARE, allow_infrequent=True)
         single.append(case(list(map(frozenset, whole.sanitized())), secrets))
         with tempfile.TemporaryDirectory() as folder:
-            received = deliver(months, secrets, Path(folder))
+            received = deliver(months, list(map(set, secrets)), Path(folder))
         joined.append(case([row for month in received for row in month], secrets))
         hits += len(never_frequent(received) & set(secrets))
     rates = [coverboard.hit_rates(cases) for cases in (single, joined)]
-    print(name, kind, *rates, file=sys.stderr, flush=True)
     found = (*(max(one.values()) for one in rates), hits / (GUESSES * draws))
     lost = (statistics.mean(case.lost_share for case in cases) for cases in (single, joined))
     return name, kind, *(f"{rate:.2f}" for rate in found), *(f"{share:.1%}" for share in lost)
+
+
+def confidences(rows):
+    """Of each rule between two items that are together in half the minimum support or more."""
+    rules = fih.rules(list(map(sorted, rows)), SHARE / 2, "1%").to_pandas()
+    rules = rules[rules.antecedents.map(len) + rules.consequents.map(len) == 2]
+    sides = zip(rules.antecedents, rules.consequents, strict=True)
+    return dict(zip(((*left, *right) for left, right in sides), rules.confidence, strict=True))
+
+
+def rule_ranks(months, limit, draws):
+    """Each secret rule's place, by its joined confidence, among the rules that never reached the limit."""
+    whole, first = confidences([row for month in months for row in month]), confidences(months[0])
+    for rule in sorted(rule for rule in first if whole.get(rule, 0) >= limit)[:draws]:
+        with tempfile.TemporaryDirectory() as folder:
+            received = deliver(months, ['"{}" -> "{}"'.format(*rule)], Path(folder), min_confidence=limit)
+        seen = {one for rows in received for one, value in confidences(rows).items() if value >= limit}
+        joined = confidences([row for month in received for row in month])
+        yield sum(value >= joined.get(rule, 0) for one, value in joined.items() if one not in seen)
 
 
 def main():
@@ -110,14 +129,22 @@ def main():
     import coverboard
     import recipient
 
+    data = monthly_data(coverboard)
     rows = [
         table_row(name, months, kind, arguments.draws, coverboard, recipient)
-        for name, months in monthly_data(coverboard).items()
+        for name, months in data.items()
         for kind in ("popular", "random")
     ]
-    print(table := markdown_table(HEADER, rows))
+    ranks = [
+        rank for name, limit in RULE_LIMITS.items() for rank in rule_ranks(data[name], limit, arguments.draws)
+    ]
+    text = markdown_table(HEADER, rows) + (
+        f"\n\nOf {len(ranks)} secret rules, each in a project of its own, {ranks.count(1)} came first among the rules "
+        f"that never reached the limit. The median place was {statistics.median(ranks):g}."
+    )
+    print(text)
     if arguments.write:
-        write_section("joined", table)
+        write_section("joined", text)
 
 
 if __name__ == "__main__":

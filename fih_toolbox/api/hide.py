@@ -16,6 +16,7 @@ from fih_toolbox.api.keywords import (
     paths_among,
     split_keywords,
 )
+from fih_toolbox.api.mending import mended
 from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.price import price_of, with_columns_price
 from fih_toolbox.evaluation.summary import Price
@@ -99,7 +100,7 @@ class Job:
             hiding = run_within(self.problem, self.terms, chosen, options, progress)
         else:
             hiding = run_algorithm(self.problem, chosen, options, progress)
-        result = Result(self, chosen.name, options, hiding)
+        result = mended(Result(self, chosen.name, options, hiding), progress)
         result.refuse_ghosts()
         return result
 

@@ -95,9 +95,9 @@ class Result(Shareable):
     def within(self, shipment: Shipment, progress: Progress) -> "Result":
         """The same edits, and any more that another shipment of the data calls for."""
         problem, terms = shipment.posed(self.job.terms.crowds if self.job.terms else (), progress)
-        hiding = self.hiding
-        if terms and (edits := meet_terms(problem, terms, self.edits, progress)) is not self.edits:
-            hiding = Hiding(edits, DONE if self.status == OPTIMAL else self.status, self.seconds)
+        hiding = self.hiding.with_edits(
+            meet_terms(problem, terms, self.edits, progress) if terms else self.edits
+        )
         return replace(
             self, job=replace(self.job, problem=problem, shipment=shipment, terms=terms), hiding=hiding
         )

@@ -113,6 +113,12 @@ def _vicinity_after(outcome: Outcome, progress: Progress) -> Vicinity | None:
     return before.after(outcome.change, longest) if before else None
 
 
+def lineup_of(outcome: Outcome, progress: Progress) -> Lineup | None:
+    """None if there are too many itemsets near the threshold to list."""
+    vicinity = _vicinity_after(outcome, progress)
+    return _line_up(outcome, vicinity) if vicinity else None
+
+
 def _line_up(outcome: Outcome, vicinity: Vicinity) -> Lineup:
     problem, change = outcome.problem, outcome.change
     secrets = replace(vicinity.near, sets=problem.secret_sets, counts=outcome.secret_supports)
@@ -178,7 +184,9 @@ def _advice(outcome: Outcome) -> str:
         return "Run again with the default safety settings, which give each secret look-alikes."
     if len(problem.data) < FEWEST_TRANSACTIONS:
         return "This data is too small to give a secret look-alikes."
-    return "Try a larger crowd, or a lower support for the recipient. Either loses more patterns."
+    return (
+        "Too few patterns can pass for so many secrets. Mark fewer, or make them links, which leave no gap."
+    )
 
 
 def _is_short(outcome: Outcome) -> Array:

@@ -33,6 +33,12 @@ class Hiding:
     gap: float | None = None
     lower_bound: int | None = None
 
+    def with_edits(self, edits: Edits) -> "Hiding":
+        """What the algorithm proved of its own edits does not hold for others."""
+        if edits is self.edits:
+            return self
+        return Hiding(edits, DONE if self.status == OPTIMAL else self.status, self.seconds)
+
 
 def run_algorithm(
     problem: Problem, algorithm: Algorithm, options: Options, progress: Progress = SILENT

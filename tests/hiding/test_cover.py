@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fih_toolbox as fih
+from fih_toolbox.api import mending
+from fih_toolbox.api.methods import pack, restore
 from fih_toolbox.hiding.builtin import BUILTIN
 from fih_toolbox.hiding.cover.prediction import Predictor
 from fih_toolbox.model.arrays.sets import Sets
@@ -124,6 +126,26 @@ def test_another_secret_is_not_cover():
     assert {one.verdict for one in hide(group, margin=0).exposure.secrets} == {"stands out"}
     two = hide(group[:2])
     assert len(two.decoys) >= 7 and two.verdict == "covered"
+
+
+@pytest.mark.parametrize(("edit", "seed"), [("delete", 1), ("delete", 3), ("move", 12), ("rows", 1)])
+def test_cover_that_falls_short_is_added_to(edit, seed, monkeypatch):
+    pairs = sorted(one.items for one in fih.mine(shop(), MIN_COUNT) if len(one.items) == 2)
+    secrets = random.Random(seed).sample(pairs, 8)
+    result = hide(secrets, edit=edit)
+    monkeypatch.setattr(mending, "_ROUNDS", 0)
+    planned = hide(secrets, edit=edit)
+    assert (planned.verdict, result.verdict) == ("stands out", "covered")
+    assert result.metrics.side_effects <= planned.metrics.side_effects + 3
+    assert edit != "move" or result.metrics.items_deleted == 0
+    assert restore(result.job, result.algorithm, result.options, pack(result)).verdict == "covered"
+
+
+def test_secrets_that_are_all_the_deepest_gaps_are_safe_as_links():
+    secrets = [("p00", f"p{k:02}") for k in range(1, 10)]
+    answer = hide(secrets).conclusion()
+    assert not answer.is_safe and "links" in answer.advice
+    assert hide([f"{a} ~ {b}" for a, b in secrets]).conclusion().is_safe
 
 
 def test_many_secrets_do_not_lie_above_their_decoys():

@@ -75,7 +75,9 @@ def regrouping_estimate(
     return _search(problem, terms, demands, terms.fixed, progress, is_quick)
 
 
-def meet_terms(problem: Problem, terms: Terms, edits: Edits, progress: Progress) -> Edits:
+def meet_terms(
+    problem: Problem, terms: Terms, edits: Edits, progress: Progress, jointly: bool = False
+) -> Edits:
     """The same edits, if they meet the terms. Otherwise those with as many more as it takes."""
     if problem.settings.edit != "move" or not any(
         Count(problem, one, edits).demand(True) for one in terms.groupings
@@ -83,7 +85,7 @@ def meet_terms(problem: Problem, terms: Terms, edits: Edits, progress: Progress)
         return _meet(problem, terms, edits, progress)
     check_movable(problem, terms)
     deleted = _meet(problem, terms, Edits(edits.deletions, moves=terms.fixed.moves), progress)
-    return _meet(problem, terms, place_within(problem, terms, deleted, progress, jointly=False), progress)
+    return _meet(problem, terms, place_within(problem, terms, deleted, progress, jointly), progress)
 
 
 def _meet(problem: Problem, terms: Terms, edits: Edits, progress: Progress) -> Edits:
