@@ -93,7 +93,7 @@ def align(
     for row, (shared, rest) in zip(members[1:], parts, strict=True):
         row[:] = np.append(shared, SetIndex(rest.sets).find(added.sets) >= 0)
     titles = ("Original", "Ideal", *(one.algorithm for one in results))
-    inputs = tuple(path for one in results for path in (one.job.dataset.path, *one.job.inputs) if path)
+    inputs = tuple(path for one in results for path in one.inputs)
     return AlignedBorders(Itemsets.join(original, added), titles, members, inputs)
 
 

@@ -21,7 +21,7 @@ from fih_toolbox.api.keywords import (
     refuse_columns,
     split_keywords,
 )
-from fih_toolbox.api.methods import Method, find_method, run_method
+from fih_toolbox.api.methods import Method, find_method, run_method, sharing_of
 from fih_toolbox.api.outside import score
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.borders import catalog as border_catalog
@@ -40,6 +40,7 @@ from fih_toolbox.model.defaults import MAX_ITEMSETS
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sharing import PATTERNS
 from fih_toolbox.model.statements import Statement, only_itemsets
 from fih_toolbox.model.threshold import ThresholdLike
 from fih_toolbox.releases.catalog import RULES
@@ -122,7 +123,7 @@ def compare(
 
     def run_one(job: Callable[[], Job], entrant: Method, chosen: Options) -> RunRecord:
         figures = figures_of(run_method(job(), entrant, chosen, as_published and not witness, steps))
-        return figures if entrant.name in RULES else {**figures, "options": chosen}
+        return {**figures, "options": chosen} if isinstance(entrant, Algorithm) else figures
 
     def score_one(job: Callable[[], Job], name: str) -> RunRecord:
         return figures_of(score(job(), others[name], name, progress=steps))
@@ -142,7 +143,7 @@ def compare(
                 if not steps.done:
                     job()  # A setting that cannot work is the caller's slip, not a failed run.
                 for entrant, chosen in entrants:
-                    names = {"algorithm": entrant.name, "is_release": entrant.name in RULES}
+                    names = {"algorithm": entrant.name, "is_release": sharing_of(entrant) == PATTERNS}
                     work = functools.partial(run_one, job, entrant, chosen)
                     yield plan.record(names, threshold, trial, OF_EVERY_RUN, work)
                 for name in others:

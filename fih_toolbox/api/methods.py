@@ -7,7 +7,7 @@ import numpy as np
 
 from fih_toolbox import files
 from fih_toolbox.api.hide import Job, prepare
-from fih_toolbox.api.release import Release, release, release_from
+from fih_toolbox.api.release import release, release_from
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.hiding.algorithm import Algorithm, Options
@@ -18,11 +18,14 @@ from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.edits import Deletions, Edits, Moves
 from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.progress import SILENT, Progress
+from fih_toolbox.model.sharing import PATTERNS, ROWS, Sharing
 from fih_toolbox.projects.first_version import translated
 from fih_toolbox.projects.recipe import SavedHiding
 from fih_toolbox.releases.catalog import RULES, ReleaseRule
 
 Method = Algorithm | ReleaseRule
+
+_FEW_ROWS = [list(row) for row in ("abcd", "abc", "abd", "acd", "cd", "ac", "bd")]
 
 
 def find_method(wanted: AlgorithmLike) -> Method:
@@ -30,16 +33,20 @@ def find_method(wanted: AlgorithmLike) -> Method:
     return rule or find_algorithm(wanted)
 
 
+def sharing_of(method: Method) -> Sharing:
+    return PATTERNS if isinstance(method, ReleaseRule) else ROWS
+
+
 def run_method(
     job: Job, method: Method, options: Options, as_published: bool, progress: Progress = SILENT
 ) -> Shareable:
     """`as_published` has a rule release the true counts. Loading compiled code is not in the run's time."""
     if isinstance(method, Algorithm):
-        _load_kernels(method)
+        _load_algorithm(method)
         return job.run(method, options=options, progress=progress)
-    _load_kernels(method)
+    _load_rule(method.name)
     if not as_published:
-        _load_kernels(find_algorithm(DEFAULT_ALGORITHM))
+        _load_algorithm(find_algorithm(DEFAULT_ALGORITHM))
     limit = options.get("time_limit")
     return release(job, method.name, as_published=as_published, time_limit=limit, progress=progress)
 
@@ -61,9 +68,7 @@ def pack(done: Shareable) -> SavedHiding:
     )
 
 
-def restore(
-    job: Job, name: str, options: Options, as_published: bool, saved: SavedHiding
-) -> Result | Release:
+def restore(job: Job, name: str, options: Options, as_published: bool, saved: SavedHiding) -> Shareable:
     """The result that was packed. Its edits are checked again, and its algorithm need not be installed."""
     hiding = Hiding(_unpacked(job, saved), saved.status, saved.seconds, saved.gap, saved.lower_bound)
     if name in RULES and as_published:
@@ -88,17 +93,18 @@ def _unpacked(job: Job, saved: SavedHiding) -> Edits:
     return Edits(Deletions.of(rows, items), left_out, Moves.of(rows[moved], items[moved], targets[moved]))
 
 
-def _load_kernels(method: Method) -> None:
+def _load_algorithm(algorithm: Algorithm) -> None:
     """Run a built-in once on a few rows, or the first to need a kernel or the solver would pay for all."""
-    if isinstance(method, ReleaseRule) or isinstance(method.function, Deferred):
-        _run_once(method)
+    if isinstance(algorithm.function, Deferred):
+        _run_once(algorithm)
 
 
 @functools.cache
-def _run_once(method: Method) -> None:
-    rows = [list(row) for row in ("abcd", "abc", "abd", "acd", "cd", "ac", "bd")]
+def _run_once(algorithm: Algorithm) -> None:
     with contextlib.suppress(FihError):
-        if isinstance(method, ReleaseRule):
-            release(prepare(rows, [{"a", "b", "c"}], 2, margin=0), method.name, as_published=True)
-        else:
-            prepare(rows, [{"a", "c"}, {"b", "d"}, {"a", "b"}], 2, margin=0).run(method)
+        prepare(_FEW_ROWS, [{"a", "c"}, {"b", "d"}, {"a", "b"}], 2, margin=0).run(algorithm)
+
+
+@functools.cache
+def _load_rule(name: str) -> None:
+    release(prepare(_FEW_ROWS, [{"a", "b", "c"}], 2, margin=0), name, as_published=True)

@@ -23,7 +23,7 @@ from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted
@@ -59,9 +59,7 @@ class Release(Shareable):
     algorithm: str
     options: Options
     hiding: Hiding
-    witness: (
-        Result | None
-    )  #: The hiding in the rows that the counts come from. None if they are the true ones.
+    witness: Result | None  #: The hiding in the rows that the counts come from, unless they are true.
     tree: Tree  #: Its `parents` are the primary links, and `subsets(node)` has the secondary ones too.
     walks: tuple[Walk, ...]  #: For each secret that has a victim, the P-nodes weighed on the way to it.
     roles: Array  #: Each node's `Role`.
@@ -245,13 +243,21 @@ class Release(Shareable):
             self.itemsets,
             path,
             force=force,
-            inputs=(self.job.dataset.path, *self.job.inputs),
-            check=lambda temporary: checked.append(self.check_file(temporary, progress)),
+            inputs=self.inputs,
+            check=lambda temporary: checked.append(self._check_file(temporary, progress)),
             progress=progress,
         )
         return replace(checked[0], path=expanded(path))
 
-    def check_file(self, path: Path, progress: Progress = SILENT) -> files.Export:
+    def export_at(self, path: Path, progress: Progress = SILENT) -> files.Export:
+        try:
+            return self._check_file(path, progress)
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        except (FihError, ValueError, LookupError):
+            raise InputError(f"{path} is not the file that this release wrote.") from None
+
+    def _check_file(self, path: Path, progress: Progress) -> files.Export:
         """Prove that a file lists exactly this release."""
         from fih_toolbox.releases.checking import check_listing
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
@@ -9,6 +10,7 @@ from fih_toolbox.api.keywords import Columns as Columns
 from fih_toolbox.api.keywords import PathLike
 from fih_toolbox.evaluation.conclusion import Conclusion
 from fih_toolbox.evaluation.outcome import Outcome
+from fih_toolbox.evaluation.products import ProductLosses
 from fih_toolbox.evaluation.scores import Metrics
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.evaluation.verdicts import Exposure
@@ -16,6 +18,7 @@ from fih_toolbox.hiding.algorithm import Options
 from fih_toolbox.hiding.kinds.families import all_decoys
 from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.model.arrays.sets import Array, Sets
+from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted
@@ -78,6 +81,31 @@ class Shareable(ABC):
     def to_json(self, columns: Columns = None, progress: Progress = SILENT) -> dict[str, Any]:
         """`figures`, and what a recipient can still learn. It names the secrets."""
 
+    def sending(self, columns: Columns, progress: Progress = SILENT) -> "Shareable":
+        """What is exported with these columns."""
+        return self
+
+    def as_exported(self, export: files.Export) -> "Shareable":
+        """What is in a file that `save` wrote."""
+        return self
+
+    def export_at(self, path: Path, progress: Progress = SILENT) -> files.Export:
+        """What `save` returned for a file, where that can be proved again from the file alone."""
+        raise InputError("For a report, give the export as the value that save() returned.")
+
+    def victim_sentences(self) -> list[str]:
+        """Why the method chose each itemset that it removed to cover a secret."""
+        return []
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that it came from, which no output may replace."""
+        return tuple(filter(None, (self.job.dataset.path, *self.job.inputs)))
+
+    @cached_property
+    def product_losses(self) -> ProductLosses:
+        return ProductLosses.of(self.job.dataset, self.hiding.edits, self.outcome)
+
     @property
     def exposure(self) -> Exposure:
         """Of the default export."""
@@ -96,21 +124,19 @@ class Shareable(ABC):
     @property
     def all_decoys(self) -> list[Statement]:
         """`decoys`, and those that a recipient finds by pooling the families."""
-        return (
-            all_decoys(self.job.problem)
-            if self.job.problem.stated_secrets
-            else statements_of(self.decoys.sets)
-        )
+        if self.job.problem.stated_secrets:
+            return all_decoys(self.job.problem)
+        return statements_of(self.decoys.sets)
 
     def _losses(self) -> str:
         lost, cover = self.metrics.side_effects, self.cover_cost
-        text = f"loses {lost:,} of {counted(len(self.job.problem.ideal), 'other pattern')}"
+        text = f"{lost:,} of {counted(len(self.job.problem.ideal), 'other pattern')}"
         if self.metrics.lost_rules is not None:
             rules = f"{counted(self.metrics.lost_rules, 'rule')}, with {self.metrics.ghost_rules:,} new"
-            text = f"loses {rules}, and {text.removeprefix('loses ')}"
-        return (
-            f"{text}: {lost - cover:,} to hide the secrets, and {cover:,} to disguise them" if cover else text
-        )
+            text = f"{rules}, and {text}"
+        if cover:
+            text += f": {lost - cover:,} to hide the secrets, and {cover:,} to disguise them"
+        return f"loses {text}"
 
     @property
     def edit(self) -> str:

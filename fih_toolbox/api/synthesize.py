@@ -211,7 +211,7 @@ def _as_release(given: object, max_itemsets: int, progress: Progress) -> tuple[I
     if isinstance(given, str | os.PathLike):
         source, itemsets = str(given), read_json_listing(given, max_itemsets, progress)
     elif isinstance(given, Release):
-        itemsets, inputs = given.itemsets, paths_among(given.job.dataset.path, *given.job.inputs)
+        itemsets, inputs = given.itemsets, given.inputs
     elif isinstance(given, Itemsets):
         itemsets = given
     elif isinstance(given, Mapping):

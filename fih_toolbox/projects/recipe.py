@@ -9,6 +9,7 @@ from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.experiments.results import RunRecord
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.model.sharing import PATTERNS, ROWS, Sharing
 from fih_toolbox.projects.ledger import DeliveryLedger
 
 _SETTINGS = {field.name for field in fields(Settings)}
@@ -95,13 +96,17 @@ class Run:
     plan: Plan
     algorithm: str
     options: dict[str, Any] = field(default_factory=dict)
-    is_release: bool = False
+    sharing: Sharing = ROWS
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     summary: Summary | None = None
     error: str = ""
     saved: SavedHiding | None = None
     #: Another tool's sanitized file, which is scored in place of running an algorithm.
     file: DataFile | None = None
+
+    @property
+    def is_release(self) -> bool:
+        return self.sharing == PATTERNS
 
     @staticmethod
     def of_file(plan: Plan, file: DataFile) -> "Run":

@@ -16,6 +16,7 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.hiding.cover.levels import Crowd, Level
 from fih_toolbox.model.errors import InputError, OutputError
 from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.model.sharing import PATTERNS, ROWS
 from fih_toolbox.projects.ledger import Delivery, DeliveryLedger
 from fih_toolbox.projects.migration import STEPS
 from fih_toolbox.projects.recipe import DataFile, Plan, Project, Run, SavedHiding, SavedSweep
@@ -189,7 +190,7 @@ def _settings(stored: dict[str, Any]) -> Settings:
 
 def _result_json(run: Run, saved: SavedHiding) -> dict[str, Any]:
     packed = {name: base64.b64encode(getattr(saved, name)).decode() for name in _ARRAYS}
-    facts = {name: getattr(run, name) for name in ("algorithm", "options", "is_release")}
+    facts = {"algorithm": run.algorithm, "options": run.options, "is_release": run.is_release}
     return {**facts, **asdict(saved), **packed}
 
 
@@ -220,7 +221,8 @@ def _run(result: Any, plan: Plan) -> Run:
         lower_bound=_field(result, "lower_bound", int, optional=True),
     )
     algorithm, options = _field(result, "algorithm", str), _field(result, "options", dict)
-    return Run(plan, algorithm, options, _field(result, "is_release", bool), saved=saved)
+    sharing = PATTERNS if _field(result, "is_release", bool) else ROWS
+    return Run(plan, algorithm, options, sharing, saved=saved)
 
 
 def _sweep(stored: Any, plan: Plan) -> SavedSweep:

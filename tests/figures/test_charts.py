@@ -87,7 +87,7 @@ def test_losses_are_in_baskets_and_in_units(tmp_path):
     result = fih.hide(
         fih.load(path, layout="long", key="order", item="item"), [["tea", "jam"]], 2, "mm1", protect=["jam"]
     )
-    (row,) = loss_bars(result).rows
+    (row,) = loss_bars(result.product_losses, 30).rows
     assert (row.label, [bar.text for bar in row.bars]) == ("tea", ["1", "25.0%", "3"])
 
 

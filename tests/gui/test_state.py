@@ -16,6 +16,7 @@ from fih_toolbox.gui.state.failures import FIELD_TITLES, failure_of
 from fih_toolbox.gui.state.wording import status_text
 from fih_toolbox.gui.state.workspace import Workspace
 from fih_toolbox.model.errors import MORE_ITEMSETS, InputError, OutputError, Remedy
+from fih_toolbox.model.sharing import PATTERNS, ROWS
 from fih_toolbox.projects.recipe import DataFile, Plan, Run, SavedHiding
 from fih_toolbox.projects.storage import Project, is_project, read_project, write_project
 
@@ -179,13 +180,16 @@ def test_a_published_optimum_is_not_called_the_best_hiding():
     assert status_text(summary) == "Done, best by its own measure"
 
 
-@given(st.lists(names.filter(lambda name: name.strip() == name), max_size=3), st.booleans())
-def test_the_command_carries_any_name_as_text(odd, is_release):
+@given(
+    st.lists(names.filter(lambda name: name.strip() == name), max_size=3),
+    st.sampled_from([("ma", ROWS), ("rss", PATTERNS)]),
+)
+def test_the_command_carries_any_name_as_text(odd, method):
     options = ReadOptions(
         exclude=tuple(odd), separator="\t", header=0, label="", positive_only=True, key=("a", "b")
     )
     plan = Plan(DataFile("/data/x y.csv", options), "1%", as_published=True).changed(protect=tuple(odd))
-    run = Run(plan, "rss" if is_release else "ma", {"time_limit": 2.0}, is_release)
+    run = Run(plan, method[0], {"time_limit": 2.0}, method[1])
     command = quoted(arguments_of(run, {"secrets": "/s.txt"}, "/out.csv", False), windows=False)
     parsed = build_parser().parse_args(shlex.split(command)[1:])
     assert ReadOptions.of(**reading_options(parsed)) == options

@@ -14,6 +14,7 @@ from fih_toolbox.gui.worker import jobs, tables
 from fih_toolbox.gui.worker.store import Context, Store
 from fih_toolbox.model.arrays.sets import ordered
 from fih_toolbox.model.errors import OutputError
+from fih_toolbox.model.sharing import PATTERNS, ROWS
 from fih_toolbox.projects.recipe import DataFile, Plan, Run
 
 
@@ -64,7 +65,7 @@ def test_borders_and_kinds_are_right(tmp_path_factory, case, algorithm, copies):
     families = {"original": set(original)}
     families["ideal"] = {x for x in original if not any(x >= set(one) for one in secrets)}
     if len(context.job(plan).problem.targets):
-        run = jobs.run(context, Run(plan, algorithm, is_release=algorithm == "rss"))
+        run = jobs.run(context, Run(plan, algorithm, sharing=PATTERNS if algorithm == "rss" else ROWS))
         families[run.id] = families["ideal"] - as_family(listed(context, LostRows(run.id)))
         assert len(families["ideal"]) - len(families[run.id]) == run.summary.metrics.side_effects
     for side, family in families.items():

@@ -1,18 +1,16 @@
 """Charts of the data, and of what one result did to it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from fih_toolbox.evaluation.products import ProductLosses
 from fih_toolbox.figures.charts.values import Bar, BarRow, Bars
 from fih_toolbox.model.arrays.sets import Array
 from fih_toolbox.model.transactions import Transactions
 
-if TYPE_CHECKING:
-    from fih_toolbox.api.result import Result
+_MOST_ITEMS = 30
 
 
-def item_bars(data: Transactions, most: int = 30) -> Bars:
+def item_bars(data: Transactions) -> Bars:
     counts = data.item_counts
     rows = tuple(
         BarRow(
@@ -20,14 +18,13 @@ def item_bars(data: Transactions, most: int = 30) -> Bars:
             data.labels[k],
             (Bar(int(counts[k]), f"{counts[k]:,} · {counts[k] / len(data):.1%}"),),
         )
-        for k in _largest(counts, most)
+        for k in _largest(counts, _MOST_ITEMS)
     )
     return Bars("Most frequent items", _part(len(rows), len(counts)), ("Baskets",), rows)
 
 
-def loss_bars(result: "Result", most: int = 30) -> Bars:
+def loss_bars(losses: ProductLosses, most: int) -> Bars:
     """In baskets and, where they are known, in units and in value."""
-    losses = result.product_losses
     data, shares, rows = losses.data, losses.shares, []
     amounts = [("Units lost", losses.units, ",.10g"), ("Value lost", losses.values, ",.2f")]
     known = [(title, values, form) for title, values, form in amounts if values is not None]

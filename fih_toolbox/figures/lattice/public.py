@@ -92,5 +92,5 @@ def save_lattice(
     job = results[0].job
     problem, data = job.problem, job.dataset.transactions
     scene = lattice_scene(data, problem.frequent, problem, focus=focus, others=results)
-    inputs = [path for one in results for path in (one.job.dataset.path, *one.job.inputs) if path]
+    inputs = [path for one in results for path in one.inputs]
     save_figure(scene, path, force, inputs, size=size)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fih_toolbox.evaluation.conclusion import Conclusion, SecretFate
 from fih_toolbox.figures.report.document import Banner, Block, Heading, Paragraph, TextTable, Tiles
-from fih_toolbox.model.phrases import counted, listed
+from fih_toolbox.model.phrases import counted
 
 _MOST_SECRETS, _MOST_PRODUCTS, _MOST_CAUTIONS = 6, 3, 2
 
@@ -42,14 +42,3 @@ def first_page(found: Conclusion, exported: str, columns: Sequence[str]) -> Iter
 def secrets_table(secrets: Sequence[SecretFate], most_lines: int) -> TextTable:
     rows = tuple((one.label, one.before, one.after, one.verdict) for one in secrets)
     return TextTable(("Secret", "Before", "After", "Verdict"), rows, (7, 1.3, 1.5, 1.7), (1, 2), most_lines)
-
-
-def columns_text(sent: Sequence[str], left_behind: Sequence[str], is_release: bool) -> list[str]:
-    if is_release:
-        return ["Only patterns, their counts and the number of baskets. No basket is sent."]
-    if not sent:
-        return ["Each basket, as a list of its items. The data has no other columns."]
-    rest = (
-        f"Columns not sent: {listed(left_behind, 12)}." if left_behind else "The data has no other columns."
-    )
-    return [f"Columns sent: {listed(sent, 12)}.", rest]

@@ -15,6 +15,7 @@ from fih_toolbox.gui.state.requests import Request
 from fih_toolbox.gui.state.values import Catalog, DataFacts, MethodChoice, Needs, Patterns
 from fih_toolbox.gui.state.workspace import Marking, Workspace
 from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.sharing import SHARINGS
 from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import DataFile, Items, Plan, Run
 from fih_toolbox.projects.storage import Project
@@ -237,7 +238,7 @@ class Controller(QObject):
             options = {option.name: option.read(given.get(option.name)) for option in choice.options}
         except InputError as error:
             raise InputError(f"{choice.name}: {error.cause}") from None
-        return Run(self.workspace.plan, choice.name, options, choice.is_release)
+        return Run(self.workspace.plan, choice.name, options, choice.sharing)
 
     def _start_batch(self, runs: list[Run], best_in_hand: Run | None = None) -> None:
         self._queue, self._leader, self._best_in_hand = runs, None, best_in_hand
@@ -319,5 +320,5 @@ def _rank(run: Run) -> tuple[float, ...]:
     if run.summary is None:
         return (math.inf,)
     metrics = run.summary.metrics
-    kind = 2 if run.file else run.is_release
+    kind = len(SHARINGS) if run.file else SHARINGS.index(run.sharing)
     return kind, not run.summary.conclusion.is_safe, metrics.side_effects, metrics.items_deleted or 0

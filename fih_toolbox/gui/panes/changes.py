@@ -11,8 +11,6 @@ from fih_toolbox.gui.widgets.layouts import card, split
 from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import Run
 
-_NO_ROWS = "A release of patterns changes no rows."
-
 
 class ChangesPane(ResultPane):
     def __init__(self, controller: Controller, delivery: Saver) -> None:
@@ -35,8 +33,8 @@ class ChangesPane(ResultPane):
         self.lost.show_query(ask.LostRows(run.id), "No pattern was lost, besides those that hold a secret.")
         if metrics.items_deleted is None or metrics.rows_changed is None:
             self._titles[1].setText("Rows")
-            self.products.show_text(_NO_ROWS)
-            self.changed.show_text(_NO_ROWS)
+            self.products.show_text(run.sharing.no_rows)
+            self.changed.show_text(run.sharing.no_rows)
             return
         if summary.rows_left_out:
             edited = f"{counted(summary.rows_left_out, 'row')} left out"

@@ -32,9 +32,7 @@ class LinksPane(Pane):
     def _show(self, graphs: tuple[LinkGraph | None, LinkGraph | None]) -> None:
         self.before.set_placeholder("No two products sell together at this support. Try a lower one.")
         run = self.workspace.current
-        self.after.set_placeholder(
-            "A release changes no basket." if run and run.is_release else self.why_no_result()
-        )
+        self.after.set_placeholder(run.sharing.no_rows if run else self.why_no_result())
         self.before.set_chart(graphs[0])
         self.after.set_chart(graphs[1])
 

@@ -107,9 +107,9 @@ class ResultsPane(Pane):
         offered = [("Original", "original"), ("Ideal", "ideal"), *named_runs(fresh, workspace.runs)]
         refill(self.against, offered, self.against.currentData())
         is_release = bool(current and current.is_release)
+        for control in (self.as_tree, self.synthesize):
+            control.setVisible(is_release)
         as_tree = is_release and self.as_tree.isChecked()
-        self.as_tree.setVisible(is_release)
-        self.synthesize.setVisible(is_release)
         self.revive.setVisible(workspace.can_revive)
         self.against.setEnabled(bool(current) and not as_tree)
         if current is None:

@@ -91,8 +91,6 @@ class SummaryPane(ResultPane):
 
     def show_run(self, run: Run, summary: Summary) -> None:
         found, exported = summary.conclusion, self.delivery.exported_name(run)
-        for one in (self.export, self.note, self.report):
-            one.setVisible(self.workspace.exportable is not None)
         self.summary.setText(status_text(summary.record()))
         self.next_step.setText(f"Next: {found.next_step(exported)}")
         styled(self.export, "primary" if found.is_safe and not exported else "")
@@ -128,7 +126,7 @@ class SummaryPane(ResultPane):
             for one in found.secrets
         ]
         self.secrets.show_rows(_SECRETS, fates)
-        none = "A release of patterns changes no baskets." if run.is_release else "No product loses anything."
+        none = run.sharing.no_rows or "No product loses anything."
         self.products.show_rows(_PRODUCTS, list(map(TableRow, found.products)), none)
         some = f": the commonest {len(found.lost)} of {lost:,}" if lost > len(found.lost) else ""
         self._lost_title.setText(f"Patterns lost{some}")

@@ -8,6 +8,10 @@ from typing import Any
 from fih_toolbox.files.options import ReadOptions, separator_name
 from fih_toolbox.projects.recipe import Run
 
+_AS_THEY_ARE = (
+    "margin", "crowd", "edit", "hide_below", "value", "seed", "min_confidence", "max_lift", "family_column",
+)  # fmt: skip
+
 
 def arguments_of(run: Run, files: dict[str, str], output: str, idle: bool) -> list[str]:
     """`files` has the paths of `secrets` and `keep`. `idle` says that some secret is in no row."""
@@ -22,28 +26,29 @@ def arguments_of(run: Run, files: dict[str, str], output: str, idle: bool) -> li
     for name in reading.keys() & {"separator", "item_separator"}:
         reading[name] = separator_name(reading[name])
     own = {name: value for name, value in run.options.items() if value is not None}
+    settings = plan.in_force
     options: dict[str, Any] = {
         **reading,
         "sensitive": files["secrets"],
         "min_support": plan.support,
         "algorithm": run.algorithm,
-        **{name: getattr(plan.in_force, name) for name in ("margin", "crowd", "edit", "hide_below", "seed")},
-        "value": plan.settings.value,
-        **{name: plan.get(name) for name in ("min_confidence", "max_lift", "family_column")},
+        **{name: value for name, value in vars(settings).items() if name in _AS_THEY_ARE},
         "families": files.get("families"),
         "keep": files.get("keep"),
-        "protect": plan.settings.protect,
+        "protect": settings.protect,
         "time_limit": own.pop("time_limit", None),
         "option": tuple(f"{name}={value}" for name, value in own.items()),
-        "as_published": run.is_release and plan.as_published,
         "allow_infrequent": idle,
         "output": output,
     }
-    if not run.is_release:
-        settings = plan.settings
-        options |= {name: ",".join(getattr(settings, name)) or None for name in ("columns", "pseudonyms")}
-        options |= {"also_key": settings.also_key, "fresh_pseudonyms": settings.fresh_pseudonyms}
-    arguments = ["patterns" if run.is_release else "hide", plan.source.path]
+    if run.is_release:
+        options["as_published"] = plan.as_published
+    else:
+        options["columns"] = ",".join(settings.columns) or None
+        options["pseudonyms"] = ",".join(settings.pseudonyms) or None
+        options["also_key"] = settings.also_key
+        options["fresh_pseudonyms"] = settings.fresh_pseudonyms
+    arguments = [run.sharing.command, plan.source.path]
     for name, given in options.items():
         flag = "--" + name.replace("_", "-")
         for value in given if isinstance(given, tuple) else (given,):

@@ -9,6 +9,7 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.findings import Finding
 from fih_toolbox.model.settings import Items
+from fih_toolbox.model.sharing import Sharing
 from fih_toolbox.projects.ledger import DeliveryLedger
 from fih_toolbox.projects.recipe import Run
 
@@ -26,7 +27,7 @@ class MethodChoice(NamedTuple):
     summary: str
     source: str
     options: tuple[Option, ...]
-    is_release: bool
+    sharing: Sharing
 
 
 class Catalog(NamedTuple):

@@ -13,12 +13,9 @@ from fih_toolbox.gui.widgets.controls import OneLine, button, field, literal, pa
 from fih_toolbox.gui.widgets.layouts import Fold, column, panel, row
 from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.model.sharing import SHARINGS
 
 _INDENT = 20
-_HEADINGS = {
-    False: ("Hide in the baskets", "You share the data, with a few items removed."),
-    True: ("Release patterns instead", "You share no rows: only patterns and their counts."),
-}
 
 
 class AlgorithmPicker(QWidget):
@@ -43,12 +40,12 @@ class AlgorithmPicker(QWidget):
             name: _Entry(choice, self._tick, self._set_option) for name, choice in choices.items()
         }
         self._first.addWidget(self.entries[DEFAULT_ALGORITHM])
-        for is_release, (heading, meaning) in _HEADINGS.items():
+        for sharing in SHARINGS:
             self._others.addLayout(
-                column(4, OneLine(heading, "heading"), paragraph(meaning, "note"), spacing=0)
+                column(4, OneLine(sharing.heading, "heading"), paragraph(sharing.meaning, "note"), spacing=0)
             )
             for name, choice in choices.items():
-                if choice.is_release == is_release and name != DEFAULT_ALGORITHM:
+                if choice.sharing == sharing and name != DEFAULT_ALGORITHM:
                     self._others.addWidget(self.entries[name])
         self._refresh()
 

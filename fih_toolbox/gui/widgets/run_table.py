@@ -13,6 +13,7 @@ from fih_toolbox.gui.state.values import Column, TableRow
 from fih_toolbox.gui.state.wording import given_away_text, run_name, status_text
 from fih_toolbox.gui.widgets.table_cells import CellLook
 from fih_toolbox.gui.widgets.table_view import TableView
+from fih_toolbox.model.sharing import SHARINGS, Sharing
 from fih_toolbox.projects.recipe import Run
 
 METRICS = (
@@ -69,22 +70,20 @@ class RunTable(TableView):
         super().__init__(controller, "Results", stretch=())
         self.compact()
         self._workspace = controller.workspace
-        self._best: dict[tuple[bool, int], float] = {}
+        self._best: dict[tuple[Sharing, int], float] = {}
         self._shown: list[TableRow] = []
         self.picked.connect(lambda row: self._workspace.choose(row.run_id))
         self.rows.modelReset.connect(self._select_chosen)
 
     def refresh(self) -> None:
         workspace, self._best = self._workspace, {}
-        for is_release in (False, True):
+        for sharing in SHARINGS:
             alike = (
-                run.summary
-                for run in workspace.fresh_runs
-                if run.is_release == is_release and not _leaks(run)
+                run.summary for run in workspace.fresh_runs if run.sharing == sharing and not _leaks(run)
             )
             for place, values in enumerate(zip(*map(_figures, filter(None, alike)), strict=True), 2):
                 if len(known := set(values) - {None}) > 1:
-                    self._best[is_release, place] = min(known)
+                    self._best[sharing, place] = min(known)
         rows = [self._row(run) for run in workspace.runs]
         columns = _COLUMNS
         if not any(run.plan.settings.min_confidence for run in workspace.runs):
@@ -126,7 +125,7 @@ class RunTable(TableView):
             return CellLook("alert")
         if column == 1 and not run.summary.conclusion.is_safe:
             return CellLook("alert")
-        is_best = not _leaks(run) and self._best.get((run.is_release, column)) == row.cells[column]
+        is_best = not _leaks(run) and self._best.get((run.sharing, column)) == row.cells[column]
         return CellLook("accent", bold=True) if is_best else CellLook()
 
     def _remove(self, rows: list[TableRow]) -> None:

@@ -13,6 +13,7 @@ from fih_toolbox.api.deliveries.recording import Keeper, deliver, export_of
 from fih_toolbox.api.methods import pack
 from fih_toolbox.api.outside import Outside
 from fih_toolbox.api.result import Result
+from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.api.synthesize import check_baskets_output, synthesize
 from fih_toolbox.experiments.results import Comparison, RunRecord
 from fih_toolbox.figures import saving
@@ -142,8 +143,7 @@ def report(
 ) -> None:
     saving.check_report_output(to.path, True, to.inputs)
     done, others = context.result(run_id), [context.store.runs[rival] for rival in rivals]
-    if written is None and isinstance(done, Result):
-        written = export_of(done, context.store.ledger)
+    written = written or _recorded_export(context, done)
     records = [{**one.summary.record(), "algorithm": one.algorithm} for one in others if one.summary]
     saving.write_report(build_report(done, written, records, progress=context), to.path, True, to.inputs)
 
@@ -152,9 +152,13 @@ def report(
 def note(context: Context, to: Output, run_id: str, written: files.Export | None) -> None:
     files.check_output(to.path, True, to.inputs)
     done = context.result(run_id)
-    if written is None and isinstance(done, Result):
-        written = export_of(done, context.store.ledger)
+    written = written or _recorded_export(context, done)
     recipient_note(done, to.path, written, force=True)
+
+
+def _recorded_export(context: Context, done: Shareable) -> files.Export | None:
+    """The ledger records deliveries of rows only."""
+    return export_of(done, context.store.ledger) if isinstance(done, Result) else None
 
 
 @answers(ask.SaveFigure)

@@ -8,8 +8,7 @@ import numpy as np
 from fih_toolbox import files
 from fih_toolbox.api.data import info, suggest_support
 from fih_toolbox.api.hide import prepare
-from fih_toolbox.api.methods import Method
-from fih_toolbox.api.release import Release
+from fih_toolbox.api.methods import Method, sharing_of
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.borders.task import Task
 from fih_toolbox.evaluation.summary import Price
@@ -65,7 +64,7 @@ def catalog(context: Context, with_plugins: bool) -> Catalog:
         hiding, broken = list(BUILTIN), ["Plugins were skipped: loading them ended the background process."]
     methods: list[Method] = [*hiding, *RULES.values()]
     choices = {
-        one.name: MethodChoice(one.name, one.title, one.summary, one.source, one.options, one.name in RULES)
+        one.name: MethodChoice(one.name, one.title, one.summary, one.source, one.options, sharing_of(one))
         for one in methods
     }
     return Catalog(choices, broken)
@@ -241,8 +240,7 @@ def formula(context: Context, plan: Plan) -> str:
 def exposure(context: Context, run_id: str) -> Seen:
     done = context.result(run_id)
     seen = _seen(context, done)
-    if isinstance(done, Release):
-        seen.findings.extend(Finding(Severity.NOTE, text) for text in done.victim_sentences())
+    seen.findings.extend(Finding(Severity.NOTE, text) for text in done.victim_sentences())
     return seen
 
 

@@ -7,7 +7,6 @@ from typing import Concatenate, ParamSpec
 import numpy as np
 
 from fih_toolbox.api.aligned import AlignedBorders, align
-from fih_toolbox.evaluation.products import ProductLosses
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.requests import Output, Query
@@ -221,8 +220,7 @@ def _moves(dataset: Dataset, edits: Edits, gone: Sets) -> CellMaker:
 
 @builds(ask.ProductRows)
 def _products(context: Context, run_id: str) -> Records:
-    done = context.result(run_id)
-    losses = ProductLosses.of(done.job.dataset, done.hiding.edits, done.outcome)
+    losses = context.result(run_id).product_losses
     columns: Columns = {
         Column("Product"): Listed(Sets.singletons(losses.items)),
         Column("Baskets lost", COUNT): losses.baskets.take,
