@@ -31,7 +31,7 @@ class Repeating:
         dialog.open()
 
     def can_start(self) -> bool:
-        return self._workspace.has_secrets and not self._controller.link.job
+        return bool(self._workspace.plan.sensitive) and not self._controller.link.job
 
     def start(self) -> None:
         """The project is the recipe, and gets the record, so it is saved first."""

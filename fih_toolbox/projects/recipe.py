@@ -3,12 +3,12 @@
 import uuid
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.experiments.results import RunRecord
 from fih_toolbox.files.options import ReadOptions
-from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.model.settings import FamilyLists, Items, Settings
 from fih_toolbox.model.sharing import PATTERNS, ROWS, Sharing
 from fih_toolbox.projects.ledger import DeliveryLedger
 
@@ -22,6 +22,32 @@ class DataFile:
     path: str
     options: ReadOptions = field(default_factory=ReadOptions)
     sha256: str = ""
+
+
+class PlanChanges(TypedDict, total=False):
+    """The fields of a plan, and of its settings, that the user can change."""
+
+    source: DataFile | None
+    support: str
+    secrets: tuple[Items, ...]
+    as_published: bool
+    lines: tuple[str, ...]
+    margin: str
+    crowd: int
+    edit: str | None
+    hide_below: str | None
+    value: str | None
+    seed: int
+    keep: tuple[Items, ...]
+    protect: Items
+    columns: Items
+    also_key: Items
+    pseudonyms: Items
+    fresh_pseudonyms: bool
+    min_confidence: str | None
+    max_lift: str | None
+    families: FamilyLists
+    family_column: str | None
 
 
 @dataclass(frozen=True)
@@ -55,21 +81,14 @@ class Plan:
     @property
     def in_force(self) -> Settings:
         """The settings, less those that the papers' settings override."""
-        return (
-            replace(self.settings, margin="0", hide_below=None, edit=None)
-            if self.as_published
-            else self.settings
-        )
+        if self.as_published:
+            return replace(self.settings, margin="0", hide_below=None, edit=None)
+        return self.settings
 
-    def get(self, name: str) -> Any:
-        """A field of the plan, or of its settings."""
-        return getattr(self.settings if name in _SETTINGS else self, name)
-
-    def changed(self, **changes: Any) -> "Plan":
-        """With new values for fields of the plan, or of its settings."""
-        plan = replace(self, **{name: value for name, value in changes.items() if name not in _SETTINGS})
-        own = {name: value for name, value in changes.items() if name in _SETTINGS}
-        return replace(plan, settings=replace(plan.settings, **own))
+    def changed(self, **changes: Unpack[PlanChanges]) -> "Plan":
+        own: dict[str, Any] = dict(changes)
+        settings = {name: own.pop(name) for name in own.keys() & _SETTINGS}
+        return replace(self, settings=replace(self.settings, **settings), **own)
 
 
 @dataclass(frozen=True)

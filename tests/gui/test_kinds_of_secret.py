@@ -58,8 +58,8 @@ def test_a_typed_rule_asks_for_its_confidence(user):
     user.type(user.steps.secrets.entry, "toast -> coffee")
     assert "no confidence is given" in user.steps.secrets_text.text()
     assert not user.steps.run.isEnabled()
-    assert user.steps.kinds.fields["min_confidence"].isVisible()
-    user.type(user.steps.kinds.fields["min_confidence"], "70%")
+    assert user.steps.kinds.min_confidence.isVisible()
+    user.type(user.steps.kinds.min_confidence, "70%")
     assert user.steps.run.isEnabled()
 
 

@@ -16,13 +16,13 @@ def test_moves_are_chosen_shown_saved_and_exported(user):
     ]
     data = user.open_text("till.csv", "order,item,price\n" + "".join(lines), "25")
     user.type(user.steps.secrets.entry, "tea, jam")
-    user.steps.settings.switch.setChecked(True)
-    user.pick(user.steps.value, "price")
+    user.steps.safety.fold.switch.setChecked(True)
+    user.pick(user.steps.safety.value, "price")
     user.run("least-loss")
     assert "The value lost, by price, is" in user.workspace.current.summary.headline
 
-    user.pick(user.steps.truth, "Every total")
-    assert user.steps.edit.currentText() == "Moving items" and user.workspace.current is None
+    user.pick(user.steps.safety.truth, "Every total")
+    assert user.steps.safety.edit.currentText() == "Moving items" and user.workspace.current is None
     user.run("least-loss")
     user.menu("save", user.folder / "p.fih")
     user.window.documents.open(DataFile(str(user.folder / "p.fih")))
@@ -30,7 +30,7 @@ def test_moves_are_chosen_shown_saved_and_exported(user):
     user.press("Ctrl+4")
     pane = user.bench.changes
     user.settle()
-    assert user.steps.truth.currentText() == "Every total"
+    assert user.steps.safety.truth.currentText() == "Every total"
     assert "Every total is what it was." in pane.summary.text()
     told = " ".join(user.cells(pane.changed, 1))
     moved = user.workspace.current.summary.metrics.items_moved

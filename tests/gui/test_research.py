@@ -85,7 +85,7 @@ def test_sweeps_are_saved_and_one_chart_is_an_svg(user):
 def test_the_worked_example_has_the_papers_settings_and_eight_results_fit(user):
     user.window.documents.open_sample(SAMPLES[1])
     user.settle()
-    assert user.steps.papers.isChecked() and not user.workspace.unsaved
+    assert user.steps.safety.papers.isChecked() and not user.workspace.unsaved
     user.run("ma", "cbma", "hcba", "mm1", "mm2", "wba", "rss", "naive")
     pane = user.bench.results
     assert pane.table.rows.total == 8 and user.window.height() == 730

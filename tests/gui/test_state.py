@@ -3,6 +3,7 @@
 import json
 import shlex
 from dataclasses import replace
+from typing import get_type_hints
 
 import pytest
 from hypothesis import given, settings
@@ -16,8 +17,9 @@ from fih_toolbox.gui.state.failures import FIELD_TITLES, failure_of
 from fih_toolbox.gui.state.wording import status_text
 from fih_toolbox.gui.state.workspace import Workspace
 from fih_toolbox.model.errors import MORE_ITEMSETS, InputError, OutputError, Remedy
+from fih_toolbox.model.settings import Settings
 from fih_toolbox.model.sharing import PATTERNS, ROWS
-from fih_toolbox.projects.recipe import DataFile, Plan, Run, SavedHiding
+from fih_toolbox.projects.recipe import DataFile, Plan, PlanChanges, Run, SavedHiding
 from fih_toolbox.projects.storage import Project, is_project, read_project, write_project
 
 names = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=6)
@@ -157,6 +159,19 @@ def test_any_change_to_the_plan_makes_a_result_stale(change):
     assert workspace.current
     workspace.edit(**change)
     assert workspace.current is None
+
+
+def test_each_change_to_a_plan_has_the_type_of_its_field():
+    known = get_type_hints(Plan) | get_type_hints(Settings)
+    assert get_type_hints(PlanChanges).items() <= known.items()
+
+
+def test_undo_leaves_a_later_setting_as_it_is():
+    workspace = Workspace()
+    workspace.mark("secrets", [("a",)])
+    workspace.edit(seed=5)
+    workspace.undo()
+    assert workspace.plan == Plan().changed(seed=5) and not workspace.can_undo
 
 
 def test_an_error_names_the_fields_of_the_window_and_leaves_a_name_as_it_is():

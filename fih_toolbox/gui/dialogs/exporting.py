@@ -16,7 +16,7 @@ from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import Failure, failure_of
 from fih_toolbox.gui.state.values import Exported, Leaving
-from fih_toolbox.gui.widgets.controls import button, dialog_buttons, field, label, paragraph, say
+from fih_toolbox.gui.widgets.controls import Field, button, dialog_buttons, label, paragraph, say
 from fih_toolbox.gui.widgets.layouts import column, row
 from fih_toolbox.model.errors import OutputError
 from fih_toolbox.model.findings import Severity
@@ -64,7 +64,7 @@ class ExportDialog(QDialog):
         found = run.summary.conclusion
         self.verdict = paragraph(found.sentence(), "heading")
         self.warnings, self.problem = paragraph(role="alert"), paragraph(role="alert")
-        self.path = field("File to write")
+        self.path = Field("File to write")
         self.path.setText(str(suggested))
         self.browse = button("Browse…", self._browse)
         buttons, self.go = dialog_buttons(self, "Export and verify", self._export)

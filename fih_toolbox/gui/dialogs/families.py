@@ -12,10 +12,10 @@ from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.failures import FIELD_TITLES
 from fih_toolbox.gui.state.values import FamilyListing, FoundItem
 from fih_toolbox.gui.widgets.controls import (
+    Field,
     button,
     combo,
     dialog_buttons,
-    field,
     label,
     paragraph,
     refill,
@@ -48,8 +48,8 @@ class FamiliesDialog(QDialog):
         self.families.setAccessibleName("Families")
         self.items.setAccessibleName("Items")
         self.name, self.search = (
-            field("Family name", "pastry"),
-            field("Search the items", "Search, such as: muffin, scone"),
+            Field("Family name", "pastry"),
+            Field("Search the items", "Search, such as: muffin, scone"),
         )
         self.column, self.found, self.slip = (
             combo(FIELD_TITLES["family_column"]),

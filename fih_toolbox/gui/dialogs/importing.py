@@ -17,11 +17,11 @@ from fih_toolbox.gui.state.requests import PreviewFile
 from fih_toolbox.gui.state.values import Basket, Column, DataFacts, TableRow
 from fih_toolbox.gui.state.wording import joined
 from fih_toolbox.gui.widgets.controls import (
+    Field,
     OneLine,
     button,
     combo,
     dialog_buttons,
-    field,
     literal,
     paragraph,
     refill,
@@ -112,7 +112,7 @@ class ImportDialog(QDialog):
             self._form.addRow(box)
             return
         if name in _TYPED:
-            self.editors[name] = entry = field(title, _TYPED[name])
+            self.editors[name] = entry = Field(title, _TYPED[name])
             entry.textEdited.connect(partial(self._type, name))
         else:
             self.editors[name] = choice = combo(title)

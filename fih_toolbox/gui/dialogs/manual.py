@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import fih_toolbox
 from fih_toolbox.figures.palette import theme_of
-from fih_toolbox.gui.widgets.controls import field
+from fih_toolbox.gui.widgets.controls import Field
 from fih_toolbox.gui.widgets.layouts import column, panel, row
 
 #: These come first in the contents, and the rest follow by name.
@@ -31,7 +31,7 @@ class ManualWindow(QDialog):
         self._folder = manual_folder()
         found = {path.stem: path.read_text(encoding="utf-8") for path in sorted(self._folder.glob("*.md"))}
         self._pages = {name: found[name] for name in _FIRST} | found
-        self.search, self.contents = field("Search the manual", "Search"), QListWidget()
+        self.search, self.contents = Field("Search the manual", "Search"), QListWidget()
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)

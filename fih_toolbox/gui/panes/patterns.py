@@ -15,7 +15,7 @@ from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted
 from fih_toolbox.gui.state.workspace import Marking
-from fih_toolbox.gui.widgets.controls import OneLine, button, combo, field, label
+from fih_toolbox.gui.widgets.controls import OneLine, SearchField, button, combo, label
 from fih_toolbox.gui.widgets.layouts import card, column, enlarger, row, split
 from fih_toolbox.gui.widgets.table_cells import PADDING, CellLook
 from fih_toolbox.gui.widgets.table_view import TableView
@@ -33,8 +33,7 @@ class PatternsPane(Pane):
             MarkingTable(controller, "Patterns"),
             Lattices(controller, self.refresh_soon),
         )
-        self.search = field("Search the patterns", "Search by item, such as: milk, bread")
-        self.search.setClearButtonEnabled(True)
+        self.search = SearchField("Search the patterns")
         self.search.textChanged.connect(lambda: self.refresh_soon())
         self.search.returnPressed.connect(self.table.setFocus)
         self.shortest, self.longest = self._length("Fewest items", 1), self._length("Most items", 0)
@@ -85,9 +84,8 @@ class PatternsPane(Pane):
                 self.table.show_text(found.message if found else "Mining…")
             self.lattices.say("")
             return
-        terms = tuple(filter(None, map(str.strip, self.search.text().split(","))))
         shortest, longest = self.shortest.value(), self.longest.value() or None
-        wanted = ask.PatternRows(plan.mining, terms, shortest, longest, self.kind.currentData())
+        wanted = ask.PatternRows(plan.mining, self.search.terms, shortest, longest, self.kind.currentData())
         is_pooled = self.by_family.isChecked() and (families or column)
         self.table.show_query(
             ask.FamilyRows(plan.mining, families, column, wanted) if is_pooled else wanted,

@@ -13,7 +13,7 @@ from fih_toolbox.gui.panes.patterns import MarkingTable
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Patterns
 from fih_toolbox.gui.state.wording import counted
-from fih_toolbox.gui.widgets.controls import OneLine, field, label
+from fih_toolbox.gui.widgets.controls import OneLine, SearchField, label
 from fih_toolbox.gui.widgets.layouts import bare_card, card, column, row, split
 from fih_toolbox.projects.recipe import Items
 
@@ -28,8 +28,7 @@ class RulesPane(Pane):
         self._plot: RulePlot | None = None
         self.chart.selected.connect(self.table.toggle)
         self._feed = Feed[RulePlot | None](controller.link, self._show_plot, self._say)
-        self.search = field("Search the rules", "Search by item, such as: milk, bread")
-        self.search.setClearButtonEnabled(True)
+        self.search = SearchField("Search the rules")
         self.confidence = QDoubleSpinBox(minimum=0.1, maximum=100, decimals=1, singleStep=5, suffix="%")
         self.confidence.setValue(_USUAL_CONFIDENCE)
         self.lift = QDoubleSpinBox(minimum=0, maximum=9999, singleStep=0.25)
@@ -75,9 +74,12 @@ class RulesPane(Pane):
             self._feed.drop()
             self._say("")
             return
-        terms = tuple(filter(None, map(str.strip, self.search.text().split(","))))
         query = ask.RuleRows(
-            plan.mining, self._least_confidence, self.lift.value(), terms, self.one_item.isChecked()
+            plan.mining,
+            self._least_confidence,
+            self.lift.value(),
+            self.search.terms,
+            self.one_item.isChecked(),
         )
         self.table.show_query(query, "No rule matches. Try a lower confidence or support.")
         self._feed.want(ask.PlotRules(query))

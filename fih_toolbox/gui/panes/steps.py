@@ -7,45 +7,29 @@ from typing import Literal
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QLayout, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QSlider, QWidget
 
 from fih_toolbox.evaluation.summary import Price
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.dialogs.families import FamiliesDialog
-from fih_toolbox.gui.state.failures import FIELD_TITLES, VALUE_TITLES, Failure
-from fih_toolbox.gui.state.values import DataFacts, Needs, Patterns
+from fih_toolbox.gui.state.failures import Failure
+from fih_toolbox.gui.state.values import DataFacts, Patterns
 from fih_toolbox.gui.state.wording import counted, secrets_text, titled
 from fih_toolbox.gui.widgets.algorithm_picker import AlgorithmPicker
-from fih_toolbox.gui.widgets.controls import OneLine, button, combo, field, label, paragraph, say, styled
+from fih_toolbox.gui.widgets.controls import OneLine, button, label, paragraph, say, styled
 from fih_toolbox.gui.widgets.itemset_editor import ItemsetEditor
 from fih_toolbox.gui.widgets.kind_settings import KindSettings
 from fih_toolbox.gui.widgets.layouts import Fold, column, order_tabs, panel, row, scrolling
+from fih_toolbox.gui.widgets.plan_field import PlanField
+from fih_toolbox.gui.widgets.safety_settings import SafetySettings
 from fih_toolbox.model.threshold import Threshold
 
-#: Does one of the window's commands, by its name.
-Command = Callable[
-    [
-        Literal[
-            "run",
-            "export",
-            "report",
-            "note",
-            "Results",
-            "Changes",
-            "Exposure",
-            "reading",
-            "find",
-            "load secrets",
-            "save secrets",
-            "load keep",
-            "columns",
-            "deliveries",
-            "repeat",
-            "other files",
-        ]
-    ],
-    None,
-]
+#: The menus' commands that a pane's button can stand for.
+CommandName = Literal[
+    "run", "export", "report", "note", "Results", "Changes", "Exposure", "reading", "find",
+    "load secrets", "save secrets", "load keep", "columns", "deliveries", "repeat", "other files",
+]  # fmt: skip
+Command = Callable[[CommandName], None]
 
 _SLIDER_STOPS = [
     f"{share}%" for share in (
@@ -53,18 +37,6 @@ _SLIDER_STOPS = [
         1, 1.5, 2, 3, 5, 7.5, 10, 15, *range(20, 101, 10),
     )
 ]  # fmt: skip
-_SETTINGS = {
-    "crowd": "Each secret hides among this many look-alikes. More is safer, and loses more patterns.",
-    "edit": "Automatic leaves rows out of a table, where a blank would show, and otherwise deletes items.",
-    "value": "A price or an amount. The result then gives the value lost, and keeps it low.",
-    "hide_below": "If the recipient might use a lower support than yours, the secrets go below that too.",
-    "margin": "Best left at auto. With a number, secrets end up to that far under the support, undisguised.",
-    "seed": "Settles random choices. The same seed repeats a run.",
-}
-_TRUTH = (
-    "Deleting keeps every basket true, and lowers some products' totals. Moving items to other baskets "
-    "keeps every total true and loses fewer patterns, but writes baskets that did not happen."
-)
 
 
 class StepsPane(QFrame):
@@ -72,13 +44,13 @@ class StepsPane(QFrame):
         super().__init__()
         self._controller, self._workspace, self._command = controller, controller.workspace, command
         self._badges = [label(str(number)) for number in (1, 2, 3, 4)]
-        self.fields: dict[str, QLineEdit] = {}
         self.algorithms = AlgorithmPicker(controller)
+        self.safety = SafetySettings(self._workspace)
         steps = column(
             self._data_step(),
             self._support_step(),
             self._secrets_step(),
-            self._step(4, "Algorithm", [], self.algorithms, self._truth(), self._settings()),
+            self._step(4, "Algorithm", [], self.algorithms, self.safety),
             None,
             margin=10,
             spacing=10,
@@ -87,7 +59,8 @@ class StepsPane(QFrame):
         self._fitting = QTimer(self, singleShot=True, interval=20)  # Once Qt has laid out what changed.
         self._fitting.timeout.connect(self._fit)
         self.scroller.verticalScrollBar().rangeChanged.connect(lambda: self._fitting.start())
-        for fold in (self.wishes, self.algorithms.others, self.settings):
+        self._folds = (self.wishes, self.algorithms.others, self.safety.fold)
+        for fold in self._folds:
             fold.switch.clicked.connect(
                 lambda _=False, fold=fold: QTimer.singleShot(30, self, lambda: self._scroll_to(fold))
             )
@@ -117,20 +90,8 @@ class StepsPane(QFrame):
 
     def commit(self) -> None:
         """Take whatever has been typed, as leaving its field would."""
-        self.kinds.commit()
-        typed = {name: entry for name, entry in self.fields.items() if entry.isModified()}
-        changes: dict[str, object] = {}
-        for name, entry in typed.items():
-            entry.setModified(False)
-            text = entry.text().strip()
-            if name in ("seed", "crowd"):
-                changes[name] = (
-                    int(text) if text.isdecimal() and len(text) < 19 else self._workspace.plan.get(name)
-                )
-            else:
-                changes[name] = text or {"hide_below": None, "margin": "auto"}.get(name, "")
-        self._workspace.edit(**changes)
-        self._refresh()
+        for entry in self.findChildren(PlanField):
+            entry.commit()
 
     def after_typing(self, then: Callable[[], object]) -> None:
         """A secret that was typed but never entered must not be left out of a run or an export."""
@@ -159,8 +120,8 @@ class StepsPane(QFrame):
 
     def _fit(self) -> None:
         """The list of secrets has a scroll bar of its own, so it gives way to keep every step in sight."""
-        folds, steps = (self.wishes, self.algorithms.others, self.settings), self.scroller.widget()
-        if steps and not any(fold.switch.isChecked() for fold in folds):
+        steps = self.scroller.widget()
+        if steps and not any(fold.switch.isChecked() for fold in self._folds):
             room = self.scroller.viewport().size()
             self.secrets.list.give_up(steps.heightForWidth(room.width()) - room.height())
 
@@ -176,12 +137,6 @@ class StepsPane(QFrame):
         badge.setFixedSize(20, 20)
         badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
         return column(row(badge, 6, label(title, "heading"), None, *tools, spacing=2), *parts, spacing=3)
-
-    def _field(self, name: str, title: str, hint: str) -> QLineEdit:
-        entry = self.fields[name] = field(title, hint)
-        entry.setFixedWidth(84)
-        entry.editingFinished.connect(self.commit)
-        return entry
 
     def _data_step(self) -> QLayout:
         self.file_name, self.size_text = OneLine(), paragraph(role="note")
@@ -222,7 +177,14 @@ class StepsPane(QFrame):
         self.repeat.setVisible(bool(sent or workspace.project_path))
 
     def _support_step(self) -> QLayout:
-        self.support, self.support_text = self._field("support", "Minimum support", "1% or 88"), paragraph()
+        self.support = PlanField(
+            self._workspace,
+            "Minimum support",
+            lambda plan: plan.support,
+            lambda text: self._workspace.edit(support=text),
+            "1% or 88",
+        )
+        self.support_text = paragraph()
         self.support.returnPressed.connect(self._mine_again)
         self.slider = _Slider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Minimum support")
@@ -274,58 +236,6 @@ class StepsPane(QFrame):
         if isinstance(price, Price) and price.cheaper:
             self._workspace.edit(crowd=price.cheaper[0])
 
-    def _truth(self) -> QLayout:
-        self.truth = combo("Keep true", [("Every basket", None), ("Every total", "move")])
-        self.truth.setToolTip(_TRUTH)
-        self.truth.activated.connect(self._choose_truth)
-        self.truth_text = paragraph(role="note")
-        caption = OneLine("Keep true")
-        return column(row(caption, self.truth, grow=caption), self.truth_text, spacing=2)
-
-    def _choose_truth(self) -> None:
-        if (self.truth.currentData() == "move") != (self._workspace.plan.settings.edit == "move"):
-            self._workspace.edit(edit=self.truth.currentData())
-
-    def _refresh_edit(self, value_columns: tuple[str, ...]) -> None:
-        plan = self._workspace.plan
-        settings, moves = plan.settings, plan.in_force.edit == "move"
-        self.edit.setEnabled(not plan.as_published)
-        self.truth.setEnabled(not plan.as_published)
-        self.edit.setCurrentIndex(max(0, self.edit.findData(settings.edit)))
-        self.truth.setCurrentIndex(int(moves))
-        say(
-            self.truth_text,
-            "Items move, so some baskets are made up." if moves else "",
-            "note",
-        )
-        self.value.clear()
-        for name in dict.fromkeys((None, *value_columns, settings.value)):
-            self.value.addItem(name or "None", name)
-        self.value.setCurrentIndex(max(0, self.value.findData(settings.value)))
-        self.value.setEnabled(self.value.count() > 1)
-
-    def _settings(self) -> Fold:
-        self.papers = QCheckBox("Use the papers' settings")
-        self.papers.clicked.connect(lambda on: self._workspace.edit(as_published=on))
-        kinds = [("Automatic", None), *((title, edit) for edit, title in VALUE_TITLES["edit"].items())]
-        self.edit = combo(FIELD_TITLES["edit"], kinds)
-        self.edit.activated.connect(lambda: self._workspace.edit(edit=self.edit.currentData()))
-        self.value = combo(FIELD_TITLES["value"], [("None", None)])
-        self.value.activated.connect(lambda: self._workspace.edit(value=self.value.currentData()))
-        parts, choices = [], {"edit": self.edit, "value": self.value}
-        for name, meaning in _SETTINGS.items():
-            title = FIELD_TITLES[name]
-            editor = (
-                choices[name]
-                if name in choices
-                else self._field(name, title, "the same" if name == "hide_below" else "")
-            )
-            caption = OneLine(title)
-            parts.append(column(row(caption, editor, grow=caption), paragraph(meaning, "note"), spacing=2))
-        meaning = "As published, with no look-alikes or decoys. Fair for comparing, but not safe to send."
-        self.settings = Fold("", column(column(self.papers, paragraph(meaning, "note"), spacing=2), *parts))
-        return self.settings
-
     def _mine_again(self) -> None:
         if not self.support.isModified() and isinstance(self._workspace.patterns, Failure):
             self._controller.retry()
@@ -336,13 +246,6 @@ class StepsPane(QFrame):
             return
         self.file_name.setText(Path(plan.source.path).name)
         self.size_text.setText(f"{counted(facts.transactions, 'basket')}, {counted(facts.items, 'item')}")
-        for name, entry in self.fields.items():
-            entry.setEnabled(not (plan.as_published and name in ("margin", "hide_below")))
-            if not entry.isModified():
-                entry.setText("" if plan.get(name) is None else str(plan.get(name)))
-        self.fields["crowd"].setEnabled(plan.in_force.margin == "auto")
-        self._refresh_edit(facts.value_columns)
-        self.papers.setChecked(plan.as_published)
         self._refresh_sending(facts)
         self._refresh_support(facts.transactions)
         self._refresh_secrets()
@@ -375,8 +278,8 @@ class StepsPane(QFrame):
             )
 
     def _refresh_secrets(self) -> None:
-        plan, needs = self._workspace.plan, self._workspace.needs
-        text, is_alarming = secrets_text(len(plan.sensitive), needs)
+        plan = self._workspace.plan
+        text, is_alarming = secrets_text(len(plan.sensitive), self._workspace.needs)
         say(self.secrets_text, text, "alert" if is_alarming else "note")
         self.save_secrets.setEnabled(bool(plan.sensitive))
         wishes = len(plan.settings.keep) + len(plan.settings.protect)
@@ -387,12 +290,6 @@ class StepsPane(QFrame):
         self.cheaper.setVisible(bool(price and price.cheaper))
         if price and price.cheaper:
             self.cheaper.setText("Use a crowd of {}, and lose {:,}".format(*price.cheaper))
-        if plan.as_published:
-            state = "as in the papers"
-        else:
-            state = f"crowd of {plan.settings.crowd}" if plan.settings.margin == "auto" else "no crowd"
-            state += f", below {needs.hide_below:,}" if isinstance(needs, Needs) else ""
-        self.settings.set_title(titled("Safety", state))
 
     def _refresh_buttons(self) -> None:
         """The one button that is the next thing to do stands out."""

@@ -19,7 +19,7 @@ from fih_toolbox.gui.panes.pane import MARGIN, Pane, chart_view
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Column, Needs, Patterns, TableRow
 from fih_toolbox.gui.state.wording import counted, status_text
-from fih_toolbox.gui.widgets.controls import button, combo, field, label, paragraph, refill, say
+from fih_toolbox.gui.widgets.controls import Field, button, combo, label, paragraph, refill, say
 from fih_toolbox.gui.widgets.layouts import bare_card, column, gradually, panel, row, split
 from fih_toolbox.gui.widgets.run_table import METRICS, metric_columns
 from fih_toolbox.gui.widgets.table_view import TableView
@@ -53,7 +53,7 @@ class SweepPane(Pane):
         super().__init__(controller, delivery, "plan", "patterns", "needs", "ticked")
         self.what = combo("What to compare", (("Ticked algorithms", False), ("Border methods", True)))
         self.axis = combo("Against", (("Support", "min_count"), ("Number of secrets", "secret_count")))
-        self.values, self.repeats = field("Values"), QSpinBox(minimum=1, maximum=100)
+        self.values, self.repeats = Field("Values"), QSpinBox(minimum=1, maximum=100)
         self.repeats.setAccessibleName("Repeats")
         self.go = button("Run sweep", self._start, "primary")
         self.values.returnPressed.connect(self.go.click)

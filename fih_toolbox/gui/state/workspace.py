@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import Any, Literal, TypedDict, Unpack, get_args
+from typing import Any, Literal, TypedDict, Unpack
 
 from fih_toolbox.evaluation.summary import Price, Summary
 from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import DataFacts, Line, Needs, Patterns
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.projects.ledger import DeliveryLedger
-from fih_toolbox.projects.recipe import Items, Plan, Run, SavedSweep
+from fih_toolbox.projects.recipe import Items, Plan, PlanChanges, Run, SavedSweep
 
 #: The lists of the plan that the user marks itemsets into. Each protected item is an itemset of one.
 Marking = Literal["secrets", "keep", "protect"]
@@ -18,8 +18,6 @@ Topic = Literal[
     "plan", "ticked", "options", "runs", "unchecked", "chosen", "selected",
     "facts", "patterns", "needs", "price", "project_path", "saved", "ledger", "sweeps",
 ]  # fmt: skip
-
-_UNDOABLE = (*get_args(Marking), "lines", "families", "family_column")
 
 
 class _Changes(TypedDict, total=False):
@@ -35,7 +33,7 @@ class _Changes(TypedDict, total=False):
     needs: Needs | Failure | None
     price: Price | Failure | None
     project_path: str
-    saved: tuple[Any, ...]
+    saved: tuple[object, ...]
     ledger: DeliveryLedger
     sweeps: tuple[SavedSweep, ...]
 
@@ -48,8 +46,8 @@ class Workspace:
 
     def __init__(self) -> None:
         self._watchers: defaultdict[str, list[Callable[[], None]]] = defaultdict(list)
-        self._past: list[dict[str, Any]] = []
-        self._future: list[dict[str, Any]] = []
+        self._past: list[Plan] = []
+        self._future: list[Plan] = []
         self.plan = Plan()
         #: The ticked algorithms, and the options that were changed for each.
         self.ticked: tuple[str, ...] = (DEFAULT_ALGORITHM,)
@@ -81,13 +79,9 @@ class Workspace:
         for watcher in dict.fromkeys(watcher for name in changed for watcher in self._watchers[name]):
             watcher()
 
-    def edit(self, **changes: Any) -> None:
+    def edit(self, **changes: Unpack[PlanChanges]) -> None:
         """Change the plan. Edits to the secrets, and to what is kept or protected, can be undone."""
-        before = self._wishes()
-        if any(changes.get(name, before[name]) != before[name] for name in _UNDOABLE):
-            self._past.append(before)
-            self._future.clear()
-        self._replan(self.plan.changed(**changes))
+        self._adopt(self.plan.changed(**changes))
 
     def start(self, plan: Plan, facts: DataFacts, afresh: bool = True) -> None:
         """Turn to newly read data. Unless it is `afresh`, the results and the history of edits stay."""
@@ -98,9 +92,8 @@ class Workspace:
         self.set(**_UNCOUNTED | gone | {"plan": plan, "facts": facts, "selected": ()})
 
     def select(self, items: Items) -> None:
-        self.set(
-            selected=() if isinstance(items, Line) else items
-        )  # Only an itemset has a place in every view.
+        """Only an itemset has a place in every view."""
+        self.set(selected=() if isinstance(items, Line) else items)
 
     def choose(self, run_id: str | None) -> None:
         self.set(chosen=self.find_run(run_id))
@@ -108,20 +101,21 @@ class Workspace:
     def marked(self, role: Marking) -> tuple[Items, ...]:
         if role == "secrets":
             return (*self.plan.secrets, *(Line((line,)) for line in self.plan.lines))
-        values = self.plan.get(role)
-        return tuple((item,) for item in values) if role == "protect" else values
+        if role == "keep":
+            return self.plan.settings.keep
+        return tuple((item,) for item in self.plan.settings.protect)
 
-    def mark(self, role: Marking, itemsets: Iterable[Items], **settings: str) -> None:
+    def mark(self, role: Marking, itemsets: Iterable[Items], **more: Unpack[PlanChanges]) -> None:
         """A new secret is no longer kept. A wish to keep never removes a secret: the clash is reported."""
         new = dict.fromkeys(itemsets)
-        changes = self._listing(role, [*self.marked(role), *new])
+        changes = _listing(role, [*self.marked(role), *new])
         if role == "secrets":
             changes["keep"] = tuple(one for one in self.plan.settings.keep if one not in new)
-        self.edit(**changes, **settings)
+        self.edit(**changes | more)
 
     def unmark(self, role: Marking, itemsets: Iterable[Items]) -> None:
         gone = frozenset(itemsets)
-        self.edit(**self._listing(role, [one for one in self.marked(role) if one not in gone]))
+        self.edit(**_listing(role, [one for one in self.marked(role) if one not in gone]))
 
     def toggle(self, role: Marking, items: Items) -> None:
         if items in self.marked(role):
@@ -142,10 +136,6 @@ class Workspace:
 
     def redo(self) -> None:
         self._travel(self._future, self._past)
-
-    @property
-    def has_secrets(self) -> bool:
-        return bool(self.plan.sensitive)
 
     @property
     def sent_columns(self) -> Items:
@@ -173,7 +163,7 @@ class Workspace:
 
     def revive(self) -> None:
         if self.chosen and self.can_revive:
-            self.edit(**vars(self.chosen.plan), **vars(self.chosen.plan.settings))
+            self._adopt(self.chosen.plan)
 
     def find_run(self, run_id: str | None) -> Run | None:
         return next((run for run in self.runs if run.id == run_id), None)
@@ -237,40 +227,53 @@ class Workspace:
     def mark_saved(self) -> None:
         self.set(saved=self.snapshot())
 
-    def snapshot(self) -> tuple[Any, ...]:
+    def snapshot(self) -> tuple[object, ...]:
         runs = frozenset(run.id for run in self.runs_to_save)
         return self.plan, self.ticked, self.options, runs, self.sweeps
 
     @property
     def unsaved(self) -> bool:
         """A threshold alone is not work that is worth a question."""
-        worth = (
-            self.project_path
-            or self.plan.sensitive
-            or self.plan.settings.keep
-            or self.plan.settings.protect
-            or self.plan.settings.families
-        )
+        settings = self.plan.settings
+        has_wishes = self.plan.sensitive or settings.keep or settings.protect or settings.families
+        is_worth_it = bool(self.project_path or has_wishes or self.sweeps)
         is_unrecorded = bool(self.ledger.deliveries) and not self.project_path
-        return is_unrecorded or (bool(worth or self.sweeps) and self.snapshot() != self.saved)
+        return is_unrecorded or (is_worth_it and self.snapshot() != self.saved)
 
-    @staticmethod
-    def _listing(role: Marking, itemsets: list[Items]) -> dict[str, Any]:
-        if role == "secrets":
-            lines = dict.fromkeys(one[0] for one in itemsets if isinstance(one, Line))
-            plain = dict.fromkeys(one for one in itemsets if not isinstance(one, Line))
-            return {"secrets": tuple(plain), "lines": tuple(lines)}
-        return {role: tuple(dict.fromkeys(chain(*itemsets) if role == "protect" else itemsets))}
+    def _adopt(self, plan: Plan) -> None:
+        if _wishes(plan) != _wishes(self.plan):
+            self._past.append(self.plan)
+            self._future.clear()
+        self._replan(plan)
 
-    def _wishes(self) -> dict[str, Any]:
-        return {name: self.plan.get(name) for name in _UNDOABLE}
-
-    def _travel(self, origin: list[dict[str, Any]], destination: list[dict[str, Any]]) -> None:
+    def _travel(self, origin: list[Plan], destination: list[Plan]) -> None:
         if origin:
-            destination.append(self._wishes())
-            self._replan(self.plan.changed(**origin.pop()))
+            destination.append(self.plan)
+            self._replan(self.plan.changed(**_wishes(origin.pop())))
 
     def _replan(self, plan: Plan) -> None:
         if plan != self.plan:
             patterns = self.patterns if plan.support == self.plan.support else None
             self.set(plan=plan, patterns=patterns, needs=None, price=None)
+
+
+def _listing(role: Marking, itemsets: list[Items]) -> PlanChanges:
+    if role == "keep":
+        return {"keep": tuple(dict.fromkeys(itemsets))}
+    if role == "protect":
+        return {"protect": tuple(dict.fromkeys(chain(*itemsets)))}
+    lines = dict.fromkeys(one[0] for one in itemsets if isinstance(one, Line))
+    plain = dict.fromkeys(one for one in itemsets if not isinstance(one, Line))
+    return {"secrets": tuple(plain), "lines": tuple(lines)}
+
+
+def _wishes(plan: Plan) -> PlanChanges:
+    """What Undo brings back."""
+    return {
+        "secrets": plan.secrets,
+        "lines": plan.lines,
+        "keep": plan.settings.keep,
+        "protect": plan.settings.protect,
+        "families": plan.settings.families,
+        "family_column": plan.settings.family_column,
+    }

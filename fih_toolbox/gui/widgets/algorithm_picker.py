@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.values import MethodChoice
 from fih_toolbox.gui.state.wording import titled
-from fih_toolbox.gui.widgets.controls import OneLine, button, field, literal, paragraph, say, tip
-from fih_toolbox.gui.widgets.layouts import Fold, column, panel, row
+from fih_toolbox.gui.widgets.controls import Field, OneLine, button, literal, paragraph, say, tip
+from fih_toolbox.gui.widgets.layouts import Fold, captioned, column, panel, row
 from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.sharing import SHARINGS
@@ -82,8 +82,7 @@ class _Entry(QWidget):
         }
         form = column(spacing=6)
         for option in self._options:
-            name = OneLine(option.name.replace("_", " ").capitalize())
-            line = row(name, self.editors[option.name], grow=name)
+            line = captioned(option.name.replace("_", " ").capitalize(), self.editors[option.name])
             form.addLayout(column(line, paragraph(option.help, "note"), spacing=1))
         self.form = panel(form)
         self.form.hide()
@@ -117,7 +116,7 @@ def _editor(option: Option, changed: Callable[[Any], None]) -> QCheckBox | QLine
         box.clicked.connect(lambda: changed(box.isChecked()))
         return box
     default = f"{option.default:g}" if isinstance(option.default, float) else str(option.default)
-    entry = field(option.help, "none" if option.default is None else default)
+    entry = Field(option.help, "none" if option.default is None else default)
     entry.setFixedWidth(76)
     entry.textEdited.connect(lambda text: changed(text.strip() or None))
     return entry

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -86,7 +86,7 @@ class OneLine(QLabel):
             painter.drawText(room, self.alignment(), shown)
 
 
-def button(text: str, clicked: Callable[[], Any], role: Style = "", hint: str = "") -> QPushButton:
+def button(text: str, clicked: Callable[[], object], role: Style = "", hint: str = "") -> QPushButton:
     made = styled(QPushButton(text), role)
     made.setAutoDefault(True)  # Enter presses it when it has the keyboard.
     made.setToolTip(tip(hint))
@@ -94,7 +94,11 @@ def button(text: str, clicked: Callable[[], Any], role: Style = "", hint: str = 
     return made
 
 
-class _Field(QLineEdit):
+class Field(QLineEdit):
+    def __init__(self, name: str, placeholder: str = "") -> None:
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
+
     def event(self, event: QEvent) -> bool:
         """With nothing typed, Undo and Redo are the window's, though the field has the keyboard."""
         if event.type() == QEvent.Type.ShortcutOverride and not (self.text() and self.isModified()):
@@ -102,14 +106,17 @@ class _Field(QLineEdit):
         return super().event(event)
 
 
-def field(name: str, placeholder: str = "") -> QLineEdit:
-    made = _Field()
-    made.setAccessibleName(name)
-    made.setPlaceholderText(placeholder)
-    return made
+class SearchField(Field):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "Search by item, such as: milk, bread")
+        self.setClearButtonEnabled(True)
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, self.text().split(","))))
 
 
-def combo(name: str, choices: Iterable[tuple[str, Any]] = ()) -> QComboBox:
+def combo(name: str, choices: Iterable[tuple[str, object]] = ()) -> QComboBox:
     made = QComboBox()
     made.setAccessibleName(name)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -117,7 +124,7 @@ def combo(name: str, choices: Iterable[tuple[str, Any]] = ()) -> QComboBox:
     return made
 
 
-def refill(box: QComboBox, choices: Iterable[tuple[str, Any]], current: Any = None) -> None:
+def refill(box: QComboBox, choices: Iterable[tuple[str, object]], current: object = None) -> None:
     """Offer these texts and values, without a signal."""
     with QSignalBlocker(box):
         box.clear()

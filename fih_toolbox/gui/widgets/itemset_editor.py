@@ -13,7 +13,7 @@ from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import Needs
 from fih_toolbox.gui.state.wording import quoted_name
 from fih_toolbox.gui.state.workspace import Marking
-from fih_toolbox.gui.widgets.controls import field, paragraph, say
+from fih_toolbox.gui.widgets.controls import Field, paragraph, say
 from fih_toolbox.gui.widgets.itemset_list import ItemsetList
 from fih_toolbox.gui.widgets.layouts import column
 from fih_toolbox.projects.recipe import Items
@@ -31,7 +31,7 @@ class ItemsetEditor(QWidget):
     def __init__(self, controller: Controller, role: Marking, name: str, hint: str) -> None:
         super().__init__()
         self._controller, self._workspace, self._role = controller, controller.workspace, role
-        self.entry, self.slip = field(name, hint), paragraph(role="alert")
+        self.entry, self.slip = Field(name, hint), paragraph(role="alert")
         self.list = ItemsetList(name, has_details=role == "secrets")
         self.list.picked.connect(self._workspace.select)
         self.list.removed.connect(lambda gone: self._workspace.unmark(role, gone))

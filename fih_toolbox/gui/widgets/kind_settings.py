@@ -1,6 +1,6 @@
 """Under the secrets: the limits of rules and links, the families' members, and a pair's other price."""
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from fih_toolbox.evaluation.summary import LinkOffer, Price
 from fih_toolbox.gui.client.controller import Controller
@@ -8,11 +8,12 @@ from fih_toolbox.gui.client.link import Feed
 from fih_toolbox.gui.state.failures import FIELD_TITLES, Failure
 from fih_toolbox.gui.state.requests import OfferLink
 from fih_toolbox.gui.state.values import Line, Needs
-from fih_toolbox.gui.widgets.controls import OneLine, button, field, paragraph, say, tip
-from fih_toolbox.gui.widgets.layouts import column, panel, row
+from fih_toolbox.gui.widgets.controls import button, paragraph, say, tip
+from fih_toolbox.gui.widgets.layouts import captioned, column, panel, row
+from fih_toolbox.gui.widgets.plan_field import PlanField
+from fih_toolbox.model.phrases import shortened
 from fih_toolbox.model.settings import Items
 
-_LIMITS = {"min_confidence": ("rule", "60%"), "max_lift": ("link", "ordinary")}
 _MOST_LETTERS = 170
 
 
@@ -21,47 +22,46 @@ class KindSettings(QWidget):
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._workspace, self._pair, self._line = controller.workspace, Items(), Line()
-        self.fields: dict[str, QLineEdit] = {}
-        self._rows: dict[str, QWidget] = {}
-        for name, (_, hint) in _LIMITS.items():
-            entry, caption = field(FIELD_TITLES[name], hint), OneLine(FIELD_TITLES[name])
-            entry.setFixedWidth(84)
-            entry.editingFinished.connect(self.commit)
-            self.fields[name], self._rows[name] = entry, panel(row(caption, entry, grow=caption))
+        self._workspace = workspace = controller.workspace
+        self._pair, self._line = Items(), Line()
+        self.min_confidence = PlanField(
+            workspace,
+            FIELD_TITLES["min_confidence"],
+            lambda plan: plan.settings.min_confidence,
+            lambda text: workspace.edit(min_confidence=text or None),
+            "60%",
+        )
+        self.max_lift = PlanField(
+            workspace,
+            FIELD_TITLES["max_lift"],
+            lambda plan: plan.settings.max_lift,
+            lambda text: workspace.edit(max_lift=text or None),
+            "ordinary",
+        )
+        self._of_rules, self._of_links = (
+            panel(captioned(one.accessibleName(), one)) for one in (self.min_confidence, self.max_lift)
+        )
         self.members, self.offer = paragraph(role="note"), paragraph(role="note")
         self.link = button("Make it a link", self._make_link, "link", "Make the two look unrelated, not rare")
         self._feed = Feed(controller.link, self._show_offer, lambda _: self._show_offer(None))
         self.setLayout(
-            column(self.members, *self._rows.values(), self.offer, row(self.link, None), spacing=3)
+            column(self.members, self._of_rules, self._of_links, self.offer, row(self.link, None), spacing=3)
         )
         self._workspace.watch(self._refresh, "plan", "needs", "price", "selected")
         self._show_offer(None)
         self._refresh()
 
-    def commit(self) -> None:
-        """Take whatever has been typed."""
-        typed = {
-            name: entry.text().strip() or None for name, entry in self.fields.items() if entry.isModified()
-        }
-        for name in typed:
-            self.fields[name].setModified(False)
-        self._workspace.edit(**typed)
-
     def _refresh(self) -> None:
         plan, needs = self._workspace.plan, self._workspace.needs
         known = needs.secrets.values() if isinstance(needs, Needs) else ()
-        for name, (kind, _) in _LIMITS.items():
-            is_asked_for = isinstance(needs, Failure) and needs.option == name
-            if needs is not None or not plan.lines:  # While they are counted, a field must not vanish.
-                self._rows[name].setVisible(
-                    is_asked_for or bool(plan.get(name)) or any(one.kind == kind for one in known)
-                )
-            if not self.fields[name].isModified():
-                self.fields[name].setText(plan.get(name) or "")
+        if needs is not None or not plan.lines:  # While they are counted, a field must not vanish.
+            kinds = {one.kind for one in known}
+            asked_for = needs.option if isinstance(needs, Failure) else ""
+            has_confidence, has_lift = bool(plan.settings.min_confidence), bool(plan.settings.max_lift)
+            self._of_rules.setVisible(has_confidence or "rule" in kinds or asked_for == "min_confidence")
+            self._of_links.setVisible(has_lift or "link" in kinds or asked_for == "max_lift")
         about = list(dict.fromkeys(text for need in known for text in need.about))
-        text = " ".join(about)
-        say(self.members, text if len(text) <= _MOST_LETTERS else text[:_MOST_LETTERS] + "…")
+        say(self.members, shortened(" ".join(about), _MOST_LETTERS))
         self.members.setToolTip(tip("\n".join(about[:20])))
         self._ask_for_offer()
 

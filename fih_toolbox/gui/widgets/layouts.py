@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
@@ -22,12 +22,12 @@ from PySide6.QtWidgets import (
 from fih_toolbox.gui.widgets.controls import OneLine, Style, button, literal, styled
 
 L = TypeVar("L", bound=QBoxLayout)
-Part = QWidget | QLayout | int | None
+LayoutPart = QWidget | QLayout | int | None
 
 _TURN_SECONDS = 0.005
 
 
-def _fill(layout: L, parts: Iterable[Part], margin: int, spacing: int, grow: QWidget | None) -> L:
+def _fill(layout: L, parts: Iterable[LayoutPart], margin: int, spacing: int, grow: QWidget | None) -> L:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:
@@ -42,14 +42,19 @@ def _fill(layout: L, parts: Iterable[Part], margin: int, spacing: int, grow: QWi
     return layout
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 8, grow: QWidget | None = None) -> QHBoxLayout:
+def row(*parts: LayoutPart, margin: int = 0, spacing: int = 8, grow: QWidget | None = None) -> QHBoxLayout:
     """Side by side. A number is a gap, None stretches, and `grow` takes the spare room."""
     return _fill(QHBoxLayout(), parts, margin, spacing, grow)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 8, grow: QWidget | None = None) -> QVBoxLayout:
+def column(*parts: LayoutPart, margin: int = 0, spacing: int = 8, grow: QWidget | None = None) -> QVBoxLayout:
     """As `row`, from the top down."""
     return _fill(QVBoxLayout(), parts, margin, spacing, grow)
+
+
+def captioned(title: str, control: QWidget) -> QHBoxLayout:
+    caption = OneLine(title)
+    return row(caption, control, grow=caption)
 
 
 def panel(layout: QLayout, role: Style = "") -> QFrame:
@@ -87,13 +92,17 @@ def split(name: str, across: bool, *parts: tuple[QWidget, int]) -> QSplitter:
 def enlarger() -> QPushButton:
     """A card's tool that gives it all the room of its tab, and then gives that back."""
 
+    is_enlarged = False
+
     def toggle() -> None:
-        inner, restoring = made.parentWidget(), made.text() == "Restore"
+        nonlocal is_enlarged
+        is_enlarged = not is_enlarged
+        inner = made.parentWidget()
         while inner and isinstance(splitter := inner.parentWidget(), QSplitter):
             for other in filter(None, map(splitter.widget, range(splitter.count()))):
-                other.setVisible(restoring or other is inner)
+                other.setVisible(other is inner or not is_enlarged)
             inner = splitter
-        made.setText("Enlarge" if restoring else "Restore")
+        made.setText("Restore" if is_enlarged else "Enlarge")
 
     made = button("Enlarge", toggle, "link")
     return made
@@ -134,7 +143,7 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
 
 
-def gradually(owner: QWidget, steps: Iterator[Any]) -> None:
+def gradually(owner: QWidget, steps: Iterator[object]) -> None:
     """Take the steps between other events, so that the window never stands still for all of them."""
 
     def take_some() -> None:
