@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 
 import fih_toolbox as fih
-from fih_toolbox.figures.charts.run_charts import SWEPT, comparison_chart
+from fih_toolbox.experiments.results import OF_ALGORITHMS
+from fih_toolbox.figures.charts.run_charts import comparison_chart
 from fih_toolbox.figures.lattice.build import lattice_scene
 
 CASES = ("mushroom-1625-10", "retail-44-50", "BMS2-39-50")
@@ -60,7 +61,7 @@ def longest_stall(application, view, chart):
 def sweep(seed):
     rng = np.random.default_rng(seed)
     runs = [
-        {"algorithm": name, "min_count": x, **dict(zip(SWEPT, rng.random(len(SWEPT)).tolist(), strict=True))}
+        {"algorithm": name, "min_count": x, **{key: rng.random() for key in OF_ALGORITHMS}}
         for name in ("ma", "cbma", "hcba", "wba", "mm1", "mm2", "ilp", "least-loss")
         for x in range(50, 150, 10)
         for _ in range(3)

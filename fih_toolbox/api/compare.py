@@ -29,7 +29,7 @@ from fih_toolbox.borders.measuring import measure
 from fih_toolbox.borders.task import Task
 from fih_toolbox.evaluation.scores import OF_EVERY_RUN
 from fih_toolbox.experiments.plan import read_counts, read_thresholds
-from fih_toolbox.experiments.results import COMPARED, DRAW_REPEATS, Comparison, RunRecord
+from fih_toolbox.experiments.results import COMPARED, DRAW_REPEATS, OF_BORDERS, Comparison, RunRecord
 from fih_toolbox.experiments.run import RunCounter, Sweep, collect
 from fih_toolbox.files.io.atomic import expanded
 from fih_toolbox.hiding.algorithm import Algorithm, Options
@@ -169,7 +169,13 @@ def compare_borders(
     progress: Progress = SILENT,
     **reading: Unpack[ReadKeywords],
 ) -> Comparison:
-    """As `compare`, for the `seconds` and `peak_bytes` of the border `methods`. Each does its own mining."""
+    """As `compare`, for the `seconds` and `peak_bytes` of border methods. Each does its own mining.
+
+    Args:
+        methods: Any of "levelwise", "transversal" and "constraint". By default, all.
+        sensitive, min_support, scenarios, draw, repeats, on_run: As for `compare`.
+        data, seed, max_itemsets, progress, reading: As for `prepare`.
+    """
     chosen = list(dict.fromkeys(map(border_catalog.find_method, _listed(methods, border_catalog.METHODS))))
     plan = _plan(
         data, reading, sensitive, min_support, scenarios, draw, repeats, seed, max_itemsets, progress, {}
@@ -184,19 +190,14 @@ def compare_borders(
         return {**figures, "secrets_to_hide": to_hide, "status": DONE}
 
     def runs() -> Iterator[RunRecord]:
+        rows = plan.dataset.transactions
         for threshold in plan.thresholds:
             for trial in trials:
-                task = Task(
-                    plan.dataset.transactions,
-                    plan.count(threshold),
-                    only_itemsets(plan.dataset.transactions, trial.secrets),
-                    None,
-                    max_itemsets,
-                    steps,
-                )
+                secrets = only_itemsets(rows, trial.secrets)
+                task = Task(rows, plan.count(threshold), secrets, None, max_itemsets, steps)
                 for method in chosen:
                     work = functools.partial(run_one, task, method)
-                    yield plan.record({"method": method}, threshold, trial, ("seconds", "peak_bytes"), work)
+                    yield plan.record({"method": method}, threshold, trial, OF_BORDERS, work)
 
     return collect(runs(), steps, plan.inputs, on_run)
 
@@ -274,7 +275,9 @@ def _listed(given: Any, default: Iterable[str]) -> list[Any]:
 
 
 def _entrants(
-    given: Any, options: Mapping[str, Options], time_limit: float | None
+    given: AlgorithmLike | Iterable[AlgorithmLike] | None,
+    options: Mapping[str, Options],
+    time_limit: float | None,
 ) -> list[tuple[Method, Options]]:
     """Each entrant with its checked options, so that a slip does not wait for the mining."""
     found: dict[str, Method] = {}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fih_toolbox import files
+from fih_toolbox.files.io.atomic import PathLike as PathLike
 from fih_toolbox.files.options import ReadKeywords as ReadKeywords
 from fih_toolbox.model.arrays.sets import Sets
 from fih_toolbox.model.errors import InputError, Remedy
@@ -18,7 +19,6 @@ from fih_toolbox.model.threshold import Threshold, ThresholdLike
 if TYPE_CHECKING:
     from fih_toolbox.files.families import FamiliesLike
 
-PathLike = str | os.PathLike[str]
 #: What `load` gave, a path, lists of items, or a pandas or polars DataFrame.
 DataLike = files.Dataset | PathLike | Iterable[Any]
 #: A file with an itemset a line, or itemsets as collections of names or as typed lines.

@@ -133,9 +133,16 @@ class Synthesis:
 
     def to_json(self) -> dict[str, Any]:
         """What `fih synthesize --json` prints."""
-        names = "mean_error max_error ghosts missed infrequent placeholders empty_rows status seconds"
         return {
-            **{name: getattr(self, name) for name in names.split()},
+            "mean_error": self.mean_error,
+            "max_error": self.max_error,
+            "ghosts": self.ghosts,
+            "missed": self.missed,
+            "infrequent": self.infrequent,
+            "placeholders": self.placeholders,
+            "empty_rows": self.empty_rows,
+            "status": self.status,
+            "seconds": self.seconds,
             "transactions": len(self.transactions),
             "min_count": self.release.min_count,
             "released": len(self.release),

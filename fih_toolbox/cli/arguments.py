@@ -1,6 +1,6 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 from typing import Any
 
 from fih_toolbox.cli.reading import add_reading_options
@@ -29,7 +29,7 @@ def add_support(parser: ArgumentParser, more: str = "") -> None:
     parser.add_argument("--max-itemsets", type=int, default=MAX_ITEMSETS, metavar="N", help=limit)
 
 
-def add_secrets(parser: Any, required: bool = True) -> None:
+def add_secrets(parser: _ActionsContainer, required: bool = True) -> None:
     parser.add_argument(
         "--sensitive",
         required=required,
@@ -55,17 +55,10 @@ def add_families(parser: ArgumentParser) -> None:
 
 
 def add_kinds(parser: ArgumentParser) -> None:
-    """The arguments that `kind_settings` reads."""
     add_confidence(parser, "the confidence that each secret rule ends below")
     lift = "the most lift that a secret link keeps (default: the median among the commonest items' pairs)"
     parser.add_argument("--max-lift", metavar="L", help=lift)
     add_families(parser)
-
-
-def kind_settings(arguments: Namespace) -> dict[str, Any]:
-    return {
-        name: getattr(arguments, name) for name in ("min_confidence", "max_lift", "families", "family_column")
-    }
 
 
 def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
@@ -89,7 +82,6 @@ def add_run_settings(parser: ArgumentParser, margin: str = "auto") -> None:
 
 
 def add_hiding_settings(parser: ArgumentParser) -> None:
-    """The arguments that `hiding_settings` reads."""
     add_run_settings(parser)
     add_hide_below(parser)
     parser.add_argument("--keep", metavar="FILE", help="patterns to keep before all others, one on each line")
@@ -129,5 +121,5 @@ def add_resend(parser: ArgumentParser) -> None:
 
 
 def hiding_settings(arguments: Namespace) -> dict[str, Any]:
-    """The keywords of `prepare`."""
+    """Those keywords of `prepare` that the command has arguments for."""
     return {name: getattr(arguments, name) for name in ("progress", *vars(Settings())) if name in arguments}

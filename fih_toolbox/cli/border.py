@@ -45,9 +45,13 @@ def run(arguments: Namespace) -> None:
         max_itemsets=arguments.max_itemsets,
         progress=arguments.progress,
     )
-    signs = ["positive", "negative"] if arguments.negative else ["positive"]
-    keys = [*signs, *(f"original_{sign}" for sign in signs if arguments.original)]
-    families = {key: getattr(found, key) for key in keys}  # A refusal must come before any output.
+    families = {"positive": found.positive}  # All are worked out now: a refusal must come before any output.
+    if arguments.negative:
+        families["negative"] = found.negative
+    if arguments.original:
+        families["original_positive"] = found.original_positive
+    if arguments.original and arguments.negative:
+        families["original_negative"] = found.original_negative
     if arguments.json:
         clear_progress()
         out = sys.stdout.buffer
@@ -87,11 +91,7 @@ def _show(title: str, family: "Itemsets", data: "Transactions") -> None:
     top = family.by_support(_SHOWN)
     width = len(f"{top.counts.max(initial=0):,}")
     say(f"The {title} border has {counted(len(family), 'itemset')}.")
-    say(
-        *(
-            f"  {count:>{width},}  {data.describe(items)}"
-            for items, count in zip(top.sets, top.counts, strict=True)
-        )
-    )
+    for items, count in zip(top.sets, top.counts, strict=True):
+        say(f"  {count:>{width},}  {data.describe(items)}")
     if len(family) > len(top):
         say(f"  These are the {len(top)} with the most support. Use --json for all.")

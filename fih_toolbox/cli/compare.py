@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 from fih_toolbox.borders.catalog import METHODS
 from fih_toolbox.cli.arguments import (
     add_data,
+    add_hide_below,
     add_output,
     add_run_settings,
     add_secrets,
     add_support,
-    kind_settings,
+    hiding_settings,
 )
 from fih_toolbox.cli.output import complain, say, say_json
 from fih_toolbox.cli.reading import load_data
@@ -57,7 +58,7 @@ def configure(parser: ArgumentParser) -> None:
     repeats = f"runs of each, a seed apart (default {DRAW_REPEATS} with --draw, else 1)"
     parser.add_argument("--repeats", type=int, metavar="N", help=repeats)
     add_run_settings(parser, margin="0")
-    parser.add_argument("--hide-below", metavar="X", help="the lowest support that the recipient might use")
+    add_hide_below(parser)
     witness = "release safe counts and not the true ones, as `fih patterns` does"
     parser.add_argument("--witness", action="store_true", help=witness)
     parser.add_argument("--chart", metavar="PNG", help="charts of each metric, as .png, .svg or .pdf")
@@ -93,10 +94,8 @@ def _check(arguments: Namespace) -> None:
         len(thresholds) > 1 or not arguments.sensitive or arguments.repeats not in (None, 1)
     ):
         raise InputError("Lattices and borders need one support and one list of secrets, with no repeats.")
-    figures, tables = (
-        list(filter(None, paths))
-        for paths in ((arguments.chart, arguments.lattice), (arguments.output, arguments.achieved))
-    )
+    figures = [path for path in (arguments.chart, arguments.lattice) if path]
+    tables = [path for path in (arguments.output, arguments.achieved) if path]
     if (arguments.metric and not arguments.chart) or (arguments.size and not figures):
         raise InputError("A metric or a size is given, but no figure to draw.")
     check_metrics(filter(None, [arguments.metric]), of_borders)
@@ -133,10 +132,13 @@ def _compare(dataset: "Dataset", arguments: Namespace, results: list["Shareable"
     from fih_toolbox.api.compare import compare, compare_borders
     from fih_toolbox.releases.catalog import RULES
 
-    shared = "sensitive min_support scenarios draw repeats seed max_itemsets progress"
-    settings = {name: getattr(arguments, name) for name in shared.split()}
+    secrets = {"sensitive": arguments.sensitive, "scenarios": arguments.scenarios, "draw": arguments.draw}
+    sweep = {**secrets, "min_support": arguments.min_support, "repeats": arguments.repeats}
     if arguments.borders is not None:
-        return compare_borders(dataset, methods=arguments.borders, **settings)
+        limits = {"seed": arguments.seed, "max_itemsets": arguments.max_itemsets}
+        return compare_borders(
+            dataset, methods=arguments.borders, progress=arguments.progress, **sweep, **limits
+        )
     options: dict[str, dict[str, str]] = {}
     for text in arguments.option:
         key, equals, value = text.partition("=")
@@ -152,16 +154,12 @@ def _compare(dataset: "Dataset", arguments: Namespace, results: list["Shareable"
         algorithms=chosen,
         sanitized=arguments.sanitized,
         on_result=results.append if arguments.lattice or arguments.achieved else None,
-        margin=arguments.margin,
-        crowd=arguments.crowd,
-        **kind_settings(arguments),
-        edit=arguments.edit,
-        hide_below=arguments.hide_below,
         witness=arguments.witness,
         time_limit=arguments.time_limit,
         options=options,
         exposure=arguments.json,
-        **settings,
+        **sweep,
+        **hiding_settings(arguments),
     )
 
 

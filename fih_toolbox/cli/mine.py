@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from fih_toolbox.cli.arguments import add_data, add_families, add_output, add_support
+from fih_toolbox.cli.arguments import add_data, add_families, add_output, add_support, hiding_settings
 from fih_toolbox.cli.output import clear_progress, say
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.model.defaults import KINDS
@@ -38,15 +38,7 @@ def run(arguments: Namespace) -> None:
     if arguments.output:
         check_listing_output(arguments.output, force=arguments.force, inputs=inputs)
     dataset = load_data(arguments.data, arguments)
-    found = mine(
-        dataset,
-        threshold,
-        arguments.kind,
-        families=arguments.families,
-        family_column=arguments.family_column,
-        max_itemsets=arguments.max_itemsets,
-        progress=arguments.progress,
-    )
+    found = mine(dataset, threshold, arguments.kind, **hiding_settings(arguments))
     if arguments.output or arguments.json:
         arguments.progress.report("Sorting the itemsets")
         found = found.by_support()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # An item's name must not be able to drive the terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code != ord("\n")}
+_MOST_VALUES = 10
 
 
 class TerminalProgress(Progress):
@@ -79,13 +80,11 @@ def say_json(value: Mapping[str, Any]) -> None:
     print(json.dumps(value))
 
 
-def say_table(rows: Iterable[Sequence[str]], left: int = 1) -> None:
-    """Aligned columns: the first `left` to the left, and the rest to the right."""
+def say_table(rows: Iterable[tuple[str, str]]) -> None:
+    """Names on the left, and their figures aligned to the right."""
     rows = list(rows)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (cell.ljust(widths[k]) if k < left else cell.rjust(widths[k]) for k, cell in enumerate(row))
-        say("  " + "  ".join(cells).rstrip())
+    say(*(f"  {name:<{widths[0]}}  {figure:>{widths[1]}}" for name, figure in rows))
 
 
 def say_metrics(metrics: Metrics, skip: Sequence[str] = ()) -> None:
@@ -95,9 +94,10 @@ def say_metrics(metrics: Metrics, skip: Sequence[str] = ()) -> None:
     )
 
 
-def say_values_lost(losses: "ProductLosses", most: int = 10) -> None:
+def say_values_lost(losses: "ProductLosses") -> None:
     if losses.values is None or not len(losses.items):
         return
-    dearest = (-losses.values).argsort(kind="stable")[:most]
-    say("Value lost by product" + (f", for the first {most}:" if len(losses.items) > most else ":"))
+    dearest = (-losses.values).argsort(kind="stable")[:_MOST_VALUES]
+    some = f", for the first {_MOST_VALUES}" if len(losses.items) > _MOST_VALUES else ""
+    say(f"Value lost by product{some}:")
     say_table((losses.data.labels[losses.items[k]], f"{losses.values[k]:,.2f}") for k in dearest)

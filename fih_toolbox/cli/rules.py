@@ -3,7 +3,14 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from fih_toolbox.cli.arguments import add_confidence, add_data, add_families, add_output, add_support
+from fih_toolbox.cli.arguments import (
+    add_confidence,
+    add_data,
+    add_families,
+    add_output,
+    add_support,
+    hiding_settings,
+)
 from fih_toolbox.cli.output import clear_progress, say
 from fih_toolbox.cli.reading import load_data
 from fih_toolbox.model.phrases import counted
@@ -29,11 +36,8 @@ def run(arguments: Namespace) -> None:
     if arguments.output:
         check_rules_output(arguments.output, arguments.force, inputs)
     dataset = load_data(arguments.data, arguments)
-    given = {
-        name: getattr(arguments, name)
-        for name in ("one_item", "families", "family_column", "max_itemsets", "progress")
-    }
-    found = rules(dataset, arguments.min_support, arguments.min_confidence, **given).by_confidence()
+    settings = hiding_settings(arguments)
+    found = rules(dataset, arguments.min_support, one_item=arguments.one_item, **settings).by_confidence()
     if arguments.output:
         write_rules(found, arguments.output, arguments.force, inputs, arguments.progress)
     if arguments.json:
@@ -51,7 +55,10 @@ def run(arguments: Namespace) -> None:
         )
         say(f"  {'Count':>9}  Confidence   Lift  Rule")
         for k, rule in enumerate(top):
-            left, right = (data.describe(top.frequent.sets[side[k]])[1:-1] for side in (top.left, top.right))
+            left, right = (
+                ", ".join(data.labels[item] for item in top.frequent.sets[side[k]])
+                for side in (top.left, top.right)
+            )
             say(f"  {rule.count:>9,}  {rule.confidence:10.1%} {rule.lift:6.2f}  {left} -> {right}")
         if len(found) > len(top):
             say(f"These are the {len(top):,} most confident. Use -o or --json for all.")

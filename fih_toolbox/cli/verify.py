@@ -9,7 +9,7 @@ from fih_toolbox.cli.arguments import (
     add_kinds,
     add_secrets,
     add_support,
-    kind_settings,
+    hiding_settings,
 )
 from fih_toolbox.cli.output import say, say_json, say_metrics
 from fih_toolbox.cli.reading import load_data
@@ -32,25 +32,12 @@ def run(arguments: Namespace) -> int:
     from fih_toolbox.api.verify import verify
 
     dataset = load_data(arguments.data, arguments)
-    verdict = verify(
-        dataset,
-        arguments.sanitized,
-        arguments.sensitive,
-        arguments.min_support,
-        hide_below=arguments.hide_below,
-        also_key=arguments.also_key,
-        max_itemsets=arguments.max_itemsets,
-        progress=arguments.progress,
-        margin=arguments.margin,
-        **kind_settings(arguments),
-    )
+    settings = hiding_settings(arguments)
+    verdict = verify(dataset, arguments.sanitized, arguments.sensitive, arguments.min_support, **settings)
     if arguments.json:
         say_json(verdict.to_json())
     else:
-        say(
-            *dataset.notes,
-            f"Frequent means in at least {counted(verdict.min_count, 'transaction')}.",
-        )
+        say(*dataset.notes, f"Frequent means in at least {counted(verdict.min_count, 'transaction')}.")
         say_metrics(verdict.metrics, skip=["seconds"])
         if verdict.items_added:
             say(f"The sanitized file has {counted(verdict.items_added, 'item')} that were added to rows.")

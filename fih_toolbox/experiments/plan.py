@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from fih_toolbox.model.arrays.sets import Sets
+from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.errors import InputError, LimitError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.statements import Statement, statements_of
-from fih_toolbox.model.threshold import Threshold
+from fih_toolbox.model.threshold import Threshold, ThresholdLike
 
 MOST_THRESHOLDS = 1000
 _DRAWN_SIZES = range(2, 6)
@@ -29,7 +29,7 @@ class Trial(NamedTuple):
     scenario: int | None = None  #: Its place in a scenarios file, from 1.
 
 
-def read_thresholds(given: Any) -> list[Threshold]:
+def read_thresholds(given: ThresholdLike | Iterable[ThresholdLike]) -> list[Threshold]:
     """One threshold, a list of them, or `START:END:STEP`, which includes END if a step lands on it."""
     if isinstance(given, Iterable) and not isinstance(given, str):
         thresholds = [Threshold.parse(one) for one in given]
@@ -58,9 +58,9 @@ def _spelled(value: Fraction, is_share: bool) -> str:
     return f"{percent:f}%" if Fraction(percent) == 100 * value else f"{value.numerator}/{value.denominator}"
 
 
-def read_counts(given: Any, what: str) -> list[int]:
+def read_counts(given: int | str | Iterable[int | str], what: str) -> list[int]:
     """Whole numbers above zero: one, a list, or text such as `10,20,50`."""
-    parts = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
+    parts = given if isinstance(given, Iterable) and not isinstance(given, str) else str(given).split(",")
     texts = [str(part).strip() for part in parts]
     if not texts or not all(re.fullmatch(r"0*[1-9][0-9]{0,5}", text) for text in texts):
         raise InputError(f"{what} must be from 1 to 999,999, and whole, not {given}.")
@@ -90,7 +90,7 @@ def draw_trials(frequent: Itemsets, counts: Sequence[int], seeds: Sequence[int])
     ]
 
 
-def _draw(pools: Sequence[Any], count: int, seed: int) -> list[tuple[int, ...]]:
+def _draw(pools: Sequence[Array], count: int, seed: int) -> list[tuple[int, ...]]:
     # Only `random()` keeps its sequence from one Python to the next, and a seed must too.
     uniform, left = random.Random(seed).random, [len(pool) for pool in pools]
     moved: dict[tuple[int, int], int] = {}  # A shuffle that stores only the places that it has changed.

@@ -21,10 +21,19 @@ DRAW_REPEATS = 5
 #: The status of a run that gave no result. Its `error` says why.
 FAILED = "failed"
 
-_SHOWN = ("side_effects", "information_loss", "border_loss", "items_deleted", "rows_changed", "seconds")
-_OF_BORDERS = ("seconds", "peak_bytes")
+#: What tables and charts show unless asked for more.
+OF_ALGORITHMS = (
+    "side_effects",
+    "information_loss",
+    "border_loss",
+    "items_deleted",
+    "rows_changed",
+    "seconds",
+)
+OF_BORDERS = ("seconds", "peak_bytes")
+SHARES = ("information_loss", "border_loss", "dissimilarity")
 _SETTING = ("min_count", "scenario", "secret_count")
-_TITLES = {**TITLES, "peak_bytes": "Peak memory"}
+MEASURE_TITLES = {**TITLES, "peak_bytes": "Peak memory"}
 
 
 class Figure(NamedTuple):
@@ -70,7 +79,7 @@ class Comparison:
 
     @property
     def name_key(self) -> str:
-        return "method" if self.runs and "method" in self.runs[0] else "algorithm"
+        return name_key(self.runs[0]) if self.runs else "algorithm"
 
     @property
     def x_key(self) -> str:
@@ -96,20 +105,20 @@ class Comparison:
         An entrant that failed or missed one of the repeats is not ranked, since its mean is over other draws.
         Nor is a file that leaves a secret open.
         """
-        metrics, lines = _OF_BORDERS if self.name_key == "method" else tuple(TITLES), []
+        metrics, lines = OF_BORDERS if self.name_key == "method" else tuple(TITLES), []
         for setting, runs in _grouped(self.runs, _SETTING).items():
             for kind in _grouped(runs, ("is_release",)).values():
-                entrants = _grouped(kind, (self.name_key,))
+                entrants = by_name(kind)
                 repeats = len({run["repeat"] for run in kind})
                 columns = {metric: _figures(entrants.values(), metric, repeats) for metric in metrics}
-                for k, ((name,), own) in enumerate(entrants.items()):
+                for k, (name, own) in enumerate(entrants.items()):
                     figures = {metric: one for metric, column in columns.items() if (one := column[k])}
                     lines.append(Entry(setting[0], setting[1], setting[2], name, tuple(own), figures))
         return lines
 
     def tables(self) -> list[str]:
         """A table for each threshold and scenario or number of secrets, with * on the best of each column."""
-        metrics: tuple[str, ...] = _OF_BORDERS if self.name_key == "method" else _SHOWN
+        metrics: tuple[str, ...] = OF_BORDERS if self.name_key == "method" else OF_ALGORITHMS
         if any("lost_rules" in run for run in self.runs):
             metrics = ("lost_rules", "ghost_rules", *metrics)
         if any(run.get("ghosts") for run in self.runs):
@@ -117,7 +126,7 @@ class Comparison:
         blocks: dict[str, list[list[str]]] = {}
         for line in self.summary():
             heading = f"Threshold {line.min_count:,}, {_secrets_of(line.scenario, line.secret_count)}"
-            header = [self.name_key.title(), *(_TITLES[metric] + " " for metric in metrics), "Status"]
+            header = [self.name_key.title(), *(MEASURE_TITLES[metric] + " " for metric in metrics), "Status"]
             cells = (_cell(metric, line.figures.get(metric)) for metric in metrics)
             blocks.setdefault(heading, [header]).append([line.name, *cells, line.status])
         return ["\n".join([heading, *_aligned(rows)]) for heading, rows in blocks.items()]
@@ -156,6 +165,18 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, comparison: Comparison) -> None:
         super().__init__(f"{len(comparison.runs):,} finished runs are in this exception's `comparison`")
         self.comparison = comparison
+
+
+def name_key(run: RunRecord) -> str:
+    """Under which it names its border method or its algorithm."""
+    return "method" if "method" in run else "algorithm"
+
+
+def by_name(runs: Iterable[RunRecord]) -> dict[str, list[RunRecord]]:
+    groups: dict[str, list[RunRecord]] = {}
+    for run in runs:
+        groups.setdefault(run[name_key(run)], []).append(run)
+    return groups
 
 
 def left_open(run: RunRecord) -> str:
@@ -220,7 +241,7 @@ def show_figure(metric: str, value: float) -> str:
         return f"{value / 2**20:,.2f} MiB"
     if metric == "seconds":
         return f"{value:.3f}"
-    if metric in ("information_loss", "border_loss"):
+    if metric in SHARES:
         return show_metric(metric, value)
     return show_metric(metric, round(value) if value >= 100 or value % 1 == 0 else round(value, 1))
 
@@ -240,5 +261,5 @@ def _aligned(rows: list[list[str]]) -> list[str]:
     ]
 
 
-def _csv_cell(value: Any) -> Any:
+def _csv_cell(value: object) -> object:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | tuple | dict) else value

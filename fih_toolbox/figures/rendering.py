@@ -15,7 +15,7 @@ from fih_toolbox.figures.charts.relations import drawing_of
 from fih_toolbox.figures.charts.values import Bars, Chart, LineChart, Picture
 from fih_toolbox.figures.lattice.drawing import LatticeDrawing
 from fih_toolbox.figures.lattice.scene import Scene
-from fih_toolbox.figures.theme import Theme
+from fih_toolbox.figures.theme import LIGHT
 from fih_toolbox.model.version import VERSION
 
 POINTS_A_PIXEL = 0.75
@@ -38,10 +38,11 @@ def height_at(figure: Scene | Chart, width: float) -> float:
         rows = max((len(level.nodes) for level in figure.levels), default=0)
         return max(400, 130 + 20 * min(rows, 26)) * math.ceil(len(figure.sides) / 2)
     if isinstance(figure, LineChart):
-        from fih_toolbox.figures.charts.line_plots import columns_for, header_height
+        from fih_toolbox.figures.charts.line_plots import columns_for, header_of
 
         columns = columns_for(figure, width)
-        return header_height(figure, width) + math.ceil(len(figure.plots) / columns) * width / columns * 0.75
+        rows = math.ceil(len(figure.plots) / columns)
+        return header_of(figure, width).height + rows * width / columns * 0.75
     return width / 2 if isinstance(figure, Picture) else RowsDrawing(figure, width).height
 
 
@@ -84,32 +85,31 @@ def _draw_whole(canvas: Canvas, figure: Scene | Chart, box: QRectF) -> None:
     draw_figure(canvas, figure, QRectF(0, 0, box.width() / scale, box.height() / scale))
 
 
-def figure_png(figure: Scene | Chart, theme: Theme, size: tuple[int, int] | None = None) -> bytes:
-    box = box_for(figure, size)
+def figure_png(figure: Scene | Chart, box: QRectF) -> bytes:
     scale = min(_SHARPNESS, _MOST_PIXELS / box.height())
     image = QImage((box.size() * scale).toSize(), QImage.Format.Format_RGB32)
-    image.fill(QColor(theme.paper))
-    image.setDevicePixelRatio(
-        max(1, scale)
-    )  # Unlike a scaled painter, this also enlarges pyqtgraph's markers.
+    image.fill(QColor(LIGHT.paper))
+    # Unlike a scaled painter, this also enlarges pyqtgraph's markers.
+    image.setDevicePixelRatio(max(1, scale))
     with QPainter(image) as painter:
         painter.scale(min(1, scale), min(1, scale))
-        _draw_whole(Canvas(painter, theme), figure, box)
+        _draw_whole(Canvas(painter, LIGHT), figure, box)
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())
 
 
-def figure_pdf(figure: Scene | Chart, theme: Theme, size: tuple[int, int] | None = None) -> bytes:
-    box, buffer = box_for(figure, size), QBuffer()
-    with pdf_pages(buffer, box.size(), theme) as (_, canvas):
+def figure_pdf(figure: Scene | Chart, box: QRectF) -> bytes:
+    buffer = QBuffer()
+    with pdf_pages(buffer, box.size()) as (_, canvas):
         _draw_whole(canvas, figure, box)
     return bytes(buffer.data().data())
 
 
-def figure_svg(figure: Scene | Chart, theme: Theme, size: tuple[int, int] | None = None) -> bytes:
+def figure_svg(figure: Scene | Chart, box: QRectF) -> bytes:
     """Through Qt's own generator: pyqtgraph's exporter crashes on PySide6 6.12."""
-    box, buffer, generator = box_for(figure, size), QBuffer(), QSvgGenerator()
+    buffer = QBuffer()
+    generator = QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setTitle("Lattice" if isinstance(figure, Scene) else figure.title)
     generator.setDescription(f"FIH Toolbox {VERSION}")
@@ -118,7 +118,7 @@ def figure_svg(figure: Scene | Chart, theme: Theme, size: tuple[int, int] | None
     generator.setSize((box.size() * resolution / 96).toSize())
     generator.setViewBox(box)
     with QPainter(generator) as painter:
-        _draw_whole(Canvas(painter, theme), figure, box)
+        _draw_whole(Canvas(painter, LIGHT), figure, box)
     return bytes(buffer.data().data())
 
 
@@ -126,9 +126,7 @@ WRITERS = {".png": figure_png, ".pdf": figure_pdf, ".svg": figure_svg}
 
 
 @contextlib.contextmanager
-def pdf_pages(
-    buffer: QBuffer, size: QSizeF, theme: Theme, title: str = ""
-) -> Iterator[tuple[QPdfWriter, Canvas]]:
+def pdf_pages(buffer: QBuffer, size: QSizeF, title: str = "") -> Iterator[tuple[QPdfWriter, Canvas]]:
     """Pages of `size` pixels, at 96 to the inch."""
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -141,7 +139,7 @@ def pdf_pages(
     with QPainter(writer) as painter:
         scale = writer.resolution() / 96
         painter.scale(scale, scale)
-        yield writer, Canvas(painter, theme)
+        yield writer, Canvas(painter, LIGHT)
 
 
 def box_for(figure: Scene | Chart, size: tuple[int, int] | None = None) -> QRectF:

@@ -5,14 +5,14 @@ import sys
 import threading
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from fih_toolbox.figures.charts.run_charts import RunRecord, comparison_chart
 from fih_toolbox.figures.charts.values import LEAST_SIDE, MOST_SIDE, Chart
 from fih_toolbox.figures.lattice.scene import Scene
-from fih_toolbox.figures.theme import LIGHT, Theme
 from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, check_output, is_same_name
 from fih_toolbox.model.errors import InputError, OutputError
+from fih_toolbox.model.system.qt_libraries import TO_DRAW
 
 if TYPE_CHECKING:
     from fih_toolbox.figures.report.document import Report
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 #: A width and a height, in pixels at 96 to the inch.
 Size = tuple[int, int]
 
-_PACKAGES = "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 fonts-dejavu-core"
-_ADVICE = f"On Debian or Ubuntu: sudo apt install {_PACKAGES}"
+_ADVICE = f"On Debian or Ubuntu: sudo apt install {' '.join(TO_DRAW.values())} fonts-dejavu-core"
 
 
 def check_figure_output(
@@ -62,16 +61,15 @@ def save_figure(
     path: PathLike,
     force: bool = False,
     inputs: Inputs = (),
-    theme: Theme = LIGHT,
     size: Size | None = None,
 ) -> None:
     """Save a lattice or a chart as PNG, PDF or SVG, by the name's ending."""
     inputs = tuple(inputs)
     check_size(size)
     check_figure_output(path, force, inputs)
-    from fih_toolbox.figures.rendering import WRITERS
+    from fih_toolbox.figures.rendering import WRITERS, box_for
 
-    content = WRITERS[Path(path).suffix.lower()](figure, theme, size)
+    content = WRITERS[Path(path).suffix.lower()](figure, box_for(figure, size))
     with atomic_output(path, force, inputs) as temporary:
         temporary.write_bytes(content)
 
@@ -126,7 +124,7 @@ def _start_qt() -> None:
 
 
 @functools.cache
-def _own_application() -> Any:
+def _own_application() -> object:
     from PySide6.QtWidgets import QApplication
 
     # Windows and macOS always have their own platform, and only that one finds their fonts.

@@ -22,7 +22,7 @@ from fih_toolbox.model.version import VERSION
 if TYPE_CHECKING:
     from fih_toolbox.gui.window import MainWindow
 
-Key = QKeySequence.StandardKey
+StandardKey = QKeySequence.StandardKey
 
 
 def _always() -> bool:
@@ -52,7 +52,7 @@ class Menus:
         name: str,
         text: str,
         act: Callable[[], object],
-        keys: Key | str = "",
+        keys: StandardKey | str = "",
         when: Callable[[], object] | None = None,
     ) -> QAction:
         """Unless `when` says otherwise, a command applies once there is data."""
@@ -66,7 +66,9 @@ class Menus:
 
         action = self.actions[name] = menu.addAction(text)
         action.setShortcuts(
-            QKeySequence.keyBindings(keys) if isinstance(keys, Key) else list(map(QKeySequence, keys.split()))
+            QKeySequence.keyBindings(keys)
+            if isinstance(keys, StandardKey)
+            else list(map(QKeySequence, keys.split()))
         )
         action.triggered.connect(commit_and_act)
         self._conditions[action] = when or (lambda: self._workspace.facts)
@@ -81,7 +83,7 @@ class Menus:
     def _file(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
         documents, delivery, typed = window.documents, window.delivery, self._after_typing
-        add("open", "&Open…", documents.choose, Key.Open, _always)
+        add("open", "&Open…", documents.choose, StandardKey.Open, _always)
         recent, samples = menu.addMenu("Open re&cent"), menu.addMenu("Open a sa&mple")
         for sample in SAMPLES:
             self._add(
@@ -98,7 +100,7 @@ class Menus:
         add("reading", "Change the file, or &how it is read…", documents.change_reading)
         add("reread", "Read the data a&gain", window.controller.reread)
         menu.addSeparator()
-        add("save", "&Save project", typed(documents.save), Key.Save)
+        add("save", "&Save project", typed(documents.save), StandardKey.Save)
         add("save as", "Save project &as…", typed(partial(documents.save, True)), "Ctrl+Shift+S")
         menu.addSeparator()
         add(
@@ -136,10 +138,10 @@ class Menus:
             saving = partial(window.delivery.save_itemsets, role)
             add(f"save {role}", save, saving, when=lambda: workspace.marked(role))
 
-        add("undo", "&Undo", workspace.undo, Key.Undo, lambda: workspace.can_undo)
-        add("redo", "&Redo", workspace.redo, Key.Redo, lambda: workspace.can_redo)
+        add("undo", "&Undo", workspace.undo, StandardKey.Undo, lambda: workspace.can_undo)
+        add("redo", "&Redo", workspace.redo, StandardKey.Redo, lambda: workspace.can_redo)
         menu.addSeparator()
-        add("find", "&Find a pattern", window.find_pattern, Key.Find)
+        add("find", "&Find a pattern", window.find_pattern, StandardKey.Find)
         add("support", "Set the m&inimum support", lambda: window.bench.steps.reveal_support(), "Ctrl+L")
         add("type", "&Type a secret", lambda: window.bench.steps.reveal(window.bench.steps.secrets), "Ctrl+T")
         add_marking("secrets", "&Mark or unmark as secret", "Ctrl+D")
@@ -154,15 +156,14 @@ class Menus:
 
     def _run(self, menu: QMenu) -> None:
         window, link, add = self._window, self._link, partial(self._add, menu)
-        controller, synthesize = window.controller, window.delivery.synthesize
+        controller, workspace = window.controller, self._workspace
+        synthesize = window.delivery.synthesize
 
         def can_stop() -> bool:
             return bool(link.job and link.job.can_stop)
 
         def has_release() -> bool:
-            return self._can_deliver() and bool(
-                self._workspace.current and self._workspace.current.is_release
-            )
+            return self._can_deliver() and bool(workspace.current and workspace.current.is_release)
 
         add("run", "&Run", self._after_typing(controller.run), "Ctrl+R F5", lambda: controller.can_run)
         add("algorithms", "Choose the &algorithms", lambda: window.bench.steps.reveal_algorithms(), "Ctrl+G")
@@ -172,7 +173,6 @@ class Menus:
             self._after_typing(window.documents.add_other_files),
             when=lambda: controller.can_score,
         )
-        workspace = self._workspace
         papers = add(
             "papers",
             "Use the &papers' settings",
@@ -210,7 +210,9 @@ class Menus:
 
         about = partial(show, f"FIH Toolbox {VERSION}", "Share transaction data without its secret patterns.")
         manual = self._window.show_manual
-        self._add(menu, "manual", "&Manual", partial(manual, "walkthrough"), Key.HelpContents, _always)
+        self._add(
+            menu, "manual", "&Manual", partial(manual, "walkthrough"), StandardKey.HelpContents, _always
+        )
         self._add(menu, "glossary", "&Glossary", partial(manual, "glossary"), "", _always)
         self._add(menu, "keys", "&Keyboard", partial(manual, "walkthrough", "shortcuts"), "", _always)
         self._add(menu, "log", "Open the &log of failures", open_log, "", _always)

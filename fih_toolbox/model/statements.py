@@ -77,10 +77,14 @@ class Statement:
             for side in (self.left, self.right)
         ]
 
+    def label(self, data: Transactions) -> str:
+        """As a list of secrets shows it."""
+        left, right = (", ".join(term.label(data) for term in side) for side in self.sides)
+        return left if self.kind == Kind.ITEMSET else f"{left} {SIGNS[self.kind]} {right}"
+
     def describe(self, data: Transactions) -> str:
         """As messages show it."""
-        left, right = (", ".join(term.label(data) for term in side) for side in self.sides)
-        return "{" + left + "}" if self.kind == Kind.ITEMSET else f"{left} {SIGNS[self.kind]} {right}"
+        return "{" + self.label(data) + "}" if self.kind == Kind.ITEMSET else self.label(data)
 
     def membership(self, data: Transactions, most: int) -> list[str]:
         """A sentence for each family, which names up to `most` of its members."""

@@ -50,9 +50,7 @@ class Transactions:
 
     @cached_property
     def item_counts(self) -> Array:
-        from fih_toolbox.model.arrays.set_ops import (
-            tally,  # Late, so that holding data does not import numba.
-        )
+        from fih_toolbox.model.arrays.set_ops import tally  # Late: holding data must not import numba.
 
         return tally(self.rows.items, len(self.names))
 

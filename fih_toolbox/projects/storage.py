@@ -15,7 +15,7 @@ from fih_toolbox.files.io.atomic import Inputs, atomic_output
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.hiding.cover.levels import Crowd, Level
 from fih_toolbox.model.errors import InputError, OutputError
-from fih_toolbox.model.settings import Items, Settings
+from fih_toolbox.model.settings import FamilyLists, Items, Settings
 from fih_toolbox.model.sharing import PATTERNS, ROWS
 from fih_toolbox.projects.ledger import Delivery, DeliveryLedger
 from fih_toolbox.projects.migration import STEPS
@@ -165,27 +165,20 @@ def _family(stored: Any) -> tuple[str, Items]:
 
 def _settings(stored: dict[str, Any]) -> Settings:
     """A setting that an earlier version did not have keeps its default."""
-    stored = {**json.loads(json.dumps(asdict(Settings()))), **stored}
-    return Settings(
-        margin=_field(stored, "margin", str),
-        crowd=_field(stored, "crowd", int),
-        edit=_field(stored, "edit", str, optional=True),
-        hide_below=_field(stored, "hide_below", str, optional=True),
-        value=_field(stored, "value", str, optional=True),
-        seed=_field(stored, "seed", int),
-        keep=_itemsets(stored, "keep"),
-        protect=_names(_field(stored, "protect", list), "protect"),
-        allow_infrequent=_field(stored, "allow_infrequent", bool),
-        max_itemsets=_field(stored, "max_itemsets", int),
-        columns=_names(_field(stored, "columns", list), "columns"),
-        also_key=_names(_field(stored, "also_key", list), "also_key"),
-        pseudonyms=_names(_field(stored, "pseudonyms", list), "pseudonyms"),
-        fresh_pseudonyms=_field(stored, "fresh_pseudonyms", bool),
-        min_confidence=_field(stored, "min_confidence", str, optional=True),
-        max_lift=_field(stored, "max_lift", str, optional=True),
-        families=tuple(map(_family, _field(stored, "families", list))),
-        family_column=_field(stored, "family_column", str, optional=True),
-    )
+    known = [field for field in fields(Settings) if field.name in stored]
+    return Settings(**{field.name: _setting(stored, field.name, field.type) for field in known})
+
+
+def _setting(stored: dict[str, Any], name: str, kind: Any) -> Any:
+    if kind == FamilyLists:
+        return tuple(map(_family, _field(stored, name, list)))
+    if kind == tuple[Items, ...]:
+        return _itemsets(stored, name)
+    if kind == Items:
+        return _names(_field(stored, name, list), name)
+    if kind == str | None:
+        return _field(stored, name, str, optional=True)
+    return _field(stored, name, kind)
 
 
 def _result_json(run: Run, saved: SavedHiding) -> dict[str, Any]:

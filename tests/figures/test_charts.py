@@ -99,8 +99,8 @@ def test_each_secret_is_plotted_at_its_new_support_among_its_crowd(view, shop_re
     assert plotted == {one.items: one.reappears_at for one in exposure.secrets}
     assert chart.stressed == secret.suspects and set(chart.stressed) <= set(chart.dots)
     view.set_chart(chart)
-    place = view.scatter.place(chart.stressed[0].predicted, secret.reappears_at)
-    assert view.scatter.place(0, chart.min_count).y() < place.y() < view.height()
+    place = view.scatter.axes.place(chart.stressed[0].predicted, secret.reappears_at)
+    assert view.scatter.axes.place(0, chart.min_count).y() < place.y() < view.height()
     assert any(line.startswith(f"{secret.label}, secret") for line in view.scatter.describe(place))
 
 

@@ -10,11 +10,12 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QResizeEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
+from fih_toolbox.figures.charts.axes import Header, round_step
+
 # isort: split
 import pyqtgraph as pg  # After PySide6, or it may pick another Qt binding that is installed.
 
-from fih_toolbox.figures.canvas import NORMAL, SMALL, Canvas, Key, font, legend_height, pen, tooltip, width_of
-from fih_toolbox.figures.charts.drawing import MARGIN, draw_heading, heading_height
+from fih_toolbox.figures.canvas import NORMAL, SMALL, Canvas, Key, font, pen, tooltip, width_of
 from fih_toolbox.figures.charts.values import LineChart, Plot
 from fih_toolbox.figures.theme import Theme, series_number
 
@@ -33,18 +34,8 @@ def _draw_swatch(canvas: Canvas, box: QRectF, name: str) -> None:
     canvas.painter.fillPath(QTransform(9, 0, 0, 9, middle.x(), middle.y()).map(shape), QColor(colour))
 
 
-def _keys(chart: LineChart) -> list[Key]:
-    return [Key(name, partial(_draw_swatch, name=name)) for name in chart.names]
-
-
-def header_height(chart: LineChart, width: float) -> float:
-    return heading_height(chart, width - 2 * MARGIN) + legend_height(_keys(chart), width - 2 * MARGIN)
-
-
-def draw_header(canvas: Canvas, chart: LineChart, width: float) -> None:
-    box = QRectF(MARGIN, 0, width - 2 * MARGIN, header_height(chart, width))
-    draw_heading(canvas, box, chart)
-    canvas.legend(box.adjusted(0, heading_height(chart, box.width()), 0, 0), _keys(chart))
+def header_of(chart: LineChart, width: float) -> Header:
+    return Header(chart, [Key(name, partial(_draw_swatch, name=name)) for name in chart.names], width)
 
 
 def columns_for(chart: LineChart, width: float) -> int:
@@ -150,8 +141,7 @@ def _scale(item: pg.PlotItem, plot: Plot, theme: Theme, xs: list[float]) -> None
         axis.setTextPen(theme.muted)
         axis.setStyle(tickFont=font(SMALL), tickLength=3)
         axis.enableAutoSIPrefix(False)
-    unit = 10 ** math.floor(math.log10(top / 5))
-    step = unit * next((round_one for round_one in (1, 2, 5) if unit * round_one >= top / 5), 10)
+    step = round_step(top / 5)
     ticks = [(k * step, f"{k * step:,.10g}") for k in range(int(top * 1.001 / step) + 1)]
     left.setTicks([ticks])
     left.setWidth(max(28, *(width_of(text, SMALL) for _, text in ticks)) + 12)
@@ -172,14 +162,16 @@ def _spaced(xs: list[float]) -> list[float]:
 
 def draw_lines(canvas: Canvas, chart: LineChart, width: float, height: float) -> None:
     """Draw on a page or an image, with the top left corner at the origin."""
-    draw_header(canvas, chart, width)
-    top, grid = header_height(chart, width), PlotGrid()
+    header = header_of(chart, width)
+    header.draw(canvas)
+    grid = PlotGrid()
     grid.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    grid.resize(int(width), int(height - top))
+    grid.resize(int(width), int(height - header.height))
     grid.show()
     grid.set_chart(chart, canvas.theme, columns_for(chart, width))
     grid.finish()
     grid.grab()  # pyqtgraph settles its layout only when it paints.
     for plot in grid.plots.values():
-        plot.scene().render(canvas.painter, QRectF(plot.geometry()).translated(0, top), QRectF(plot.rect()))
+        place = QRectF(plot.geometry()).translated(0, header.height)
+        plot.scene().render(canvas.painter, place, QRectF(plot.rect()))
     shiboken6.delete(grid)

@@ -10,33 +10,22 @@ from fih_toolbox.evaluation.verdicts import Suspicion
 from fih_toolbox.figures.canvas import (
     CENTRE,
     LINE,
-    RIGHT,
     SMALL,
     Canvas,
     Key,
-    legend_height,
     pen,
     width_of,
     wrapped,
 )
-from fih_toolbox.figures.charts.drawing import MARGIN, draw_heading, heading_height
+from fih_toolbox.figures.charts.axes import REACH, Axes, Header
+from fih_toolbox.figures.charts.drawing import MARGIN
 from fih_toolbox.figures.charts.relation_values import LinkEdge, LinkGraph, RuleDot, RulePlot
-from fih_toolbox.figures.charts.scatter import REACH, TICK_ROOM, ScatterDrawing, draw_dot, ticks
+from fih_toolbox.figures.charts.scatter import ScatterDrawing, draw_dot
 from fih_toolbox.figures.charts.values import Picture, Scatter
 from fih_toolbox.figures.theme import Theme
 from fih_toolbox.model.settings import Items
 
 _NAME_WIDTH, _NAME_LINE = 104, 12
-
-
-def _below_heading(chart: RulePlot | LinkGraph, keys: list[Key], width: float) -> float:
-    return heading_height(chart, width) + legend_height(keys, width)
-
-
-def _draw_top(canvas: Canvas, chart: RulePlot | LinkGraph, keys: list[Key], width: float) -> None:
-    top = heading_height(chart, width)
-    draw_heading(canvas, QRectF(MARGIN, 0, width, top), chart)
-    canvas.legend(QRectF(MARGIN, top, width, LINE), keys)
 
 
 def _draw_rule(canvas: Canvas, box: QRectF, lift: float) -> None:
@@ -49,26 +38,19 @@ def _draw_rule(canvas: Canvas, box: QRectF, lift: float) -> None:
 
 class RuleDrawing:
     def __init__(self, chart: RulePlot, width: float, height: float) -> None:
-        self.chart, self._width = chart, width - 2 * MARGIN
-        self._keys = [Key(f"Lift {lift}", partial(_draw_rule, lift=lift)) for lift in (1, 8)]
-        self._keys.append(Key("Secret", partial(draw_dot, kind=Suspicion.SECRET)))
-        top, left = _below_heading(chart, self._keys, self._width) + LINE + 4, MARGIN + 36
-        self._plot = QRectF(left, top, max(1, width - left - 2 * MARGIN), max(1, height - top - 2 * LINE - 4))
+        self.chart = chart
+        keys = [Key(f"Lift {lift}", partial(_draw_rule, lift=lift)) for lift in (1, 8)]
+        keys.append(Key("Secret", partial(draw_dot, kind=Suspicion.SECRET)))
+        self._header = Header(chart, keys, width)
         supports, percents = [dot.support for dot in chart.dots], [100 * dot.confidence for dot in chart.dots]
         spare = 1 + 0.05 * (max(supports) - min(supports))
-        self._across, self._up = (
-            (min(supports) - spare, max(supports) + spare),
-            (min(percents) - 2, max(percents) + 2),
-        )
-
-    def place(self, support: float, percent: float) -> QPointF:
-        (left, right), (low, high), plot = self._across, self._up, self._plot
-        x = plot.left() + plot.width() * (support - left) / (right - left)
-        return QPointF(x, plot.bottom() - plot.height() * (percent - low) / (high - low))
+        across = min(supports) - spare, max(supports) + spare
+        up = min(percents) - 2, max(percents) + 2
+        self._axes = Axes(QPointF(MARGIN + 36, self._header.height), width, height, across, up)
 
     def _nearest(self, point: QPointF) -> RuleDot | None:
         def distance(dot: RuleDot) -> float:
-            return (self.place(dot.support, 100 * dot.confidence) - point).manhattanLength()
+            return (self._axes.place(dot.support, 100 * dot.confidence) - point).manhattanLength()
 
         dot = min(self.chart.dots, key=distance)
         return dot if distance(dot) <= REACH else None
@@ -84,37 +66,11 @@ class RuleDrawing:
         return [dot.label, f"Support {dot.support:,}, confidence {dot.confidence:.1%}, lift {dot.lift:.2f}"]
 
     def draw(self, canvas: Canvas) -> None:
-        chart, plot, theme = self.chart, self._plot, canvas.theme
-        _draw_top(canvas, chart, self._keys, self._width)
-        canvas.text(
-            QRectF(MARGIN, plot.top() - LINE - 4, self._width, LINE), "Confidence", theme.muted, size=SMALL
-        )
-        canvas.text(
-            QRectF(plot.left(), plot.bottom() + LINE, plot.width(), LINE),
-            "Support",
-            theme.muted,
-            CENTRE,
-            SMALL,
-        )
-        grid = pen(theme.rule, opacity=0.6)
-        for percent in ticks(self._up[0], min(100, self._up[1]), 2 * plot.height() / TICK_ROOM):
-            y = self.place(0, percent).y()
-            canvas.line(plot.left(), y, plot.right(), y, grid)
-            canvas.text(
-                QRectF(0, y - LINE / 2, plot.left() - 5, LINE), f"{percent}%", theme.muted, RIGHT, SMALL
-            )
-        for count in ticks(*self._across, plot.width() / TICK_ROOM):
-            x = self.place(count, 0).x()
-            canvas.line(x, plot.top(), x, plot.bottom(), grid)
-            canvas.text(
-                QRectF(x - TICK_ROOM / 2, plot.bottom(), TICK_ROOM, LINE),
-                f"{count:,}",
-                theme.muted,
-                CENTRE,
-                SMALL,
-            )
+        chart = self.chart
+        self._header.draw(canvas)
+        self._axes.draw(canvas, "Support", "Confidence", is_percent=True)
         for dot in sorted(chart.dots, key=lambda dot: dot.key in chart.secrets):
-            centre = self.place(dot.support, 100 * dot.confidence)
+            centre = self._axes.place(dot.support, 100 * dot.confidence)
             if dot.key in chart.secrets:
                 draw_dot(canvas, QRectF(centre, centre), Suspicion.SECRET)
             else:
@@ -136,12 +92,11 @@ def _draw_key(canvas: Canvas, box: QRectF, strength: float, is_secret: bool) -> 
 
 class GraphDrawing:
     def __init__(self, chart: LinkGraph, width: float, height: float) -> None:
-        self.chart, self._width = chart, width - 2 * MARGIN
+        self.chart = chart
         kinds = (("Linked", 2, False), ("Secret", 2, True), (f"Lift up to {chart.ordinary:.3g}", 1, False))
-        self._keys = [
-            Key(text, partial(_draw_key, strength=k, is_secret=secret)) for text, k, secret in kinds
-        ]
-        top = _below_heading(chart, self._keys, self._width) + LINE
+        keys = [Key(text, partial(_draw_key, strength=k, is_secret=secret)) for text, k, secret in kinds]
+        self._header = Header(chart, keys, width)
+        top = self._header.height + LINE
         room = QRectF(_NAME_WIDTH / 2, top, max(1, width - _NAME_WIDTH), max(1, height - top - 2 * LINE))
         self._places = [
             room.topLeft() + QPointF(x * room.width(), y * room.height()) for _, x, y in chart.products
@@ -172,7 +127,7 @@ class GraphDrawing:
 
     def draw(self, canvas: Canvas) -> None:
         chart, painter, theme = self.chart, canvas.painter, canvas.theme
-        _draw_top(canvas, chart, self._keys, self._width)
+        self._header.draw(canvas)
         for edge in sorted(chart.edges, key=lambda edge: edge.key in chart.secrets):
             painter.setPen(_stroke(theme, edge.lift / chart.ordinary, edge.key in chart.secrets))
             painter.drawLine(self.line_of(edge))

@@ -4,22 +4,30 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence
 
 from fih_toolbox.evaluation.scores import TITLES, show_metric
-from fih_toolbox.experiments.results import RunRecord, drop_outs, left_open
+from fih_toolbox.experiments.results import (
+    MEASURE_TITLES,
+    OF_ALGORITHMS,
+    OF_BORDERS,
+    SHARES,
+    RunRecord,
+    by_name,
+    drop_outs,
+    left_open,
+    name_key,
+    show_figure,
+)
 from fih_toolbox.figures.charts.values import Bar, BarRow, Bars, LineChart, Plot, Point
 from fih_toolbox.model.errors import InputError
 
 CHARTED = ("side_effects", "information_loss", "items_deleted", "seconds")
-SWEPT = ("side_effects", "information_loss", "border_loss", "items_deleted", "rows_changed", "seconds")
-OF_BORDERS = ("seconds", "peak_bytes")
 X_TITLES = {"min_count": "Minimum support (transactions)", "secret_count": "Number of secrets"}
 
-_TITLES = {**TITLES, "peak_bytes": "Peak memory"}
-_SHARES = ("information_loss", "border_loss", "dissimilarity")
+_UNITS = {**dict.fromkeys(SHARES, (" (%)", 100.0)), "peak_bytes": (" (MiB)", 2**-20)}
 
 
 def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bars:
     """A row for each algorithm. Several runs of one give their mean and standard deviation."""
-    groups = _by_name(runs)
+    groups = by_name(runs)
     columns = [[_summary(own, key) for own in groups.values()] for key in keys]
     # A release changes no row, so it is ranked only against other releases.
     kinds = [any(_is_release(run) for run in own) for own in groups.values()]
@@ -41,7 +49,7 @@ def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bar
     if 0 < sum(kinds) < len(kinds):
         note += " Releases are ranked apart."
     note += _remarks(groups, repeated)
-    return Bars("Comparison", note, tuple(_TITLES[key] for key in keys), tuple(rows))
+    return Bars("Comparison", note, tuple(MEASURE_TITLES[key] for key in keys), tuple(rows))
 
 
 def comparison_chart(
@@ -52,33 +60,28 @@ def comparison_chart(
         raise InputError(f"A chart runs along {' or '.join(X_TITLES)}, not {x_key!r}.")
     runs = list(runs)
     of_borders = any("method" in run for run in runs)
-    keys = keys or (OF_BORDERS if of_borders else SWEPT)
+    keys = keys or (OF_BORDERS if of_borders else OF_ALGORITHMS)
     check_metrics(keys, of_borders)
-    xs, groups = sorted({run[x_key] for run in runs if run.get(x_key) is not None}), _by_name(runs)
+    xs, groups = sorted({run[x_key] for run in runs if run.get(x_key) is not None}), by_name(runs)
     if len(xs) < 2:
         return metric_bars(runs, keys)
     plots = []
     for key in keys:
-        unit, scale = (
-            (" (%)", 100) if key in _SHARES else (" (MiB)", 2**-20) if key == "peak_bytes" else ("", 1)
-        )
+        unit, scale = _UNITS.get(key, ("", 1))
         series = {}
         for name, own in groups.items():
             found = {x: _summary([run for run in own if run.get(x_key) == x], key) for x in xs}
-            series[name] = tuple(
-                Point(
-                    x,
-                    one[0] * scale,
-                    one[1] * scale,
-                    f"{_shown(key, one[0])} ± {_shown(key, one[1])}" if one[1] else _shown(key, one[0]),
-                )
-                for x, one in found.items()
-                if one
-            )
-        plots.append(Plot(_TITLES[key] + unit, {name: points for name, points in series.items() if points}))
-    repeated = len(runs) > len({(_name(run), run.get(x_key)) for run in runs})
+            if points := tuple(_point(key, x, *one, scale) for x, one in found.items() if one):
+                series[name] = points
+        plots.append(Plot(MEASURE_TITLES[key] + unit, series))
+    repeated = len(runs) > len({(run[name_key(run)], run.get(x_key)) for run in runs})
     note = "Lower is better." + _remarks(groups, repeated)
     return LineChart("Comparison", note, X_TITLES[x_key], tuple(groups), tuple(plots))
+
+
+def _point(key: str, x: float, mean: float, spread: float, scale: float) -> Point:
+    text = f"{_shown(key, mean)} ± {_shown(key, spread)}" if spread else _shown(key, mean)
+    return Point(x, mean * scale, spread * scale, text)
 
 
 def check_metrics(keys: Iterable[str], of_borders: bool) -> None:
@@ -87,19 +90,8 @@ def check_metrics(keys: Iterable[str], of_borders: bool) -> None:
         raise InputError(f"There is no metric {unknown[0]!r} to chart. Choose from {', '.join(known)}.")
 
 
-def _name(run: RunRecord) -> str:
-    return run["method"] if "method" in run else run["algorithm"]
-
-
 def _is_release(run: RunRecord) -> bool:
     return run.get("side_effects") is not None and run.get("items_deleted") is None
-
-
-def _by_name(runs: Iterable[RunRecord]) -> dict[str, list[RunRecord]]:
-    groups: dict[str, list[RunRecord]] = {}
-    for run in runs:
-        groups.setdefault(_name(run), []).append(run)
-    return groups
 
 
 def _summary(runs: Iterable[RunRecord], key: str) -> tuple[float, float] | None:
@@ -112,9 +104,7 @@ def _summary(runs: Iterable[RunRecord], key: str) -> tuple[float, float] | None:
 def _shown(key: str, value: float) -> str:
     if key == "peak_bytes":
         return f"{value / 2**20:,.1f} MiB" if value >= 2**20 else f"{value / 2**10:,.0f} KiB"
-    if key in (*_SHARES, "seconds"):
-        return show_metric(key, value)
-    return show_metric(key, round(value) if value >= 100 or value % 1 == 0 else round(value, 1))
+    return show_metric(key, value) if key == "seconds" else show_figure(key, value)
 
 
 def _remarks(groups: Mapping[str, list[RunRecord]], repeated: bool) -> str:

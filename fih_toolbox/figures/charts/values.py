@@ -55,9 +55,8 @@ class Point(NamedTuple):
 
 class Plot(NamedTuple):
     title: str
-    series: dict[
-        str, tuple[Point, ...]
-    ]  #: By algorithm. One to which the measure does not apply is left out.
+    #: By algorithm. One to which the measure does not apply is left out.
+    series: dict[str, tuple[Point, ...]]
 
 
 @dataclass(frozen=True)
@@ -93,11 +92,8 @@ class Scatter:
         if not shown:
             return None
         dots = tuple(dict.fromkeys(dot for secret in shown for dot in secret.suspects))
-        note = (
-            f"{len(shown):,} of {len(exposure.secrets):,} secrets."
-            if len(shown) < len(exposure.secrets)
-            else ""
-        )
+        total = len(exposure.secrets)
+        note = f"{len(shown):,} of {total:,} secrets." if len(shown) < total else ""
         crowd = stressed.suspects if stressed else ()
         return Scatter("Secrets among their look-alikes", note, dots, exposure.min_count, crowd)
 

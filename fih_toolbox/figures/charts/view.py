@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QToolTip, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
 from fih_toolbox.figures.canvas import Canvas, tooltip
 from fih_toolbox.figures.charts.drawing import RowsDrawing
@@ -25,8 +25,8 @@ class ChartView(QAbstractScrollArea):
 
     selected = Signal(object)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.chart: Chart | None = None
         self.selection: RowKey | None = None
         self.rows: RowsDrawing | None = None
@@ -105,9 +105,9 @@ class ChartView(QAbstractScrollArea):
 
     def _place_plots(self, chart: LineChart, size: QSize) -> int:
         # Late, so that the first paint does not wait for pyqtgraph.
-        from fih_toolbox.figures.charts.line_plots import PlotGrid, columns_for, header_height
+        from fih_toolbox.figures.charts.line_plots import PlotGrid, columns_for, header_of
 
-        columns, top = columns_for(chart, size.width()), int(header_height(chart, size.width()))
+        columns, top = columns_for(chart, size.width()), int(header_of(chart, size.width()).height)
         height = max(size.height() - top, _LOWEST_PLOT * math.ceil(len(chart.plots) / columns))
         self.plots = self.plots or PlotGrid(self.viewport())
         self.plots.set_chart(chart, theme_of(self), columns)
@@ -138,9 +138,9 @@ class ChartView(QAbstractScrollArea):
             elif self.scatter:
                 self.scatter.draw(canvas)
             elif isinstance(self.chart, LineChart):
-                from fih_toolbox.figures.charts.line_plots import draw_header
+                from fih_toolbox.figures.charts.line_plots import header_of
 
-                draw_header(canvas, self.chart, self.viewport().width())
+                header_of(self.chart, self.viewport().width()).draw(canvas)
             else:
                 canvas.placeholder(QRectF(self.viewport().rect()), self._placeholder)
 

@@ -10,7 +10,6 @@ import numpy as np
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.figures.lattice.choosing import (
     MOST_NODES,
-    Ids,
     default_focus,
     nearest_of,
     neighbourhood,
@@ -23,6 +22,7 @@ from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.lookup import lookup_of, rows_of
 from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.statements import Ids
 from fih_toolbox.model.transactions import Transactions
 
 

@@ -9,9 +9,8 @@ from fih_toolbox.mining.lookup import lookup_of, rows_of
 from fih_toolbox.model.arrays.set_ops import tally
 from fih_toolbox.model.arrays.sets import Array, Sets, ascending
 from fih_toolbox.model.itemsets import Itemsets
+from fih_toolbox.model.statements import Ids
 from fih_toolbox.model.transactions import Transactions
-
-Ids = tuple[int, ...]
 
 MOST_NODES = 300
 

@@ -29,6 +29,7 @@ from fih_toolbox.figures.lattice.node_shapes import (
 )
 from fih_toolbox.figures.lattice.placement import HEADING, TEXT_LINE, Band, heading_parts, place
 from fih_toolbox.figures.lattice.scene import Scene, Side
+from fih_toolbox.model.phrases import braced
 
 _MARGIN, _TITLE = 8, 22
 _FAR = 8000.0  # Beyond any pane.
@@ -166,7 +167,7 @@ class LatticeDrawing:
     def _draw_title(self, canvas: Canvas, side: Side, pane: QRectF, focus: int | None) -> None:
         box = QRectF(pane.left() + _MARGIN, self.box.top() + 2, pane.width() - 2 * _MARGIN, _TITLE - 2)
         canvas.text(box, side.title, size=NORMAL + 1, bold=True)
-        around = "" if focus is None else " · around {" + ", ".join(self.scene.nodes[focus].labels) + "}"
+        around = "" if focus is None else f" · around {braced(self.scene.nodes[focus].labels)}"
         box.setLeft(box.left() + width_of(side.title, NORMAL + 1, True) + 8)
         canvas.text(box, side.summary + around, canvas.theme.muted)
 

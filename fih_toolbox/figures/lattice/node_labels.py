@@ -1,5 +1,6 @@
 """A node's label: its items in full, or its difference from the focus, fitted to a width."""
 
+import math
 from typing import NamedTuple
 
 from fih_toolbox.figures.canvas import SMALL, elided, width_of, wrapped
@@ -42,10 +43,9 @@ class Labels:
     def stacked_width(self, k: int) -> float:
         """What a node needs for no name to be broken, and its support."""
         pieces = self._pieces(k, False)[:_MOST_FOLDED]
-        each = -(-len(pieces) // _MOST_LINES)
-        return max(self._span(k, pieces[at : at + each]) for at in range(0, len(pieces), each)) + self._trim(
-            k
-        )
+        each = math.ceil(len(pieces) / _MOST_LINES)
+        widest = max(self._span(k, pieces[at : at + each]) for at in range(0, len(pieces), each))
+        return widest + self._trim(k)
 
     def is_relative(self, k: int, in_full: bool) -> bool:
         return bool(self._pieces(k, in_full)[0].lead)

@@ -1,9 +1,8 @@
 """Link the chosen nodes, and order each level so that few links cross."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -51,13 +50,11 @@ def untangled_order(nodes: Sequence[Node], edges: Sequence[Edge], focus: int | N
             level.insert(len(level) // 2, focus)
         places[level] = range(len(level))
 
-    def barycentre(links: Any, k: int) -> float:
+    def barycentre(links: Mapping[int, Mapping[int, Mapping[str, float]]], k: int) -> float:
         total = sum(link["weight"] for link in links[k].values())
-        return (
-            sum(link["weight"] * places[other] for other, link in links[k].items()) / total
-            if total
-            else places[k]
-        )
+        if not total:
+            return places[k]
+        return sum(link["weight"] * places[other] for other, link in links[k].items()) / total
 
     for level in levels.values():
         settle(level)
@@ -72,7 +69,7 @@ def untangled_order(nodes: Sequence[Node], edges: Sequence[Edge], focus: int | N
     return best
 
 
-def _crossing_counter(graph: Any, levels: dict[int, list[int]]) -> Callable[[Array], float]:
+def _crossing_counter(graph: nx.DiGraph, levels: dict[int, list[int]]) -> Callable[[Array], float]:
     """A function from each node's place in its level to the weight of the links that cross."""
     gaps = [np.array(links).T for level in levels.values() if (links := list(graph.edges(level, "weight")))]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
+from fih_toolbox.model.phrases import braced
 from fih_toolbox.model.settings import Items
 
 
@@ -97,7 +98,7 @@ class Scene:
     def describe(self, index: int) -> list[str]:
         """The lines of a node's tooltip: its items, and what each side says of it."""
         node = self.nodes[index]
-        lines = ["{" + ", ".join(node.labels) + "}"]
+        lines = [braced(node.labels)]
         if all(side.marks[index].support != node.support for side in self.sides):
             lines.append(f"Original: support {node.support:,}")
         for side in self.sides:

@@ -37,8 +37,8 @@ class LatticeView(QWidget):
     refocus_requested = Signal(object)
     secret_toggled = Signal(object)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.drawing: LatticeDrawing | None = None
         self.selection: Items | None = None
         self._placeholder = ""

@@ -10,7 +10,6 @@ from fih_toolbox.figures.canvas import LEFT, RIGHT, SMALL, Canvas, pen, wrapped
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.rendering import draw_figure, height_at, pdf_pages
 from fih_toolbox.figures.report.document import Banner, Block, Heading, Paragraph, Report, TextTable, Tiles
-from fih_toolbox.figures.theme import LIGHT
 
 _PAGE = QSizeF(793.7, 1122.5)
 _BODY = QRectF(60, 54, _PAGE.width() - 120, _PAGE.height() - 116)
@@ -21,7 +20,7 @@ _LATTICE_SCALE, _LATTICE_HEIGHT = 0.68, 420
 
 def report_pdf(report: Report) -> bytes:
     buffer = QBuffer()
-    with pdf_pages(buffer, _PAGE, LIGHT, report.title) as (writer, canvas):
+    with pdf_pages(buffer, _PAGE, report.title) as (writer, canvas):
         pages = _Pages(writer, canvas)
         pages.open_with(report)
         for block in report.blocks:
@@ -78,7 +77,9 @@ class _Pages:
 
     def _make_room(self, height: float) -> bool:
         """Turn the page unless this much fits, and say whether it was turned."""
-        full = self._y + height + 40 * bool(self._heading) > _BODY.bottom()
+        if self._heading:
+            height += 40
+        full = self._y + height > _BODY.bottom()
         if full:
             self._turn()
         return full
@@ -86,7 +87,8 @@ class _Pages:
     def _take(self, height: float) -> QRectF:
         self._make_room(height)
         if self._heading:
-            self._y += 12 * (self._y > _BODY.top())
+            if self._y > _BODY.top():
+                self._y += 12
             box = QRectF(_BODY.left(), self._y, _BODY.width(), 24)
             self._canvas.text(box, self._heading, self._theme.accent, size=15, bold=True)
             self._heading, self._y = "", self._y + 28
@@ -94,7 +96,7 @@ class _Pages:
         return QRectF(_BODY.left(), self._y - height, _BODY.width(), height)
 
     def _add_paragraph(self, block: Paragraph) -> None:
-        indent = 16 * block.bullet
+        indent = 16 if block.bullet else 0
         for at, line in enumerate(wrapped(block.text, _BODY.width() - indent, _TEXT, block.most_lines)):
             box = self._take(_LEADING)
             if block.bullet and not at:
@@ -143,7 +145,8 @@ class _Pages:
                 zip(cells, accumulate([box.left(), *widths]), strict=False)
             ):
                 align = RIGHT if column in table.numeric else LEFT
-                left += 10 * (column - 1 in table.numeric and align is LEFT)
+                if align is LEFT and column - 1 in table.numeric:
+                    left += 10
                 for at, line in enumerate(lines):
                     place = QRectF(
                         left, box.top() + 2 + at * _CELL_LEADING, widths[column] - 4, _CELL_LEADING
@@ -155,7 +158,7 @@ class _Pages:
         header = set_cells(table.header, bold=True)
         for at, row in enumerate(table.rows):
             cells = set_cells(row)
-            turned = self._make_room(height(cells) + height(header) * (not at))
+            turned = self._make_room(height(cells) + (0 if at else height(header)))
             if header and (turned or not at):
                 draw(header, bold=True)
             draw(cells, bold=False)

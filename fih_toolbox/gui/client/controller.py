@@ -30,7 +30,7 @@ class Notice:
     text: str = ""
     is_problem: bool = False
     action: str = ""
-    act: Callable[[], Any] | None = None
+    act: Callable[[], object] | None = None
     is_verdict: bool = False  #: It tells of the current result, whichever that is.
 
 
@@ -63,7 +63,11 @@ class Controller(QObject):
         workspace.watch(self._count, "plan", "facts", "patterns", "needs", "price")
 
     def tell(
-        self, text: str = "", is_problem: bool = False, action: str = "", act: Callable[[], Any] | None = None
+        self,
+        text: str = "",
+        is_problem: bool = False,
+        action: str = "",
+        act: Callable[[], object] | None = None,
     ) -> None:
         self.noticed.emit(Notice(text, is_problem, action, act))
 

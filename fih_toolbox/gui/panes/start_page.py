@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPaintEvent
@@ -70,7 +69,7 @@ class StartPage(QWidget):
         self._recent_part.setVisible(bool(recent))
 
 
-def _tile(title: str, detail: str, clicked: Callable[[], Any]) -> QPushButton:
+def _tile(title: str, detail: str, clicked: Callable[[], object]) -> QPushButton:
     tile = button("", clicked, "tile")
     tile.setAccessibleName(title)
     tile.setAccessibleDescription(detail)

@@ -4,13 +4,12 @@ import importlib
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSpinBox
 
-from fih_toolbox.experiments.results import RunRecord
+from fih_toolbox.experiments.results import OF_BORDERS, RunRecord, by_name, name_key
 from fih_toolbox.figures.charts.run_charts import comparison_chart
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Call
@@ -26,9 +25,15 @@ from fih_toolbox.gui.widgets.table_view import TableView
 from fih_toolbox.projects.recipe import SavedSweep
 
 _REDRAW_MS = 700
+_SETTING = {
+    "min_count": "Support",
+    "secret_count": "Secrets",
+    "secrets_to_hide": "To hide",
+    "repeat": "Repeat",
+}
 
 
-def _load_plotting() -> Iterator[Any]:
+def _load_plotting() -> Iterator[object]:
     """Import pyqtgraph in short steps. Most of its time goes on having PySide set up each class of Qt."""
     with_numpy = threading.Thread(target=importlib.import_module, args=("numpy",))  # It needs no Qt.
     with_numpy.start()
@@ -41,7 +46,7 @@ def _load_plotting() -> Iterator[Any]:
 
 
 def _title(sweep: SavedSweep) -> str:
-    names = list(dict.fromkeys(run.get("method") or run["algorithm"] for run in sweep.runs))
+    names = list(by_name(sweep.runs))
     values = [run[sweep.axis] for run in sweep.runs]
     span = f"{min(values):,} to {max(values):,}"
     who = ", ".join(names) if len(names) < 5 else f"{len(names)} algorithms"
@@ -227,28 +232,24 @@ class SweepPane(Pane):
             self.chart.set_chart(None)
             return
         self.chart.set_chart(comparison_chart(sweep.runs, sweep.axis))
-        if "method" in sweep.runs[0]:
-            keys: tuple[str, ...]
-            name, keys = "method", ("seconds", "peak_bytes", "border_size")
+        name = name_key(sweep.runs[0])
+        keys: tuple[str, ...]
+        if name == "method":
+            keys = (*OF_BORDERS, "border_size")
             measures = [
                 *metric_columns(keys[:1]),
                 Column("Peak bytes", "{:,}"),
                 Column("Border size", "{:,}"),
             ]
         else:
-            name, keys, measures = "algorithm", METRICS, metric_columns()
-        setting = [Column(title, "{:,}") for title in ("Support", "Secrets", "To hide", "Repeat")]
-        rows = [
-            TableRow(
-                (
-                    *(
-                        run.get(key)
-                        for key in (name, "min_count", "secret_count", "secrets_to_hide", "repeat")
-                    ),
-                    *("" if run.get("error") else run.get(key) for key in keys),
-                    run.get("error") or status_text(run),
-                )
+            keys, measures = METRICS, metric_columns()
+
+        def row_of(run: RunRecord) -> TableRow:
+            figures = ("" if run.get("error") else run.get(key) for key in keys)
+            return TableRow(
+                (run[name], *map(run.get, _SETTING), *figures, run.get("error") or status_text(run))
             )
-            for run in self.runs
-        ]
-        self.table.show_rows([Column(name.title()), *setting, *measures, Column("Status")], rows)
+
+        setting = [Column(title, "{:,}") for title in _SETTING.values()]
+        columns = [Column(name.title()), *setting, *measures, Column("Status")]
+        self.table.show_rows(columns, list(map(row_of, sweep.runs)))

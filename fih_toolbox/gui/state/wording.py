@@ -6,7 +6,7 @@ from typing import Any
 from fih_toolbox.evaluation.summary import Summary
 from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import Line, Need, Needs
-from fih_toolbox.model.phrases import counted
+from fih_toolbox.model.phrases import counted, listed
 from fih_toolbox.projects.recipe import Items, Run
 
 _KEEPS_NAMED = 8
@@ -98,8 +98,7 @@ def status_text(record: Mapping[str, Any]) -> str:
 
 def lost_keeps_text(summary: Summary) -> str:
     lost = summary.lost_keeps
-    more = f" and {len(lost) - _KEEPS_NAMED:,} more" if len(lost) > _KEEPS_NAMED else ""
-    return f"Could not keep {', '.join(lost[:_KEEPS_NAMED])}{more}." if lost else ""
+    return f"Could not keep {listed(lost, _KEEPS_NAMED, quote=False)}." if lost else ""
 
 
 def given_away_text(summary: Summary) -> str:

@@ -53,7 +53,7 @@ class AlgorithmPicker(QWidget):
         rest = tuple(one for one in self._workspace.ticked if one != name)
         self._workspace.set(ticked=(*rest, name) if ticked else rest)
 
-    def _set_option(self, algorithm: str, option: str, value: Any) -> None:
+    def _set_option(self, algorithm: str, option: str, value: object) -> None:
         options = self._workspace.options
         self._workspace.set(options={**options, algorithm: {**options.get(algorithm, {}), option: value}})
 
@@ -70,7 +70,7 @@ class _Entry(QWidget):
         self,
         choice: MethodChoice,
         tick: Callable[[str, bool], None],
-        set_option: Callable[[str, str, Any], None],
+        set_option: Callable[[str, str, object], None],
     ) -> None:
         super().__init__()
         self.box = QCheckBox(literal(choice.name))
@@ -108,7 +108,7 @@ class _Entry(QWidget):
                 editor.setText(text)
 
 
-def _editor(option: Option, changed: Callable[[Any], None]) -> QCheckBox | QLineEdit:
+def _editor(option: Option, changed: Callable[[object], None]) -> QCheckBox | QLineEdit:
     """An empty field means the default, which it shows."""
     if option.type is bool:
         box = QCheckBox()

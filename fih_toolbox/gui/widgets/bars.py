@@ -8,6 +8,7 @@ from fih_toolbox.gui.state.values import Patterns
 from fih_toolbox.gui.state.wording import summary_text, titled
 from fih_toolbox.gui.widgets.controls import OneLine, button, literal, paragraph, styled
 from fih_toolbox.gui.widgets.layouts import panel, row
+from fih_toolbox.model.phrases import shortened
 
 _NOTICE_LETTERS = 700
 _PATIENCE_MS = 200  # Quicker work shows no progress, which would only flicker.
@@ -33,9 +34,7 @@ class NoticeBar(QFrame):
 
     def _show(self, notice: Notice) -> None:
         self.notice = notice
-        self.text.setText(
-            notice.text if len(notice.text) <= _NOTICE_LETTERS else f"{notice.text[:_NOTICE_LETTERS]}…"
-        )
+        self.text.setText(shortened(notice.text, _NOTICE_LETTERS))
         styled(self, "problem" if notice.is_problem else "notice")
         styled(self.text, "alert" if notice.is_problem else "")
         self.action.setText(literal(notice.action))

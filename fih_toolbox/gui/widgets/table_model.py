@@ -21,7 +21,7 @@ _LONG_NUMBER = 1e6  # The lift of a long pattern can have dozens of digits.
 _TIP_LETTERS = 1500
 
 
-def shown(value: Any, column: Column) -> str:
+def shown(value: object, column: Column) -> str:
     if value is None:
         return "n/a"
     if isinstance(value, float) and abs(value) >= _LONG_NUMBER:

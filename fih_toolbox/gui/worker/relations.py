@@ -21,7 +21,7 @@ from fih_toolbox.gui.worker.tables import (
     COUNT,
     LIFT,
     SHARE,
-    Columns,
+    TableColumns,
     builds,
     matching,
     pattern_table,
@@ -63,7 +63,7 @@ def _rules(
     for term in terms:
         shown &= (sets.totals(matching(data, term)) > 0)[rules.whole]
     left, right = sets.take(rules.left), sets.take(rules.right)
-    columns: Columns = {
+    columns: TableColumns = {
         Column("If a basket has"): Listed(left),
         Column("It also has"): Listed(right),
         Column("Support", COUNT, "The baskets that hold both sides", widest=f"{len(data):,}"): counts.take,

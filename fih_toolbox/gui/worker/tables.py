@@ -35,7 +35,7 @@ _BORDERS = (
 )
 
 P = ParamSpec("P")
-Columns = dict[Column, Listed | CellMaker]
+TableColumns = dict[Column, Listed | CellMaker]
 Builder = Callable[Concatenate[Context, P], Records]
 _BUILDERS: dict[object, Builder[...]] = {}
 
@@ -116,7 +116,7 @@ def pattern_table(
         for term in asked.terms:
             shown &= sets.totals(matching(data, term)) > 0
         order = order[shown[order]]
-    columns: Columns = {
+    columns: TableColumns = {
         Column("Pattern"): Listed(sets),
         Column("Items", COUNT, is_spare=True): lengths_of(sets),
         Column("Support", COUNT, "The baskets that hold it", widest=f"{len(data):,}"): counts.take,
@@ -137,7 +137,7 @@ def matching(data: Transactions, term: str) -> Array:
 @builds(ask.BasketRows)
 def _transactions(context: Context, plan: Plan, holding: Items) -> Records:
     data = context.dataset(plan).transactions
-    columns: Columns = {
+    columns: TableColumns = {
         Column("Number", COUNT, widest=f"{len(data):,}"): lambda records: records + 1,
         Column("Items", COUNT): lengths_of(data.rows),
         Column("Basket", sortable=False): Listed(data.rows, are_baskets=True),
@@ -156,7 +156,7 @@ def _lost(context: Context, run_id: str) -> Records:
     done = context.result(run_id)
     problem, outcome = done.job.problem, done.outcome
     ideal = problem.ideal
-    columns: Columns = {
+    columns: TableColumns = {
         Column("Pattern"): Listed(ideal.sets),
         Column("Before", COUNT, "Its support in the original"): ideal.counts.take,
     }
@@ -182,7 +182,7 @@ def _changed_rows(context: Context, run_id: str) -> Records:
         places = dataset.locate(np.minimum(rows, len(dataset) - 1))
         return [place if row < len(dataset) else "Added" for row, place in zip(rows, places, strict=True)]
 
-    columns: Columns = {where: locate}
+    columns: TableColumns = {where: locate}
     if change.left_out == len(change.rows):
         columns[Column("Items", COUNT)] = lengths_of(change.before)
         columns[Column("Row left out", sortable=False)] = Listed(change.before, are_baskets=True)
@@ -221,7 +221,7 @@ def _moves(dataset: Dataset, edits: Edits, gone: Sets) -> CellMaker:
 @builds(ask.ProductRows)
 def _products(context: Context, run_id: str) -> Records:
     losses = context.result(run_id).product_losses
-    columns: Columns = {
+    columns: TableColumns = {
         Column("Product"): Listed(Sets.singletons(losses.items)),
         Column("Baskets lost", COUNT): losses.baskets.take,
         Column("Of", COUNT, "The baskets that held it"): losses.data.item_counts[losses.items].take,
@@ -258,7 +258,7 @@ def count_borders(context: Context, plan: Plan, run_id: str, is_positive: bool) 
 @builds(ask.BorderRows)
 def _border(context: Context, plan: Plan, run_id: str, is_positive: bool) -> Records:
     aligned = _aligned(context, plan, run_id, is_positive)
-    columns: Columns = {Column("Itemset"): Listed(aligned.itemsets.sets)}
+    columns: TableColumns = {Column("Itemset"): Listed(aligned.itemsets.sets)}
     for k, column in enumerate(_BORDERS[: len(aligned.titles)]):
         columns[column] = partial(aligned.marks, k)
     columns[Column("Original support", COUNT, is_spare=True)] = aligned.itemsets.counts.take

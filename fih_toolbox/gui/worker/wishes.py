@@ -50,7 +50,6 @@ def line_needs(job: Job, lines: Items) -> dict[Items, tuple[Items, Need]]:
             about.append(
                 f"* stands for {listed((data.labels[k] for k in others), _MOST_MEMBERS, quote=False)}."
             )
-        label = statement.describe(data)
-        label = label[1:-1] if statement.kind == Kind.ITEMSET else label
-        found[Line((line,))] = Line((label,)), Need(worst.support, 0, 0, state, tuple(about), statement.kind)
+        need = Need(worst.support, 0, 0, state, tuple(about), statement.kind)
+        found[Line((line,))] = Line((statement.label(data),)), need
     return found

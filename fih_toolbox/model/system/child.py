@@ -33,7 +33,7 @@ class Channel:
         threading.Thread(target=self._read, args=(reader, on_close), daemon=True).start()
         threading.Thread(target=self._write, args=(writer,), daemon=True).start()
 
-    def send(self, message: Any) -> None:
+    def send(self, message: object) -> None:
         self._outbox.put(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
 
     def receive(self, timeout: float | None = None) -> Any:

@@ -7,7 +7,7 @@ import ctypes
 import os
 import sys
 
-_TO_DRAW = {
+TO_DRAW = {
     "libEGL.so.1": "libegl1",
     "libGL.so.1": "libgl1",
     "libglib-2.0.so.0": "libglib2.0-0",
@@ -37,7 +37,7 @@ def missing_packages(window: bool) -> dict[str, str]:
         return {}
     usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     on_x11 = window and (os.environ.get("QT_QPA_PLATFORM") or usual) == "xcb"
-    needed = _TO_DRAW | _FOR_X11 if on_x11 else _TO_DRAW
+    needed = TO_DRAW | _FOR_X11 if on_x11 else TO_DRAW
     return {library: package for library, package in needed.items() if not _loads(library)}
 
 
