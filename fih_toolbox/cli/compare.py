@@ -100,7 +100,8 @@ def _check(arguments: Namespace) -> None:
         raise InputError("A metric or a size is given, but no figure to draw.")
     check_metrics(filter(None, [arguments.metric]), of_borders)
     check_size(arguments.size)
-    inputs = paths_among(arguments.data, arguments.sensitive, arguments.scenarios, *arguments.sanitized)
+    lists = arguments.sensitive, arguments.scenarios, arguments.families
+    inputs = paths_among(arguments.data, *lists, *arguments.sanitized)
     for path in figures:
         check_figure_output(path, arguments.force, inputs)
     outputs = [Path(path).resolve() for path in (*figures, *tables)]

@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
             "saved",
             "project_path",
             "ledger",
+            "sweeps",
         )
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._refresh_title()

@@ -13,6 +13,7 @@ import fih_toolbox as fih
 from fih_toolbox.cli import main
 from fih_toolbox.experiments import run as sweeping
 from fih_toolbox.experiments.plan import read_thresholds
+from fih_toolbox.figures.charts.run_charts import metric_bars
 
 _RNG, _ITEMS = np.random.default_rng(0), np.array(list("abcdefghi"))
 ROWS = [row for _ in range(100) if (row := _ITEMS[_RNG.random(9) < 0.6].tolist())]
@@ -160,6 +161,23 @@ def test_the_command_writes_a_row_a_run_and_a_chart(command, tmp_path, capsys):
     assert [rows[0][key] for key in ("seed", "version", "status")] == ["0", fih.__version__, "optimal"]
     assert (tmp_path / "runs.png").read_bytes().startswith(b"\x89PNG")
     assert command(line) == 2 and "--force" in capsys.readouterr().err
+
+
+def test_the_families_file_is_refused_as_an_output_before_any_run(command, tmp_path, capsys):
+    (tmp_path / "families.csv").write_text("item,family\na,first\n")
+    line = "--sensitive secrets.txt --min-support 12 --algorithms mm1 --families families.csv"
+    assert command(f"{line} -o families.csv --force") == 2
+    printed = capsys.readouterr()
+    assert "input" in printed.err and not printed.out
+
+
+def test_neither_table_nor_chart_ranks_an_algorithm_that_failed_a_repeat():
+    found = fih.compare(ROWS, None, 12, ["wba", everything, "mm1"], draw=2, repeats=2)
+    found.runs[0] |= {"side_effects": None, "error": "It ran out of memory."}
+    found.runs[3] |= {"side_effects": 0}
+    in_table = {line.name: line.figures["side_effects"].best for line in found.summary()}
+    in_chart = {row.label: row.bars[0].best for row in metric_bars(found.runs).rows}
+    assert in_chart == in_table and not in_chart["wba"]
 
 
 def test_a_chart_does_not_average_over_different_secrets():

@@ -82,6 +82,17 @@ def test_sweeps_are_saved_and_one_chart_is_an_svg(user):
         read_project(str(project))
 
 
+def test_a_sweep_marks_the_window_as_modified(user):
+    user.open_example()
+    user.tick_only("mm1")
+    user.menu("save as", user.folder / "p.fih")
+    user.bench.tabs.setCurrentWidget(user.bench.sweep)
+    user.settle()
+    assert not user.window.isWindowModified()
+    user.click(user.bench.sweep.go)
+    assert user.workspace.unsaved and user.window.isWindowModified()
+
+
 def test_the_worked_example_has_the_papers_settings_and_eight_results_fit(user):
     user.window.documents.open_sample(SAMPLES[1])
     user.settle()

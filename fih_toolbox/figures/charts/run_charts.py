@@ -31,7 +31,8 @@ def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bar
     columns = [[_summary(own, key) for own in groups.values()] for key in keys]
     # A release changes no row, so it is ranked only against other releases.
     kinds = [any(_is_release(run) for run in own) for own in groups.values()]
-    leaks = [any(map(left_open, own)) for own in groups.values()]
+    # A mean that lacks a failed repeat is over other draws than its rivals', so it is not ranked.
+    ranked = [not any(left_open(run) or run.get("error") for run in own) for own in groups.values()]
     rows = []
     for at, (name, own) in enumerate(groups.items()):
         bars = []
@@ -39,9 +40,9 @@ def metric_bars(runs: Iterable[RunRecord], keys: Sequence[str] = CHARTED) -> Bar
             if (found := column[at]) is None:
                 bars.append(Bar(None, "failed" if all(run.get("error") for run in own) else "n/a"))
                 continue
-            rivals = zip(column, kinds, leaks, strict=True)
-            means = [one[0] for one, kind, leak in rivals if one and kind == kinds[at] and not leak]
-            is_best = not leaks[at] and found[0] == min(means) < max(means)
+            rivals = zip(column, kinds, ranked, strict=True)
+            means = [one[0] for one, kind, is_ranked in rivals if one and kind == kinds[at] and is_ranked]
+            is_best = ranked[at] and found[0] == min(means) < max(means)
             bars.append(Bar(found[0], _shown(key, found[0]), found[1], is_best))
         rows.append(BarRow(name, name, tuple(bars)))
     repeated = any(len(own) > 1 for own in groups.values())
