@@ -79,7 +79,8 @@ def align(
         if not is_positive and (isinstance(part, Problem) or not part.outcome.may_have_ghosts):
             gone = outline.lowest_gone(part)  # This spares a search among millions of infrequent pairs.
             return ~superset_mask(original.sets, gone.sets), gone
-        border, shared = border_of(part, progress), np.zeros(len(original), np.bool_)
+        border = border_of(part, progress)
+        shared = np.zeros(len(original), np.bool_)
         found = index().find(border.sets)
         shared[found[found >= 0]] = True
         return shared, border.take(found < 0)

@@ -205,11 +205,10 @@ def border(
     >>> [one.items for one in border([["a", "b", "c"]], [{"a", "c"}], 1).positive]
     [('a', 'b'), ('b', 'c')]
     """
-    threshold, method = Threshold.parse(min_support), find_method(method)
+    threshold = Threshold.parse(min_support)
+    method = find_method(method)
     dataset = as_dataset(data, reading, progress)
-    rows, secrets = (
-        dataset.transactions,
-        only_itemsets(dataset.transactions, as_statements(dataset, sensitive, Settings())),
-    )
+    rows = dataset.transactions
+    secrets = only_itemsets(dataset.transactions, as_statements(dataset, sensitive, Settings()))
     task = Task(rows, threshold.count(len(rows)), secrets, None, max_itemsets, progress)
     return Borders(task, method, *measure(task, method))

@@ -79,7 +79,8 @@ class Outside(Shareable):
         return f"{self.algorithm}, from another tool, {hides}, and {self._losses()}.{ghosts}"
 
     def summary(self, progress: Progress = SILENT) -> Summary:
-        summary, leaks = super().summary(progress), self.checked.findings
+        summary = super().summary(progress)
+        leaks = self.checked.findings
         return replace(summary, verdict_text=f"Not hidden: {leaks[0].text}") if leaks else summary
 
     def exposure_with(self, columns: Columns, progress: Progress = SILENT) -> Exposure:
@@ -87,7 +88,8 @@ class Outside(Shareable):
 
     @cached_property
     def _exposure(self) -> Exposure:
-        exposure, leaks = measure_exposure(self.outcome, True), {one.items for one in self.checked.findings}
+        exposure = measure_exposure(self.outcome, True)
+        leaks = {one.items for one in self.checked.findings}
         if not self.change.added:  # Otherwise a cell that lost its value may have another.
             blanks = files.new_blanks(self.job.dataset, self.hiding.edits, self.job.shipment.columns)
             exposure = with_new_blanks(exposure, blanks)
@@ -137,7 +139,8 @@ def score(job: Job, sanitized: DataLike, name: str | None = None, *, progress: P
     >>> score(job, [["a", "b"], ["a"]]).metrics.side_effects
     1
     """
-    own, paths = job.bare.problem, paths_among(sanitized)
+    own = job.bare.problem
+    paths = paths_among(sanitized)
     checked, outcome = check_pair(
         job.dataset, sanitized, own.secrets, own.threshold, own.settings, own.frequent, progress
     )

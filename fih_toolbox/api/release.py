@@ -170,10 +170,8 @@ class Release(Shareable):
         """That of the witness's rows, which show more than the release does."""
         problem, data = self.job.problem, self.job.problem.data
         if self.witness is None:
-            reason, advice = (
-                "the true counts can show that it is missing",
-                "Release it again with the default safety settings, which lower some counts.",
-            )
+            reason = "the true counts can show that it is missing"
+            advice = "Release it again with the default safety settings, which lower some counts."
             secrets = [
                 SecretExposure(
                     data.named(items), data.describe(items), count, 0, STANDS_OUT, 1, reason, advice
@@ -361,7 +359,8 @@ def _with_true_counts(job: Job, rule: str, options: Options) -> Release:
             f"A release of patterns cannot hide {stated[0].statement.describe(job.problem.data)}: it can "
             "only leave out itemsets. Hide rules, links and families in the transactions instead."
         )
-    problem, tree = job.problem, Tree(job.problem.frequent.sets)
+    problem = job.problem
+    tree = Tree(job.problem.frequent.sets)
     walks = choose_victims(rule, problem, tree)
     roles = assign_roles(problem, tree, walks)
     counts = np.where(roles <= Role.P, problem.frequent.counts, 0)
@@ -369,7 +368,9 @@ def _with_true_counts(job: Job, rule: str, options: Options) -> Release:
 
 
 def _with_witness(published: Release, witness: Result) -> Release:
-    frequent, kept, outcome = published.job.problem.frequent, published.counts > 0, witness.outcome
+    frequent = published.job.problem.frequent
+    kept = published.counts > 0
+    outcome = witness.outcome
     counts, roles = published.counts.copy(), published.roles.copy()
     after = outcome.change.supports_after(frequent.sets.take(kept), counts[kept])
     counts[kept] = np.where(after < outcome.min_count, 0, after)

@@ -179,7 +179,8 @@ class Shareable(ABC):
 
     def summary(self, progress: Progress = SILENT) -> Summary:
         """The figures and the headline, without the data that they came from."""
-        hiding, lost_keeps = self.hiding, tuple(map(self.job.problem.data.describe, self.outcome.lost_keeps))
+        hiding = self.hiding
+        lost_keeps = tuple(map(self.job.problem.data.describe, self.outcome.lost_keeps))
         exposure = self.exposure_with(None, progress)
         return Summary(
             headline=self.headline(),

@@ -208,7 +208,8 @@ def synthesize(
     ledger = Ledger.of(itemsets, max_itemsets)
     mixture, counts, status = invert(ledger, rng, Pace(seconds, progress))
     rows, placeholders = spell_out(mixture, itemsets, rng)
-    ghosts, found = len(ledger.over_cap(counts)[0]), counts[: len(itemsets)].astype(np.int64)
+    ghosts = len(ledger.over_cap(counts)[0])
+    found = counts[: len(itemsets)].astype(np.int64)
     return Synthesis(itemsets, rows, found, ghosts, placeholders, status, time.perf_counter() - began, inputs)
 
 

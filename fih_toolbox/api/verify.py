@@ -125,7 +125,8 @@ def check_pair(
     data = dataset.transactions
     min_count = threshold.count(len(data))
     below = Threshold.parse(stated.hide_below or threshold).count(len(data))
-    judged, watched = _Judged(data, given), np.array([item for one in given for item in one.items], np.int32)
+    judged = _Judged(data, given)
+    watched = np.array([item for one in given for item in one.items], np.int32)
     progress.report("Reading the sanitized data")
     before, after = files.load_pair(
         dataset, sanitized, progress, watched=watched, also_key=stated.also_key, check=judged.add
@@ -149,7 +150,8 @@ def check_pair(
     outcome = Outcome(problem_of(before, frequent, secrets, scored_at, settings, progress), change)
     progress.report("Counting what was lost")
     metrics = replace(outcome.metrics(), hiding_failures=len(judged.leaks))
-    added, leaks = change.added - change.moved, tuple(judged.leaks.values())
+    added = change.added - change.moved
+    leaks = tuple(judged.leaks.values())
     return Verdict(metrics, min_count, added, judged.supports, leaks), outcome
 
 
@@ -157,7 +159,9 @@ class _Judged:
     """What the secrets say of each way to count the sanitized data."""
 
     def __init__(self, data: Transactions, secrets: Sequence[Secret]) -> None:
-        self._data, self._secrets, self._doubt = data, secrets, ""
+        self._data = data
+        self._secrets = secrets
+        self._doubt = ""
         self.supports: dict[Items, int] = {}
         self.leaks: dict[Secret, Finding] = {}
 

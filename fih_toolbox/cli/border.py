@@ -61,7 +61,8 @@ def run(arguments: Namespace) -> None:
             out.writelines(_json_lists(family))
         out.write(b"}\n")
         return
-    data, peak = dataset.transactions, show_figure("peak_bytes", found.peak_bytes)
+    data = dataset.transactions
+    peak = show_figure("peak_bytes", found.peak_bytes)
     say(
         *dataset.notes,
         f"Frequent means in at least {found.min_count:,} of {counted(len(data), 'transaction')}.",

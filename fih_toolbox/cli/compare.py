@@ -86,7 +86,8 @@ def _check(arguments: Namespace) -> None:
     from fih_toolbox.figures.saving import check_figure_output, check_size
     from fih_toolbox.files import check_table_output
 
-    thresholds, of_borders = read_thresholds(arguments.min_support), arguments.borders is not None
+    thresholds = read_thresholds(arguments.min_support)
+    of_borders = arguments.borders is not None
     draws_results = arguments.lattice or arguments.achieved
     if of_borders and (draws_results or arguments.sanitized):
         raise InputError("Border methods hide nothing, so they have no results to set side by side.")
@@ -213,7 +214,8 @@ def _hand_over(
 
 def _legend(comparison: Comparison) -> list[str]:
     runs = comparison.runs
-    lines, repeats = ["Lower is better, and * marks the best."], max(run["repeat"] for run in runs)
+    lines = ["Lower is better, and * marks the best."]
+    repeats = max(run["repeat"] for run in runs)
     if repeats > 1:
         lines.append(f"Figures are the mean ± standard deviation of {repeats:,} repeats.")
     if len({run.get("is_release") for run in runs}) > 1:

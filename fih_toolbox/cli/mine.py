@@ -31,10 +31,8 @@ def run(arguments: Namespace) -> None:
     from fih_toolbox.api.keywords import paths_among
     from fih_toolbox.files.listings.itemsets import check_listing_output, json_chunks, write_listing
 
-    threshold, inputs = (
-        Threshold.parse(arguments.min_support),
-        paths_among(arguments.data, arguments.families),
-    )
+    threshold = Threshold.parse(arguments.min_support)
+    inputs = paths_among(arguments.data, arguments.families)
     if arguments.output:
         check_listing_output(arguments.output, force=arguments.force, inputs=inputs)
     dataset = load_data(arguments.data, arguments)

@@ -49,10 +49,8 @@ def run(arguments: Namespace) -> None:
     if arguments.output:
         say(f"Wrote {arguments.output}.")
     elif len(found):
-        data, top = (
-            at_family_level(dataset, arguments.families, arguments.family_column),
-            found.take(slice(_SHOWN)),
-        )
+        data = at_family_level(dataset, arguments.families, arguments.family_column)
+        top = found.take(slice(_SHOWN))
         say(f"  {'Count':>9}  Confidence   Lift  Rule")
         for k, rule in enumerate(top):
             left, right = (

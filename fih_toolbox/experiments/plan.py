@@ -73,7 +73,8 @@ def draw_trials(frequent: Itemsets, counts: Sequence[int], seeds: Sequence[int])
     Each is drawn by taking a size from 2 to 5, then an itemset of that size. A seed's shorter lists are the
     start of its longest, so that only the number of secrets differs between them.
     """
-    sets, pools = frequent.sets, []
+    sets = frequent.sets
+    pools = []
     for size in _DRAWN_SIZES:
         pool = sets.take(sets.lengths == size).items.reshape(-1, size)
         pools.append(pool[np.lexsort(pool.T)])  # The draw must not depend on the miner's order.
@@ -92,7 +93,8 @@ def draw_trials(frequent: Itemsets, counts: Sequence[int], seeds: Sequence[int])
 
 def _draw(pools: Sequence[Array], count: int, seed: int) -> list[tuple[int, ...]]:
     # Only `random()` keeps its sequence from one Python to the next, and a seed must too.
-    uniform, left = random.Random(seed).random, [len(pool) for pool in pools]
+    uniform = random.Random(seed).random
+    left = [len(pool) for pool in pools]
     moved: dict[tuple[int, int], int] = {}  # A shuffle that stores only the places that it has changed.
     chosen: dict[tuple[int, ...], None] = {}
     inside_chosen: set[tuple[int, ...]] = set()

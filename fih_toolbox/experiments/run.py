@@ -88,7 +88,9 @@ class RunCounter(Progress):
     """Shows each run's progress as a part of the whole comparison's."""
 
     def __init__(self, whole: Progress, planned: int) -> None:
-        self._whole, self.planned, self.done = whole, planned, 0
+        self._whole = whole
+        self.planned = planned
+        self.done = 0
 
     def report(self, text: str, fraction: float | None = None) -> None:
         self._whole.report(f"Run {self.done + 1:,} of {self.planned:,}. {text}", self.done / self.planned)

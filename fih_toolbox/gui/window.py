@@ -39,7 +39,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(app_icon())
-        self._settings, self.theme = settings, str(settings.value("theme", "system"))
+        self._settings = settings
+        self.theme = str(settings.value("theme", "system"))
         set_theme(self.theme)
         self.controller = Controller(self)
         self.workspace = self.controller.workspace
@@ -48,7 +49,8 @@ class MainWindow(QMainWindow):
         self.documents = Documents(self, self.controller, self.delivery, settings)
         self.repeating = Repeating(self, self.controller, self.documents)
         self.notices, self.status = NoticeBar(self.controller), StatusBar(self.controller)
-        self.start, self._pages = StartPage(self.documents), QStackedWidget()
+        self.start = StartPage(self.documents)
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.start)
         self.setCentralWidget(panel(column(self.notices, self._pages, spacing=0, grow=self._pages)))
         self.setStatusBar(self.status)

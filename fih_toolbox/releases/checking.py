@@ -19,7 +19,9 @@ DIFFERS = "Nothing was written: the file did not read back as it was meant to."
 
 def check_listing(problem: Problem, released: Itemsets, progress: Progress, path: Path) -> None:
     """No listed itemset holds a secret, and the file lists exactly the released itemsets and counts."""
-    known, same_ids, done = pa.array(released.names, pa.string()), np.arange(len(released.names)), 0
+    known = pa.array(released.names, pa.string())
+    same_ids = np.arange(len(released.names))
+    done = 0
     for names, counts in read_back(path):
         progress.report("Verifying the release", done / max(1, len(released)))
         ids = pc.index_in(names.flatten(), known)

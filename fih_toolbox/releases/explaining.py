@@ -11,7 +11,8 @@ def explain_node(
     problem: Problem, tree: Tree, rule: str, walks: tuple[Walk, ...], node: int, role: Role, count: int
 ) -> str:
     """`count` is the node's released support, if it has one."""
-    describe, items = problem.data.describe, set(tree.sets[node].tolist())
+    describe = problem.data.describe
+    items = set(tree.sets[node].tolist())
     name, true_count = describe(tree.sets[node]), int(problem.frequent.counts[node])
     if role is Role.R:
         return f"{name} is removed: it is a secret."

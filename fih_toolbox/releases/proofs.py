@@ -62,7 +62,8 @@ class Prover:
 
     def proofs(self, missing: Sets, least: int, progress: Progress = SILENT) -> tuple[Proof, ...]:
         """A proof for each of these unreleased itemsets that the rule puts at `least` or more."""
-        missing, proofs = missing.take(missing.lengths <= _LONGEST), list[Proof]()
+        missing = missing.take(missing.lengths <= _LONGEST)
+        proofs = list[Proof]()
         if not len(missing):
             return ()
         above = RowIndex(self._tree.sets, missing.items)
@@ -90,12 +91,11 @@ class Prover:
 
     def _best(self, secret: Array, contexts: Sets, nodes: Array) -> Proof | None:
         """The highest bound from two itemsets that are each one context plus a part of the secret."""
-        keys, sets = np.arange(len(contexts)) << len(secret), contexts
+        keys = np.arange(len(contexts)) << len(secret)
+        sets = contexts
         for bit, item in enumerate(secret):
-            offsets, items = (
-                sets.offsets + np.arange(len(sets) + 1),
-                np.insert(sets.items, sets.offsets[1:], item),
-            )
+            offsets = sets.offsets + np.arange(len(sets) + 1)
+            items = np.insert(sets.items, sets.offsets[1:], item)
             longer, found, picked = self._released(renumber(offsets, items, self._same_ids))
             keys, nodes = np.append(keys, keys[picked] | 1 << bit), np.append(nodes, found)
             sets = Sets.join(sets, longer)

@@ -45,7 +45,8 @@ class Walk:
 
 
 def _by_rank(tree: Tree, secret: int, rng: np.random.Generator) -> tuple[Step, ...]:
-    steps, node = [], secret
+    steps = []
+    node = secret
     while len(tree.sets[node]) > 2:
         candidates = tree.subsets(node)[:0:-1]  # Those that keep the first item.
         links = tree.primary_links[candidates]

@@ -25,7 +25,9 @@ def item_bars(data: Transactions) -> Bars:
 
 def loss_bars(losses: ProductLosses, most: int) -> Bars:
     """In baskets and, where they are known, in units and in value."""
-    data, shares, rows = losses.data, losses.shares, []
+    data = losses.data
+    shares = losses.shares
+    rows = []
     amounts = [("Units lost", losses.units, ",.10g"), ("Value lost", losses.values, ",.2f")]
     known = [(title, values, form) for title, values, form in amounts if values is not None]
     for k in _largest(losses.baskets, most):

@@ -98,7 +98,8 @@ class RowsDrawing:
         theme, across = canvas.theme, math.ceil(len(chart.columns) / self._blocks)
         width, top = self._plot / across, self.row_box(0, block).top()
         for at, column in enumerate(range(len(chart.columns))[block * across :][:across]):
-            left, bars = MARGIN + self._labels + at * width, [row.bars[column] for row in chart.rows]
+            left = MARGIN + self._labels + at * width
+            bars = [row.bars[column] for row in chart.rows]
             canvas.text(
                 QRectF(left, top - LINE, width - 4, LINE), chart.columns[column], theme.muted, size=SMALL
             )
@@ -106,7 +107,10 @@ class RowsDrawing:
             room = width - max(width_of(bar.text, SMALL, bar.best) for bar in bars) - 14
             scale = max(0, room) / longest if longest else 0
             for k, box in boxes.items():
-                bar, key, y, end = bars[k], chart.rows[k].key, box.center().y(), left
+                bar = bars[k]
+                key = chart.rows[k].key
+                y = box.center().y()
+                end = left
                 if bar.value is not None:
                     colour = theme.algorithm(key) if isinstance(key, str) else theme.accent
                     length = max(bar.value * scale, 1 if bar.value else 0)

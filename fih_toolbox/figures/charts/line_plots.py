@@ -57,7 +57,8 @@ class PlotGrid(QWidget):
     def set_chart(self, chart: LineChart, theme: Theme, columns: int) -> None:
         if self._wanted == (chart, theme, columns):
             return
-        self._wanted, places = (chart, theme, columns), range(len(chart.plots))
+        self._wanted = (chart, theme, columns)
+        places = range(len(chart.plots))
         for at in [at for at in self.plots if at not in places]:
             self.plots.pop(at).deleteLater()
         # Those that were waiting keep their turn, so that a stream of changes starves none.
@@ -78,7 +79,8 @@ class PlotGrid(QWidget):
 
     def _redraw_next(self) -> None:
         if self._wanted and self._stale:
-            at, (chart, theme, _) = self._stale.pop(0), self._wanted
+            at = self._stale.pop(0)
+            (chart, theme, _) = self._wanted
             if at not in self.plots:
                 self.plots[at] = pg.PlotWidget(self, enableMenu=False)
                 self.plots[at].setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -105,7 +107,8 @@ def _fill(item: pg.PlotItem, chart: LineChart, plot: Plot, theme: Theme) -> None
         x, mean, spread = np.array([point[:3] for point in points], float).T
         colour = theme.algorithm(name)
         if spread.any():
-            stroke, beam = pg.mkPen(pen(colour, opacity=0.6).color()), (xs[-1] - xs[0]) / 60
+            stroke = pg.mkPen(pen(colour, opacity=0.6).color())
+            beam = (xs[-1] - xs[0]) / 60
             below = np.minimum(spread, mean)
             item.addItem(pg.ErrorBarItem(x=x, y=mean, top=spread, bottom=below, beam=beam, pen=stroke))
         item.addItem(pg.PlotCurveItem(x, mean, pen=pg.mkPen(colour, width=1.8), antialias=True))

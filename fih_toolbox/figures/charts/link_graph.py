@@ -68,7 +68,8 @@ def _laid_out(ends: list[tuple[int, int]]) -> dict[int, tuple[float, float]]:
     springs = networkx.spring_layout(graph, seed=0, iterations=200)
     columns = max(2, round(math.sqrt(0.7 * len(graph))))
     rows = max(2, math.ceil(len(graph) / columns))
-    from_top, places = sorted(graph, key=lambda node: springs[node][1]), {}
+    from_top = sorted(graph, key=lambda node: springs[node][1])
+    places = {}
     for row in range(rows):
         across = sorted(from_top[row * columns : (row + 1) * columns], key=lambda node: springs[node][0])
         for column, node in enumerate(across):

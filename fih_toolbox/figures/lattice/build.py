@@ -73,7 +73,8 @@ def lattice_scene(
     lookup = lookup_of(frequent)
     above = lookup.above(sets)
     sides = [family.side(lookup, sets, before, above) for family in families]
-    nodes, sizes = [], Counter[int]()
+    nodes = []
+    sizes = Counter[int]()
     for ids, support in zip(chosen, before.tolist(), strict=True):
         nodes.append(Node(data.named(ids), tuple(data.labels[k] for k in ids), support, sizes[len(ids)]))
         sizes[len(ids)] += 1

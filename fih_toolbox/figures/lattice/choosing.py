@@ -94,11 +94,13 @@ def neighbourhood(
     itself = subsets(size)
     siblings = np.setdiff1d(above(subsets(size - 1)) if size > 1 else lookup.singles, itself)
     near = {level: best_first(subsets(level)) for level in levels if level < size}
-    near[size], grown = best_first(siblings), itself
+    near[size] = best_first(siblings)
+    grown = itself
     for level in range(size + 1, levels[-1] + 1):
         near[level] = grown = best_first(above(grown))[:_BEAM]
     misses = _near_misses(data, frequent, focus, sets.take(siblings))
-    width, chosen = MOST_NODES // len(levels), []
+    width = MOST_NODES // len(levels)
+    chosen = []
     for level in levels:
         found = list(sets.take(near[level][:width]))
         ahead, beyond = ([ids for ids in some if len(ids) == level] for some in ([focus, *first], misses))

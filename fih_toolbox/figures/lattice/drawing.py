@@ -98,7 +98,8 @@ class LatticeDrawing:
         about = about - self.panes[self.side_at(about)].topLeft()
         pane, size = self.panes[0], self.placement.size
         least = max(_LEAST_ZOOM, min(_LEAST_FIT, pane.width() / size.width(), pane.height() / size.height()))
-        old, self.zoom = self.zoom, min(_MOST_ZOOM, max(least, self.zoom * factor))
+        old = self.zoom
+        self.zoom = min(_MOST_ZOOM, max(least, self.zoom * factor))
         self.pan_to(about - (about - self.pan) * (self.zoom / old))
 
     def reveal(self, node: int) -> None:
@@ -187,7 +188,9 @@ class LatticeDrawing:
 
     def _draw_region(self, canvas: Canvas, side: Side) -> None:
         """Shade the side's family. Its edge runs between the positive border and the negative one."""
-        region, boxes, bands = QPainterPath(), self.boxes, self.placement.bands
+        region = QPainterPath()
+        boxes = self.boxes
+        bands = self.placement.bands
         for band in bands:
             middles = [(boxes[a].right() + boxes[b].left()) / 2 for a, b in pairwise(band.nodes)]
             top = -_FAR if band is bands[0] else band.box.top()

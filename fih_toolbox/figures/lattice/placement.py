@@ -121,7 +121,8 @@ class _Columns:
     def _best(self, level: Tier, height_of: Callable[[int], float]) -> list[int]:
         """The nodes that fit, in drawing order, with the focus in the middle."""
         ranked = sorted(level.nodes, key=lambda k: (k != self._pinned, self._scene.nodes[k].rank))
-        room, best = self._pane.height() - HEADING - 4, set[int]()
+        room = self._pane.height() - HEADING - 4
+        best = set[int]()
         for k in ranked:
             room -= height_of(k) + _LEAST_PITCH - _HEIGHT
             if room < 0 and len(best) > 1 and not self._everything:

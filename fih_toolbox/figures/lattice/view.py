@@ -59,7 +59,8 @@ class LatticeView(QWidget):
 
     def set_scene(self, scene: Scene | None) -> None:
         """The zoom and the pan stay if the nodes do, as when one side changes to another result."""
-        old, self._hovered = self.drawing, None
+        old = self.drawing
+        self._hovered = None
         if old and self.hasFocus():
             QToolTip.hideText()  # What the arrows showed may no longer be true.
         same = old if old and scene and old.scene.nodes == scene.nodes else None
@@ -260,7 +261,8 @@ class LatticeView(QWidget):
             return
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         items = self._itemset_at(QPointF(event.pos())) if by_mouse else self.selection
-        scene, menu = self.drawing.scene, QMenu(self)
+        scene = self.drawing.scene
+        menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if items and (node := scene.find(items)) is not None:
             self._choose(items)

@@ -91,7 +91,8 @@ class _Pages:
                 self._y += 12
             box = QRectF(_BODY.left(), self._y, _BODY.width(), 24)
             self._canvas.text(box, self._heading, self._theme.accent, size=15, bold=True)
-            self._heading, self._y = "", self._y + 28
+            self._heading = ""
+            self._y = self._y + 28
         self._y += height
         return QRectF(_BODY.left(), self._y - height, _BODY.width(), height)
 

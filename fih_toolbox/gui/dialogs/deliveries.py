@@ -27,7 +27,8 @@ class DeliveriesDialog(QDialog):
         self.table.setAccessibleName("Deliveries")
         self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels(["When", "Data", "Sent as", "Verdict", "What"])
-        self._deliveries, self.details = ledger.deliveries[::-1], paragraph()
+        self._deliveries = ledger.deliveries[::-1]
+        self.details = paragraph()
         for one in self._deliveries:
             names = Path(one.data).name, Path(one.output).name
             self.table.addTopLevelItem(

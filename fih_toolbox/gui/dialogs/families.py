@@ -47,15 +47,11 @@ class FamiliesDialog(QDialog):
         self.families, self.items = QListWidget(), QListWidget()
         self.families.setAccessibleName("Families")
         self.items.setAccessibleName("Items")
-        self.name, self.search = (
-            Field("Family name", "pastry"),
-            Field("Search the items", "Search, such as: muffin, scone"),
-        )
-        self.column, self.found, self.slip = (
-            combo(FIELD_TITLES["family_column"]),
-            paragraph(role="note"),
-            paragraph(role="alert"),
-        )
+        self.name = Field("Family name", "pastry")
+        self.search = Field("Search the items", "Search, such as: muffin, scone")
+        self.column = combo(FIELD_TITLES["family_column"])
+        self.found = paragraph(role="note")
+        self.slip = paragraph(role="alert")
         self._listing = Feed(self._link, self._show_families, lambda text: say(self.slip, text))
         self._finding = Feed(self._link, self._show_items, lambda text: say(self.slip, text))
         self.families.itemClicked.connect(lambda item: self._open(self.families.row(item)))
@@ -150,10 +146,8 @@ class FamiliesDialog(QDialog):
     def _open(self, place: int) -> None:
         family = self._shown[place]
         self._finding.drop()
-        self._edited, self._ticked = (
-            family.name,
-            dict.fromkeys([*(one.name for one in family.members), *family.absent]),
-        )
+        self._edited = family.name
+        self._ticked = dict.fromkeys([*(one.name for one in family.members), *family.absent])
         self.name.setText(family.name)
         with QSignalBlocker(self.search):
             self.search.clear()

@@ -60,7 +60,8 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Open {Path(source.path).name}")
         self._controller, self._path = controller, source.path
-        self._given, self._reading = source.options.as_dict(), False
+        self._given = source.options.as_dict()
+        self._reading = False
         self._failure = failure  # From reading all of the file, which a preview of its start may not meet.
         self.editors: dict[str, Any] = {}
         self._form = QFormLayout(
@@ -70,11 +71,9 @@ class ImportDialog(QDialog):
             self._add_editor(name)
         self.cells = TableView(controller, "The file", (), in_dialog=True)
         self.baskets = TableView(controller, "Its baskets", (1,), in_dialog=True)
-        self.notes, self.problem, self._answers = (
-            paragraph(role="note"),
-            paragraph(role="alert"),
-            column(spacing=4),
-        )
+        self.notes = paragraph(role="note")
+        self.problem = paragraph(role="alert")
+        self._answers = column(spacing=4)
         buttons, self.go = dialog_buttons(self, "Open", self._read)
         self.another = button("Choose another file…", self.another_wanted.emit)
         file_name = OneLine(Path(source.path).name, "heading")
@@ -139,20 +138,23 @@ class ImportDialog(QDialog):
             value = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
         elif name in _TYPED and text.strip().isdecimal() and len(text) < 19:
             value = int(text)
-        self._given[name], self._failure = value, None
+        self._given[name] = value
+        self._failure = None
         self._pause.start()
 
     def _change(self, name: str, value: Any) -> None:
         if name in ("layout", "sheet", "separator"):  # The columns' parts were for the old reading.
             self._given |= dict.fromkeys((*_COLUMN_CHOICES, "item_separator", "positive_only"))
-        self._given[name], self._failure = value, None
+        self._given[name] = value
+        self._failure = None
         self._look()
 
     def _follow(self, options: Mapping[str, object]) -> None:
         """Apply a remedy. An option that it leaves to the user gets the keyboard."""
         settled = {name: value for name, value in options.items() if value is not None}
         if settled:
-            self._given, self._failure = ReadOptions.of(**self._given | settled).as_dict(), None
+            self._given = ReadOptions.of(**self._given | settled).as_dict()
+            self._failure = None
             self._show_typed()
             self._look()
         for name in options.keys() - settled.keys():

@@ -47,13 +47,12 @@ _PRICES = (
 class ExposurePane(ResultPane):
     def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery)
-        self.verdicts, self.advice = TableView(controller, "Verdicts"), paragraph()
+        self.verdicts = TableView(controller, "Verdicts")
+        self.advice = paragraph()
         self.advice.setContentsMargins(8, 6, 8, 6)
         self.chart, self.findings = chart_view(), QListWidget()
-        self.guesses, self.ranking = (
-            TableView(controller, "Best guesses"),
-            combo("How the guesses are ranked"),
-        )
+        self.guesses = TableView(controller, "Best guesses")
+        self.ranking = combo("How the guesses are ranked")
         self.ranking.activated.connect(self._show_guesses)
         self.findings.setAccessibleName("What else can be seen")
         self.findings.setWordWrap(True)

@@ -106,7 +106,8 @@ class RunChooser:
     """A box of the results that can be inspected. It is the workspace's choice, wherever it stands."""
 
     def __init__(self, controller: Controller) -> None:
-        self._workspace, self.box = controller.workspace, combo("Result")
+        self._workspace = controller.workspace
+        self.box = combo("Result")
         self.box.activated.connect(lambda: self._workspace.choose(self.box.currentData()))
         self._workspace.watch(self._refresh, "plan", "runs", "chosen")
         self._refresh()

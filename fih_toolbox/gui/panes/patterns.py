@@ -29,10 +29,8 @@ _KINDS = (("All patterns", "frequent"), ("Closed only", "closed"), ("Maximal onl
 class PatternsPane(Pane):
     def __init__(self, controller: Controller, delivery: Saver) -> None:
         super().__init__(controller, delivery, "plan", "patterns")
-        self.table, self.lattices = (
-            MarkingTable(controller, "Patterns"),
-            Lattices(controller, self.refresh_soon),
-        )
+        self.table = MarkingTable(controller, "Patterns")
+        self.lattices = Lattices(controller, self.refresh_soon)
         self.search = SearchField("Search the patterns")
         self.search.textChanged.connect(lambda: self.refresh_soon())
         self.search.returnPressed.connect(self.table.setFocus)

@@ -77,7 +77,8 @@ class ResultsPane(Pane):
         self._border_counts = Feed[str](
             self.controller.link, self.border_counts.setText, lambda _: self.border_counts.setText("")
         )
-        self.formula, self._whole_formula = OneLine(role="note"), ""
+        self.formula = OneLine(role="note")
+        self._whole_formula = ""
         self.formula.setContentsMargins(8, 1, 8, 1)
         self._formula = Feed(self.controller.link, self._show_formula, self.formula.setText)
         saver = button("Save…", self._offer_borders, "link")

@@ -60,10 +60,8 @@ class SummaryPane(ResultPane):
         )
         self.secrets = TableView(controller, "Each secret", (0, 4))
         self.products = TableView(controller, "Worst-hit products")
-        self.lost, self._lost_title = (
-            TableView(controller, "Commonest lost patterns"),
-            OneLine(role="heading"),
-        )
+        self.lost = TableView(controller, "Commonest lost patterns")
+        self._lost_title = OneLine(role="heading")
         why = button("See what a recipient sees", lambda: command("Exposure"), "link")
         changes = button("See all changes", lambda: command("Changes"), "link")
         losses = split(

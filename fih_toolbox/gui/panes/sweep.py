@@ -113,7 +113,8 @@ class SweepPane(Pane):
         return list(self.sweep.runs) if self.sweep else []
 
     def refresh(self) -> None:
-        workspace, by_support = self.workspace, self.axis.currentData() == "min_count"
+        workspace = self.workspace
+        by_support = self.axis.currentData() == "min_count"
         gradually(self, self._loading)
         self.values.setPlaceholderText(self._usual_values())
         if not by_support:

@@ -61,7 +61,9 @@ class ItemsetList(QListView):
 
     def __init__(self, name: str, has_details: bool) -> None:
         super().__init__()
-        self.rows, self.has_details, self.row_height = _ItemsetModel(), has_details, 0
+        self.rows = _ItemsetModel()
+        self.has_details = has_details
+        self.row_height = 0
         self._usual_height = self._given_up = 0
         self.setModel(self.rows)
         self.setAccessibleName(name)
@@ -73,7 +75,9 @@ class ItemsetList(QListView):
         self.selectionModel().selectionChanged.connect(lambda: self._pick())
 
     def show_itemsets(self, listed: list[Items], needs: Needs | None) -> None:
-        rows, here, scrolled = self.rows, self.currentIndex().row(), self.verticalScrollBar().value()
+        rows = self.rows
+        here = self.currentIndex().row()
+        scrolled = self.verticalScrollBar().value()
         rows.needs, rows.labels = needs, needs.labels if needs else rows.labels
         grown = len(listed) == len(rows.listed) + 1
         if listed != rows.listed:
@@ -140,7 +144,8 @@ class ItemsetList(QListView):
 class _ItemsetPainter(QStyledItemDelegate):
     def __init__(self, view: ItemsetList) -> None:
         super().__init__(view)
-        self._view, self._short_names = view, ShortNames()
+        self._view = view
+        self._short_names = ShortNames()
 
     def sizeHint(self, _option: QStyleOptionViewItem, _index: Index) -> QSize:
         return QSize(_REMOVER, self._view.row_height)

@@ -76,7 +76,8 @@ class RunTable(TableView):
         self.rows.modelReset.connect(self._select_chosen)
 
     def refresh(self) -> None:
-        workspace, self._best = self._workspace, {}
+        workspace = self._workspace
+        self._best = {}
         for sharing in SHARINGS:
             alike = (
                 run.summary for run in workspace.fresh_runs if run.sharing == sharing and not _leaks(run)
@@ -104,7 +105,8 @@ class RunTable(TableView):
             values = ["Safe" if run.summary.conclusion.is_safe else "Not safe", *_figures(run.summary)]
             status = given_away_text(run.summary) or status_text(run.summary.record())
             if run.file:
-                values[2], status = None, left_open(run.summary.record()) or "Another tool's file"
+                values[2] = None
+                status = left_open(run.summary.record()) or "Another tool's file"
                 values[0] = "Hidden" if run.summary.conclusion.is_safe else values[0]
             if _leaks(run):
                 values[0] = "Not hidden"

@@ -51,7 +51,8 @@ def _fitted(names: Sequence[str], metrics: QFontMetrics, width: int, short: Shor
 def draw_itemset(painter: QPainter, room: QRect, names: Sequence[str], short: ShortNames) -> None:
     """Where the room is tall enough, a long one takes two lines of about equal length."""
     short.add(names)
-    metrics, lines = painter.fontMetrics(), [names]
+    metrics = painter.fontMetrics()
+    lines = [names]
     ends = list(accumulate(metrics.horizontalAdvance(f"{name}, ") for name in names))
     too_long = metrics.horizontalAdvance(", ".join(names)) > room.width()
     if too_long and room.height() >= 2 * metrics.height() and len(names) > 1:
@@ -96,7 +97,8 @@ class CellPainter(QStyledItemDelegate):
 
     def _draw_basket(self, painter: QPainter, room: QRect, basket: Basket) -> None:
         """A long basket is shown from just before its first deletion."""
-        first, width = basket.deleted[0], self._table.fontMetrics().horizontalAdvance
+        first = basket.deleted[0]
+        width = self._table.fontMetrics().horizontalAdvance
         start = first if width(", ".join(basket.labels[: first + 1])[:600]) > room.width() * 0.85 else 0
         for k, name in enumerate(basket.labels[start:], start):
             lead = "" if not k else "… " if k == start else ", "
@@ -108,7 +110,8 @@ class CellPainter(QStyledItemDelegate):
 
     def _draw(self, painter: QPainter, room: QRect, text: str, look: CellLook, right: bool = False) -> int:
         """Gives the width that all of the text would take."""
-        metrics, text = self._dress(painter, look), text[:600]
+        metrics = self._dress(painter, look)
+        text = text[:600]
         if right:  # A number is never cut short: it may use the padding on its left.
             painter.drawText(room.adjusted(-PADDING, 0, 0, 0), _MIDDLE | Qt.AlignmentFlag.AlignRight, text)
         else:

@@ -68,7 +68,8 @@ class TableModel(QAbstractTableModel):
         if self.sorted_by:
             query = SortedRows(query, *self.sorted_by)
         if query != self.query or self._broken:
-            self.query, self._broken = query, False
+            self.query = query
+            self._broken = False
             self._fetch(0)
 
     def show_rows(self, columns: Sequence[Column], rows: Sequence[TableRow]) -> None:

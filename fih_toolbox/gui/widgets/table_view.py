@@ -37,12 +37,16 @@ class TableView(QTableView):
         A table in a dialog shares no selection.
         """
         super().__init__()
-        self.controller, self.rows = controller, TableModel(controller.link)
-        self.placeholder, self._empty, self._stretch = "", "", stretch
+        self.controller = controller
+        self.rows = TableModel(controller.link)
+        self.placeholder = ""
+        self._empty = ""
+        self._stretch = stretch
         self._following = self._is_compact = False
         self._itemset_width = 0  # What most itemsets need. It only grows, so that rows do not jump about.
         self._awaited: int | None = None  # A row that was picked before its page had arrived.
-        self.theme, self.faded = theme_of(self), False
+        self.theme = theme_of(self)
+        self.faded = False
         self.setAccessibleName(name)
         self.setModel(self.rows)
         self.setItemDelegate(CellPainter(self))
@@ -61,7 +65,8 @@ class TableView(QTableView):
         header.setStretchLastSection(not stretch)
         header.setSectionsClickable(True)
         header.sectionClicked.connect(self.sort_by)
-        self._plan, self.short_names = Plan(), ShortNames()
+        self._plan = Plan()
+        self.short_names = ShortNames()
         self._widths: dict[int, int] = {}  # Of the columns that do not stretch.
         self.selectionModel().selectionChanged.connect(lambda: self._pick())
         self._fade = QTimer(self, singleShot=True, interval=_FADE_MS)
@@ -200,7 +205,8 @@ class TableView(QTableView):
         """Qt's own would walk through millions of rows."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self.theme, self.faded = theme_of(self), self.rows.is_behind and not self._fade.isActive()
+        self.theme = theme_of(self)
+        self.faded = self.rows.is_behind and not self._fade.isActive()
         super().paintEvent(event)
         if not self.rows.total:
             with QPainter(self.viewport()) as painter:
@@ -226,7 +232,8 @@ class TableView(QTableView):
         self._say(self._empty)
         header.setVisible(model.total > 0)
         sample = [row for k in range(min(model.total, PAGE_ROWS)) if (row := model.row(k))]
-        self._widths, self.short_names = {}, ShortNames()
+        self._widths = {}
+        self.short_names = ShortNames()
         for row in sample:
             if row.items and isinstance(row.cells[0], Basket):
                 self.short_names.add(row.cells[0].labels)

@@ -89,7 +89,9 @@ def save_sweep(context: Context, to: Output, runs: list[RunRecord]) -> None:
 @answers(ask.ExportRun)
 def export(context: Context, to: Output, run_id: str, project: str, force: bool, resend: bool) -> Exported:
     files.check_output(to.path, force, to.inputs)
-    done, asked, ledger = context.result(run_id), context.store.runs[run_id], context.store.ledger
+    done = context.result(run_id)
+    asked = context.store.runs[run_id]
+    ledger = context.store.ledger
     context.make_room(asked.plan)
     if not isinstance(done, Result):
         return Exported(done.save(to.path, force=force, progress=context), ledger)
@@ -142,7 +144,8 @@ def report(
     context: Context, to: Output, run_id: str, rivals: tuple[str, ...], written: files.Export | None
 ) -> None:
     saving.check_report_output(to.path, True, to.inputs)
-    done, others = context.result(run_id), [context.store.runs[rival] for rival in rivals]
+    done = context.result(run_id)
+    others = [context.store.runs[rival] for rival in rivals]
     written = written or _recorded_export(context, done)
     records = [{**one.summary.record(), "algorithm": one.algorithm} for one in others if one.summary]
     saving.write_report(build_report(done, written, records, progress=context), to.path, True, to.inputs)

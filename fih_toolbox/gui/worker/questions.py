@@ -108,7 +108,8 @@ def read(context: Context, source: DataFile) -> DataFacts:
 
 
 def _column_facts(dataset: files.Dataset) -> tuple[ColumnFacts, ...]:
-    runs, everything = dataset.reading.runs, range(len(dataset.columns))
+    runs = dataset.reading.runs
+    everything = range(len(dataset.columns))
     usual, regrouping = runs.leaving(None), grouping_columns(dataset, everything)
     is_table = isinstance(runs, WideRuns)
     found = tuple(

@@ -53,7 +53,8 @@ _MOST_DOTS, _MOST_FOUND = 1500, 1000
 def _rules(
     context: Context, plan: Plan, confidence: str, lift: float, terms: tuple[str, ...], one_item: bool
 ) -> Records:
-    data, least = context.dataset(plan).transactions, read_confidence(confidence)
+    data = context.dataset(plan).transactions
+    least = read_confidence(confidence)
     rules = context.derived(
         plan,
         f"rules {least} {one_item}",
@@ -85,7 +86,8 @@ def _rules(
 def plot_rules(context: Context, query: ask.RuleRows) -> RulePlot | None:
     """The most confident, and an even sample of the rest."""
     table = table_of(context, query)
-    total, first = len(table.order), _MOST_DOTS // 10
+    total = len(table.order)
+    first = _MOST_DOTS // 10
     if not total:
         return None
     order = np.append(table.order[:first], table.order[first :: 1 + total // _MOST_DOTS])
@@ -102,7 +104,8 @@ def _by_family(
     context: Context, plan: Plan, families: FamilyLists, column: str | None, asked: ask.PatternRows
 ) -> Records:
     dataset = context.dataset(plan)
-    own, members = dataset.transactions, files.families_of(dataset, families, column)
+    own = dataset.transactions
+    members = files.families_of(dataset, families, column)
     key = f"families {hash((families, column))}"
     data = context.derived(plan, key, lambda _: at_family_level(dataset, families, column))
     found = context.derived(
@@ -145,7 +148,8 @@ def draw_links(context: Context, plan: Plan, run_id: str) -> tuple[LinkGraph | N
 def _marked_as(context: Context, plan: Plan) -> Callable[[Statement], Items]:
     """A click on an edge that is a link already must unmark it, whichever way round it was typed."""
     dataset = context.dataset(plan)
-    data, stated = dataset.transactions, as_statements(dataset, plan.lines, plan.settings)
+    data = dataset.transactions
+    stated = as_statements(dataset, plan.lines, plan.settings)
     typed = {one.terms: entry_of(data, one) for one in stated if one.kind == Kind.LINK}
     return lambda link: typed.get(link.terms) or entry_of(data, link)
 
@@ -166,7 +170,8 @@ def offer_link(context: Context, plan: Plan, pair: Items) -> tuple[LinkOffer, Li
 def find_items(context: Context, plan: Plan, typed: str) -> tuple[list[FoundItem], int]:
     """The commonest items that match any part of the text, and how many match in all."""
     dataset = context.dataset(plan)
-    data, parts = dataset.transactions, [part.strip() for part in typed.split(",") if part.strip()]
+    data = dataset.transactions
+    parts = [part.strip() for part in typed.split(",") if part.strip()]
     wildcards = [part if "*" in part else f"*{part}*" for part in parts or ["*"]]
     found = {item for wildcard in wildcards for item in dataset.reading.vocabulary.like(wildcard)}
     ranked = sorted(found, key=lambda item: (-data.item_counts[item], item))[:_MOST_FOUND]
@@ -178,7 +183,8 @@ def list_families(
     context: Context, plan: Plan, families: FamilyLists, column: str | None
 ) -> list[FamilyListing]:
     dataset = context.dataset(plan)
-    data, absent = dataset.transactions, files.absent_members(dataset, families)
+    data = dataset.transactions
+    absent = files.absent_members(dataset, families)
     return [
         FamilyListing(
             name,

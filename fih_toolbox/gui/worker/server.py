@@ -69,7 +69,8 @@ def serve(channel: Channel) -> None:
     _ = Transactions.of([["item"]]).item_counts
     gc.freeze()
     on_compile(_announce_compiling)
-    store, turns = Store(), queue.SimpleQueue[_Reporter]()
+    store = Store()
+    turns = queue.SimpleQueue[_Reporter]()
 
     def dispatch() -> None:
         pool = ThreadPoolExecutor(_QUERY_THREADS)

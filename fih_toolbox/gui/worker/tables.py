@@ -244,7 +244,8 @@ def _aligned(context: Context, plan: Plan, run_id: str, is_positive: bool) -> Al
 
 @answers(ask.CountBorders)
 def count_borders(context: Context, plan: Plan, run_id: str, is_positive: bool) -> str:
-    aligned, parts = _aligned(context, plan, run_id, is_positive), []
+    aligned = _aligned(context, plan, run_id, is_positive)
+    parts = []
     for k, (column, members) in enumerate(zip(_BORDERS, aligned.members, strict=False)):
         new, gone = aligned.differences(k)
         parts.append(

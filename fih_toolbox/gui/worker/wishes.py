@@ -25,10 +25,8 @@ def line_needs(job: Job, lines: Items) -> dict[Items, tuple[Items, Need]]:
         return {}
     problem, data = job.problem, job.problem.data
     found: dict[Items, tuple[Items, Need]] = {}
-    limits, known = (
-        Limits(data, problem.threshold, problem.settings),
-        {one.secret: one for one in problem.standings},
-    )
+    limits = Limits(data, problem.threshold, problem.settings)
+    known = {one.secret: one for one in problem.standings}
     families = files.families_of(job.dataset, problem.settings.families, problem.settings.family_column)
     for line in lines:
         statement = files.parse_secret(job.dataset, line, families)

@@ -69,7 +69,8 @@ class Child(Channel):
 
     def __init__(self, module: str) -> None:
         command, environment = _launch(module)
-        self._module, self._killed = module, False
+        self._module = module
+        self._killed = False
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
@@ -110,7 +111,8 @@ def _launch(module: str) -> tuple[list[str], dict[str, str]]:
     """The command that starts a child, and what it adds to the environment."""
     if getattr(sys, "frozen", False):
         return [sys.executable, CHILD_FLAG, module], {}
-    python, environment = sys.executable, {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    python = sys.executable
+    environment = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     if sys.platform == "win32" and sys.prefix != sys.base_prefix:
         # A virtual environment's python.exe only launches the real one, which has another process id.
         # This is how `multiprocessing` gets past it.
