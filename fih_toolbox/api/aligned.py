@@ -59,7 +59,12 @@ class AlignedBorders:
             yield itemset.items, itemset.count, own
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        """Write it as a table. It can show the secrets."""
+        """Write it as a table. It can show the secrets.
+
+        Args:
+            path: Where to write. Its ending picks the format.
+            force: Replace an existing file, unless it is an input.
+        """
         rows = ([json.dumps(items, ensure_ascii=False), support, *marks] for items, support, marks in self)
         files.write_table(path, ["Itemset", "Original support", *self.titles], rows, force, self.inputs)
 

@@ -73,12 +73,13 @@ def mine(
     """The frequent, closed or maximal itemsets.
 
     Args:
-        data: A path, lists of items, a DataFrame, or what `load` gave. The keywords of `load` apply.
+        data: A path, lists of items, a DataFrame, or what `load` gave.
         min_support: A count, a percentage such as "1%", or a fraction.
         kind: "frequent", "closed" or "maximal".
         families, family_column: As for `prepare`. Each member is then counted as its family.
         max_itemsets: Refuse to mine more than this many.
         progress: Hears of long work.
+        reading: The keywords of `load`.
 
     >>> list(mine([["tea", "jam"], ["tea"]], "100%"))
     [Itemset(items=('tea',), count=2)]
@@ -106,7 +107,7 @@ def rules(
         min_confidence: A percentage such as "60%", or a fraction.
         one_item: Only the rules with one item on the right, as arules lists them. mlxtend lists all.
         max_itemsets: Refuse more itemsets, or more rules, than this.
-        data, min_support, families, family_column, progress: As for `mine`.
+        data, min_support, families, family_column, progress, reading: As for `mine`.
 
     >>> list(rules([["tea", "jam"], ["tea"]], 1, "60%"))
     [AssociationRule(antecedent=('jam',), consequent=('tea',), count=1, confidence=1.0, lift=1.0)]

@@ -232,7 +232,7 @@ class Release(Shareable):
     def save(
         self, path: PathLike, *, columns: Columns = None, force: bool = False, progress: Progress = SILENT
     ) -> files.Export:
-        """As `.json`, `.csv` or SPMF text."""
+        """As `.json`, `.csv` or SPMF text. The parameters are as for a result, but take no `columns`."""
         from fih_toolbox.files.listings.itemsets import write_listing
 
         self.plan_columns(columns)

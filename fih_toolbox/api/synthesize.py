@@ -91,6 +91,7 @@ class Synthesis:
         return int(np.count_nonzero(self.transactions.rows.lengths == 0))
 
     def worst(self, most: int = _WORST) -> list[Miss]:
+        """Up to `most` of the supports that were missed, the largest relative error first."""
         nodes = np.argsort(-self.errors, kind="stable")[: min(most, self.missed)]
         return [
             Miss(tuple(sorted(one.items)), one.count, int(count))
@@ -152,7 +153,10 @@ class Synthesis:
     def save(self, path: PathLike, *, force: bool = False, progress: Progress = SILENT) -> tuple[str, ...]:
         """Write a basket a line, and return any notes on how to read the file.
 
-        It takes its name only once it is read back and mined.
+        Args:
+            path: A text file. It takes this name only once it is read back and mined.
+            force: Replace an existing file, unless it is an input.
+            progress: Hears of long work.
         """
         check_baskets_output(path, force, self.inputs)
         with files.atomic_output(path, force, self.inputs) as temporary:

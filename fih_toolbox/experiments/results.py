@@ -132,7 +132,12 @@ class Comparison:
         return ["\n".join([heading, *_aligned(rows)]) for heading, rows in blocks.items()]
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write a CSV row a run. Lists, such as the secrets, are written as JSON."""
+        """Write a table with a row a run. Lists, such as the secrets, are written as JSON.
+
+        Args:
+            path: Where to write. Its ending picks the format.
+            force: Replace an existing file, unless it is an input.
+        """
         rows = [{"format_version": FORMAT_VERSION, **run} for run in self.runs]
         last = ("error", "secrets")
         keys = dict.fromkeys(key for row in rows for key in row if key not in ("exposure", *last))
