@@ -1,5 +1,6 @@
 """Selecting several rows, changing the file, the folders that dialogs remember, and the manual."""
 
+from fih_toolbox.files.samples import SAMPLES
 import re
 from itertools import combinations
 
@@ -50,6 +51,15 @@ def test_ticking_a_pattern_shows_as_much_of_its_name_as_before(user, monkeypatch
     before = shown()
     user.workspace.mark("secrets", combinations(names, 1))
     assert shown() == before and any("…" in name for name in before) and names[8] in before
+
+
+def test_the_offer_of_a_smaller_crowd_leaves_the_steps_no_wider_than_their_room(user):
+    user.window.documents.open_sample(SAMPLES[0])
+    user.settle()
+    user.workspace.edit(lines=("pa*, *",))
+    user.settle()
+    assert user.steps.cheaper.isVisible() and user.steps.decoys.isVisible()
+    assert user.steps.scroller.widget().width() <= user.steps.scroller.viewport().width()
 
 
 def test_change_takes_another_file_and_keeps_the_secrets(user):

@@ -223,7 +223,7 @@ class StepsPane(QFrame):
         self.kinds = KindSettings(controller)
         self.families = button("Families…", self.edit_families, "link", "Group products, to hide them as one")
         tools = [self.families, button("Load…", lambda: command("load secrets"), "link"), self.save_secrets]
-        cover = column(self.price, row(self.decoys, self.cheaper, None, spacing=0), spacing=0)
+        cover = column(self.price, row(self.decoys, None), row(self.cheaper, None), spacing=0)
         return self._step(
             3, "Secrets", [*tools], self.secrets, self.secrets_text, cover, self.kinds, self.wishes
         )
