@@ -1,12 +1,12 @@
 """Selecting several rows, changing the file, the folders that dialogs remember, and the manual."""
 
-from fih_toolbox.files.samples import SAMPLES
 import re
 from itertools import combinations
 
 from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtWidgets import QApplication
 
+from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.dialogs import prompts
 from fih_toolbox.gui.dialogs.manual import manual_folder
 from fih_toolbox.gui.widgets import table_cells

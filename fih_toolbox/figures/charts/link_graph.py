@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fih_toolbox.figures.charts.relation_values import LinkEdge, LinkGraph, Product
+from fih_toolbox.figures.charts.values import LinkEdge, LinkGraph, Product
 from fih_toolbox.mining.change import Change
 from fih_toolbox.mining.pooling import pattern_supports
 from fih_toolbox.model.itemsets import Itemsets

@@ -19,9 +19,8 @@ from fih_toolbox.figures.canvas import (
 )
 from fih_toolbox.figures.charts.axes import REACH, Axes, Header
 from fih_toolbox.figures.charts.drawing import MARGIN
-from fih_toolbox.figures.charts.relation_values import LinkEdge, LinkGraph, RuleDot, RulePlot
 from fih_toolbox.figures.charts.scatter import ScatterDrawing, draw_dot
-from fih_toolbox.figures.charts.values import Picture, Scatter
+from fih_toolbox.figures.charts.values import LinkEdge, LinkGraph, Picture, RuleDot, RulePlot, Scatter
 from fih_toolbox.figures.theme import Theme
 from fih_toolbox.model.settings import Items
 

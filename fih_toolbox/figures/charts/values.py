@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fih_toolbox.evaluation.verdicts import COVERED, Exposure, SecretExposure, Suspect
-from fih_toolbox.figures.charts.relation_values import LinkGraph, RulePlot
-from fih_toolbox.figures.lattice.scene import Items
+from fih_toolbox.model.settings import Items
 
 #: What a row stands for: an algorithm's name, or an itemset.
 RowKey = str | Items
@@ -96,6 +95,45 @@ class Scatter:
         note = f"{len(shown):,} of {total:,} secrets." if len(shown) < total else ""
         crowd = stressed.suspects if stressed else ()
         return Scatter("Secrets among their look-alikes", note, dots, exposure.min_count, crowd)
+
+
+class RuleDot(NamedTuple):
+    key: Items  #: What marks it as a secret.
+    label: str
+    support: int
+    confidence: float
+    lift: float
+
+
+@dataclass(frozen=True)
+class RulePlot:
+    title: str
+    note: str
+    dots: tuple[RuleDot, ...]
+    secrets: frozenset[Items] = frozenset()
+
+
+class Product(NamedTuple):
+    label: str
+    x: float  #: From 0 to 1, as `y` is.
+    y: float
+
+
+class LinkEdge(NamedTuple):
+    key: Items  #: What marks it as a secret.
+    ends: tuple[int, int]  #: Places among the products.
+    support: int
+    lift: float
+
+
+@dataclass(frozen=True)
+class LinkGraph:
+    title: str
+    note: str
+    products: tuple[Product, ...]
+    edges: tuple[LinkEdge, ...]
+    ordinary: float  #: A lift up to this is no link.
+    secrets: frozenset[Items] = frozenset()
 
 
 #: A chart that fills the room that it is given.

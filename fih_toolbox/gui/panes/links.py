@@ -1,6 +1,6 @@
 """The Links tab: the strongest links between products, before and after, and a click to hide one."""
 
-from fih_toolbox.figures.charts.relation_values import LinkGraph
+from fih_toolbox.figures.charts.values import LinkGraph
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
 from fih_toolbox.gui.delivery import Saver

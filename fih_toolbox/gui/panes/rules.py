@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
 
-from fih_toolbox.figures.charts.relation_values import RulePlot
+from fih_toolbox.figures.charts.values import RulePlot
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.client.link import Feed
 from fih_toolbox.gui.delivery import Saver

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, T
 
 from fih_toolbox.evaluation.summary import LinkOffer, Price
 from fih_toolbox.experiments.results import RunRecord
-from fih_toolbox.figures.charts.relation_values import LinkGraph, RulePlot
-from fih_toolbox.figures.charts.values import Chart
+from fih_toolbox.figures.charts.values import Chart, LinkGraph, RulePlot
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.gui.state.failures import Failure
 from fih_toolbox.gui.state.values import (

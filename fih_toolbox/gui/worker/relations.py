@@ -12,7 +12,7 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.link_offers import link_offer
 from fih_toolbox.evaluation.summary import LinkOffer
 from fih_toolbox.figures.charts.link_graph import link_graphs, strongest_links
-from fih_toolbox.figures.charts.relation_values import LinkGraph, RuleDot, RulePlot
+from fih_toolbox.figures.charts.values import LinkGraph, RuleDot, RulePlot
 from fih_toolbox.gui.state import requests as ask
 from fih_toolbox.gui.state.values import Column, FamilyListing, FoundItem, Line
 from fih_toolbox.gui.worker.records import Listed, Records
