@@ -206,7 +206,7 @@ class StepsPane(QFrame):
         for editor in (self.secrets, self.keep, self.protect):
             editor.refused.connect(partial(self.reveal, editor))
         self.secrets_text, self.price = paragraph(), paragraph(role="note")
-        self.decoys = button("See the decoys", controller.asked_why.emit, "link")
+        self.decoys = button("Decoys", controller.asked_why.emit, "link", "See the decoys")
         self.cheaper = button("", self._take_smaller_crowd, "link")
         self.save_secrets = button("Save…", lambda: command("save secrets"), "link")
         load_keep = button("Load…", lambda: command("load keep"), "link")
@@ -223,7 +223,7 @@ class StepsPane(QFrame):
         self.kinds = KindSettings(controller)
         self.families = button("Families…", self.edit_families, "link", "Group products, to hide them as one")
         tools = [self.families, button("Load…", lambda: command("load secrets"), "link"), self.save_secrets]
-        cover = column(self.price, row(self.decoys, None), row(self.cheaper, None), spacing=0)
+        cover = column(self.price, row(self.decoys, self.cheaper, None, spacing=0), spacing=0)
         return self._step(
             3, "Secrets", [*tools], self.secrets, self.secrets_text, cover, self.kinds, self.wishes
         )
