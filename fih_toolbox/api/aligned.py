@@ -59,7 +59,12 @@ class AlignedBorders:
             yield itemset.items, itemset.count, own
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        """Write it as a table. It can show the secrets."""
+        """Write it as a table. It can show the secrets.
+
+        Args:
+            path: Where to write. Its ending picks the format.
+            force: Replace an existing file, unless it is an input.
+        """
         rows = ([json.dumps(items, ensure_ascii=False), support, *marks] for items, support, marks in self)
         files.write_table(path, ["Itemset", "Original support", *self.titles], rows, force, self.inputs)
 
@@ -79,7 +84,8 @@ def align(
         if not is_positive and (isinstance(part, Problem) or not part.outcome.may_have_ghosts):
             gone = outline.lowest_gone(part)  # This spares a search among millions of infrequent pairs.
             return ~superset_mask(original.sets, gone.sets), gone
-        border, shared = border_of(part, progress), np.zeros(len(original), np.bool_)
+        border = border_of(part, progress)
+        shared = np.zeros(len(original), np.bool_)
         found = index().find(border.sets)
         shared[found[found >= 0]] = True
         return shared, border.take(found < 0)
@@ -93,7 +99,7 @@ def align(
     for row, (shared, rest) in zip(members[1:], parts, strict=True):
         row[:] = np.append(shared, SetIndex(rest.sets).find(added.sets) >= 0)
     titles = ("Original", "Ideal", *(one.algorithm for one in results))
-    inputs = tuple(path for one in results for path in (one.job.dataset.path, *one.job.inputs) if path)
+    inputs = tuple(path for one in results for path in one.inputs)
     return AlignedBorders(Itemsets.join(original, added), titles, members, inputs)
 
 

@@ -23,7 +23,7 @@ from fih_toolbox.hiding.runner import Hiding
 from fih_toolbox.hiding.solution import DONE, OPTIMAL
 from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
-from fih_toolbox.model.errors import InputError
+from fih_toolbox.model.errors import FihError, InputError
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.phrases import counted
@@ -59,9 +59,7 @@ class Release(Shareable):
     algorithm: str
     options: Options
     hiding: Hiding
-    witness: (
-        Result | None
-    )  #: The hiding in the rows that the counts come from. None if they are the true ones.
+    witness: Result | None  #: The hiding in the rows that the counts come from, unless they are true.
     tree: Tree  #: Its `parents` are the primary links, and `subsets(node)` has the secondary ones too.
     walks: tuple[Walk, ...]  #: For each secret that has a victim, the P-nodes weighed on the way to it.
     roles: Array  #: Each node's `Role`.
@@ -172,10 +170,8 @@ class Release(Shareable):
         """That of the witness's rows, which show more than the release does."""
         problem, data = self.job.problem, self.job.problem.data
         if self.witness is None:
-            reason, advice = (
-                "the true counts can show that it is missing",
-                "Release it again with the default safety settings, which lower some counts.",
-            )
+            reason = "the true counts can show that it is missing"
+            advice = "Release it again with the default safety settings, which lower some counts."
             secrets = [
                 SecretExposure(
                     data.named(items), data.describe(items), count, 0, STANDS_OUT, 1, reason, advice
@@ -236,7 +232,7 @@ class Release(Shareable):
     def save(
         self, path: PathLike, *, columns: Columns = None, force: bool = False, progress: Progress = SILENT
     ) -> files.Export:
-        """As `.json`, `.csv` or SPMF text."""
+        """As `.json`, `.csv` or SPMF text. The parameters are as for a result, but take no `columns`."""
         from fih_toolbox.files.listings.itemsets import write_listing
 
         self.plan_columns(columns)
@@ -245,13 +241,21 @@ class Release(Shareable):
             self.itemsets,
             path,
             force=force,
-            inputs=(self.job.dataset.path, *self.job.inputs),
-            check=lambda temporary: checked.append(self.check_file(temporary, progress)),
+            inputs=self.inputs,
+            check=lambda temporary: checked.append(self._check_file(temporary, progress)),
             progress=progress,
         )
         return replace(checked[0], path=expanded(path))
 
-    def check_file(self, path: Path, progress: Progress = SILENT) -> files.Export:
+    def export_at(self, path: Path, progress: Progress = SILENT) -> files.Export:
+        try:
+            return self._check_file(path, progress)
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        except (FihError, ValueError, LookupError):
+            raise InputError(f"{path} is not the file that this release wrote.") from None
+
+    def _check_file(self, path: Path, progress: Progress) -> files.Export:
         """Prove that a file lists exactly this release."""
         from fih_toolbox.releases.checking import check_listing
 
@@ -355,7 +359,8 @@ def _with_true_counts(job: Job, rule: str, options: Options) -> Release:
             f"A release of patterns cannot hide {stated[0].statement.describe(job.problem.data)}: it can "
             "only leave out itemsets. Hide rules, links and families in the transactions instead."
         )
-    problem, tree = job.problem, Tree(job.problem.frequent.sets)
+    problem = job.problem
+    tree = Tree(job.problem.frequent.sets)
     walks = choose_victims(rule, problem, tree)
     roles = assign_roles(problem, tree, walks)
     counts = np.where(roles <= Role.P, problem.frequent.counts, 0)
@@ -363,7 +368,9 @@ def _with_true_counts(job: Job, rule: str, options: Options) -> Release:
 
 
 def _with_witness(published: Release, witness: Result) -> Release:
-    frequent, kept, outcome = published.job.problem.frequent, published.counts > 0, witness.outcome
+    frequent = published.job.problem.frequent
+    kept = published.counts > 0
+    outcome = witness.outcome
     counts, roles = published.counts.copy(), published.roles.copy()
     after = outcome.change.supports_after(frequent.sets.take(kept), counts[kept])
     counts[kept] = np.where(after < outcome.min_count, 0, after)

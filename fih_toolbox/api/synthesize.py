@@ -91,6 +91,7 @@ class Synthesis:
         return int(np.count_nonzero(self.transactions.rows.lengths == 0))
 
     def worst(self, most: int = _WORST) -> list[Miss]:
+        """Up to `most` of the supports that were missed, the largest relative error first."""
         nodes = np.argsort(-self.errors, kind="stable")[: min(most, self.missed)]
         return [
             Miss(tuple(sorted(one.items)), one.count, int(count))
@@ -133,9 +134,16 @@ class Synthesis:
 
     def to_json(self) -> dict[str, Any]:
         """What `fih synthesize --json` prints."""
-        names = "mean_error max_error ghosts missed infrequent placeholders empty_rows status seconds"
         return {
-            **{name: getattr(self, name) for name in names.split()},
+            "mean_error": self.mean_error,
+            "max_error": self.max_error,
+            "ghosts": self.ghosts,
+            "missed": self.missed,
+            "infrequent": self.infrequent,
+            "placeholders": self.placeholders,
+            "empty_rows": self.empty_rows,
+            "status": self.status,
+            "seconds": self.seconds,
             "transactions": len(self.transactions),
             "min_count": self.release.min_count,
             "released": len(self.release),
@@ -145,7 +153,10 @@ class Synthesis:
     def save(self, path: PathLike, *, force: bool = False, progress: Progress = SILENT) -> tuple[str, ...]:
         """Write a basket a line, and return any notes on how to read the file.
 
-        It takes its name only once it is read back and mined.
+        Args:
+            path: A text file. It takes this name only once it is read back and mined.
+            force: Replace an existing file, unless it is an input.
+            progress: Hears of long work.
         """
         check_baskets_output(path, force, self.inputs)
         with files.atomic_output(path, force, self.inputs) as temporary:
@@ -201,7 +212,8 @@ def synthesize(
     ledger = Ledger.of(itemsets, max_itemsets)
     mixture, counts, status = invert(ledger, rng, Pace(seconds, progress))
     rows, placeholders = spell_out(mixture, itemsets, rng)
-    ghosts, found = len(ledger.over_cap(counts)[0]), counts[: len(itemsets)].astype(np.int64)
+    ghosts = len(ledger.over_cap(counts)[0])
+    found = counts[: len(itemsets)].astype(np.int64)
     return Synthesis(itemsets, rows, found, ghosts, placeholders, status, time.perf_counter() - began, inputs)
 
 
@@ -211,7 +223,7 @@ def _as_release(given: object, max_itemsets: int, progress: Progress) -> tuple[I
     if isinstance(given, str | os.PathLike):
         source, itemsets = str(given), read_json_listing(given, max_itemsets, progress)
     elif isinstance(given, Release):
-        itemsets, inputs = given.itemsets, paths_among(given.job.dataset.path, *given.job.inputs)
+        itemsets, inputs = given.itemsets, given.inputs
     elif isinstance(given, Itemsets):
         itemsets = given
     elif isinstance(given, Mapping):

@@ -3,6 +3,7 @@
 import json
 import shlex
 from dataclasses import replace
+from typing import get_type_hints
 
 import pytest
 from hypothesis import given, settings
@@ -16,7 +17,9 @@ from fih_toolbox.gui.state.failures import FIELD_TITLES, failure_of
 from fih_toolbox.gui.state.wording import status_text
 from fih_toolbox.gui.state.workspace import Workspace
 from fih_toolbox.model.errors import MORE_ITEMSETS, InputError, OutputError, Remedy
-from fih_toolbox.projects.recipe import DataFile, Plan, Run, SavedHiding
+from fih_toolbox.model.settings import Settings
+from fih_toolbox.model.sharing import PATTERNS, ROWS
+from fih_toolbox.projects.recipe import DataFile, Plan, PlanChanges, Run, SavedHiding
 from fih_toolbox.projects.storage import Project, is_project, read_project, write_project
 
 names = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=6)
@@ -158,6 +161,19 @@ def test_any_change_to_the_plan_makes_a_result_stale(change):
     assert workspace.current is None
 
 
+def test_each_change_to_a_plan_has_the_type_of_its_field():
+    known = get_type_hints(Plan) | get_type_hints(Settings)
+    assert get_type_hints(PlanChanges).items() <= known.items()
+
+
+def test_undo_leaves_a_later_setting_as_it_is():
+    workspace = Workspace()
+    workspace.mark("secrets", [("a",)])
+    workspace.edit(seed=5)
+    workspace.undo()
+    assert workspace.plan == Plan().changed(seed=5) and not workspace.can_undo
+
+
 def test_an_error_names_the_fields_of_the_window_and_leaves_a_name_as_it_is():
     remedy = Remedy("If each line is a purchase", {"layout": "long", "key": ("day", "till"), "item": None})
     assert failure_of(InputError("There is no item '--key'.", remedy, MORE_ITEMSETS)).message == (
@@ -179,13 +195,16 @@ def test_a_published_optimum_is_not_called_the_best_hiding():
     assert status_text(summary) == "Done, best by its own measure"
 
 
-@given(st.lists(names.filter(lambda name: name.strip() == name), max_size=3), st.booleans())
-def test_the_command_carries_any_name_as_text(odd, is_release):
+@given(
+    st.lists(names.filter(lambda name: name.strip() == name), max_size=3),
+    st.sampled_from([("ma", ROWS), ("rss", PATTERNS)]),
+)
+def test_the_command_carries_any_name_as_text(odd, method):
     options = ReadOptions(
         exclude=tuple(odd), separator="\t", header=0, label="", positive_only=True, key=("a", "b")
     )
     plan = Plan(DataFile("/data/x y.csv", options), "1%", as_published=True).changed(protect=tuple(odd))
-    run = Run(plan, "rss" if is_release else "ma", {"time_limit": 2.0}, is_release)
+    run = Run(plan, method[0], {"time_limit": 2.0}, method[1])
     command = quoted(arguments_of(run, {"secrets": "/s.txt"}, "/out.csv", False), windows=False)
     parsed = build_parser().parse_args(shlex.split(command)[1:])
     assert ReadOptions.of(**reading_options(parsed)) == options

@@ -29,6 +29,7 @@ from fih_toolbox.figures.lattice.node_shapes import (
 )
 from fih_toolbox.figures.lattice.placement import HEADING, TEXT_LINE, Band, heading_parts, place
 from fih_toolbox.figures.lattice.scene import Scene, Side
+from fih_toolbox.model.phrases import braced
 
 _MARGIN, _TITLE = 8, 22
 _FAR = 8000.0  # Beyond any pane.
@@ -97,7 +98,8 @@ class LatticeDrawing:
         about = about - self.panes[self.side_at(about)].topLeft()
         pane, size = self.panes[0], self.placement.size
         least = max(_LEAST_ZOOM, min(_LEAST_FIT, pane.width() / size.width(), pane.height() / size.height()))
-        old, self.zoom = self.zoom, min(_MOST_ZOOM, max(least, self.zoom * factor))
+        old = self.zoom
+        self.zoom = min(_MOST_ZOOM, max(least, self.zoom * factor))
         self.pan_to(about - (about - self.pan) * (self.zoom / old))
 
     def reveal(self, node: int) -> None:
@@ -166,7 +168,7 @@ class LatticeDrawing:
     def _draw_title(self, canvas: Canvas, side: Side, pane: QRectF, focus: int | None) -> None:
         box = QRectF(pane.left() + _MARGIN, self.box.top() + 2, pane.width() - 2 * _MARGIN, _TITLE - 2)
         canvas.text(box, side.title, size=NORMAL + 1, bold=True)
-        around = "" if focus is None else " · around {" + ", ".join(self.scene.nodes[focus].labels) + "}"
+        around = "" if focus is None else f" · around {braced(self.scene.nodes[focus].labels)}"
         box.setLeft(box.left() + width_of(side.title, NORMAL + 1, True) + 8)
         canvas.text(box, side.summary + around, canvas.theme.muted)
 
@@ -186,7 +188,9 @@ class LatticeDrawing:
 
     def _draw_region(self, canvas: Canvas, side: Side) -> None:
         """Shade the side's family. Its edge runs between the positive border and the negative one."""
-        region, boxes, bands = QPainterPath(), self.boxes, self.placement.bands
+        region = QPainterPath()
+        boxes = self.boxes
+        bands = self.placement.bands
         for band in bands:
             middles = [(boxes[a].right() + boxes[b].left()) / 2 for a, b in pairwise(band.nodes)]
             top = -_FAR if band is bands[0] else band.box.top()

@@ -77,7 +77,8 @@ class ResultsPane(Pane):
         self._border_counts = Feed[str](
             self.controller.link, self.border_counts.setText, lambda _: self.border_counts.setText("")
         )
-        self.formula, self._whole_formula = OneLine(role="note"), ""
+        self.formula = OneLine(role="note")
+        self._whole_formula = ""
         self.formula.setContentsMargins(8, 1, 8, 1)
         self._formula = Feed(self.controller.link, self._show_formula, self.formula.setText)
         saver = button("Save…", self._offer_borders, "link")
@@ -107,9 +108,9 @@ class ResultsPane(Pane):
         offered = [("Original", "original"), ("Ideal", "ideal"), *named_runs(fresh, workspace.runs)]
         refill(self.against, offered, self.against.currentData())
         is_release = bool(current and current.is_release)
+        for control in (self.as_tree, self.synthesize):
+            control.setVisible(is_release)
         as_tree = is_release and self.as_tree.isChecked()
-        self.as_tree.setVisible(is_release)
-        self.synthesize.setVisible(is_release)
         self.revive.setVisible(workspace.can_revive)
         self.against.setEnabled(bool(current) and not as_tree)
         if current is None:

@@ -9,16 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from fih_toolbox.gui.client.controller import Controller
 from fih_toolbox.gui.state.values import MethodChoice
 from fih_toolbox.gui.state.wording import titled
-from fih_toolbox.gui.widgets.controls import OneLine, button, field, literal, paragraph, say, tip
-from fih_toolbox.gui.widgets.layouts import Fold, column, panel, row
+from fih_toolbox.gui.widgets.controls import Field, OneLine, button, literal, paragraph, say, tip
+from fih_toolbox.gui.widgets.layouts import Fold, captioned, column, panel, row
 from fih_toolbox.hiding.algorithm import Option
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
+from fih_toolbox.model.sharing import SHARINGS
 
 _INDENT = 20
-_HEADINGS = {
-    False: ("Hide in the baskets", "You share the data, with a few items removed."),
-    True: ("Release patterns instead", "You share no rows: only patterns and their counts."),
-}
 
 
 class AlgorithmPicker(QWidget):
@@ -43,12 +40,12 @@ class AlgorithmPicker(QWidget):
             name: _Entry(choice, self._tick, self._set_option) for name, choice in choices.items()
         }
         self._first.addWidget(self.entries[DEFAULT_ALGORITHM])
-        for is_release, (heading, meaning) in _HEADINGS.items():
+        for sharing in SHARINGS:
             self._others.addLayout(
-                column(4, OneLine(heading, "heading"), paragraph(meaning, "note"), spacing=0)
+                column(4, OneLine(sharing.heading, "heading"), paragraph(sharing.meaning, "note"), spacing=0)
             )
             for name, choice in choices.items():
-                if choice.is_release == is_release and name != DEFAULT_ALGORITHM:
+                if choice.sharing == sharing and name != DEFAULT_ALGORITHM:
                     self._others.addWidget(self.entries[name])
         self._refresh()
 
@@ -56,7 +53,7 @@ class AlgorithmPicker(QWidget):
         rest = tuple(one for one in self._workspace.ticked if one != name)
         self._workspace.set(ticked=(*rest, name) if ticked else rest)
 
-    def _set_option(self, algorithm: str, option: str, value: Any) -> None:
+    def _set_option(self, algorithm: str, option: str, value: object) -> None:
         options = self._workspace.options
         self._workspace.set(options={**options, algorithm: {**options.get(algorithm, {}), option: value}})
 
@@ -73,7 +70,7 @@ class _Entry(QWidget):
         self,
         choice: MethodChoice,
         tick: Callable[[str, bool], None],
-        set_option: Callable[[str, str, Any], None],
+        set_option: Callable[[str, str, object], None],
     ) -> None:
         super().__init__()
         self.box = QCheckBox(literal(choice.name))
@@ -85,8 +82,7 @@ class _Entry(QWidget):
         }
         form = column(spacing=6)
         for option in self._options:
-            name = OneLine(option.name.replace("_", " ").capitalize())
-            line = row(name, self.editors[option.name], grow=name)
+            line = captioned(option.name.replace("_", " ").capitalize(), self.editors[option.name])
             form.addLayout(column(line, paragraph(option.help, "note"), spacing=1))
         self.form = panel(form)
         self.form.hide()
@@ -112,7 +108,7 @@ class _Entry(QWidget):
                 editor.setText(text)
 
 
-def _editor(option: Option, changed: Callable[[Any], None]) -> QCheckBox | QLineEdit:
+def _editor(option: Option, changed: Callable[[object], None]) -> QCheckBox | QLineEdit:
     """An empty field means the default, which it shows."""
     if option.type is bool:
         box = QCheckBox()
@@ -120,7 +116,7 @@ def _editor(option: Option, changed: Callable[[Any], None]) -> QCheckBox | QLine
         box.clicked.connect(lambda: changed(box.isChecked()))
         return box
     default = f"{option.default:g}" if isinstance(option.default, float) else str(option.default)
-    entry = field(option.help, "none" if option.default is None else default)
+    entry = Field(option.help, "none" if option.default is None else default)
     entry.setFixedWidth(76)
     entry.textEdited.connect(lambda text: changed(text.strip() or None))
     return entry

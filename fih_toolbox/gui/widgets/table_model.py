@@ -21,7 +21,7 @@ _LONG_NUMBER = 1e6  # The lift of a long pattern can have dozens of digits.
 _TIP_LETTERS = 1500
 
 
-def shown(value: Any, column: Column) -> str:
+def shown(value: object, column: Column) -> str:
     if value is None:
         return "n/a"
     if isinstance(value, float) and abs(value) >= _LONG_NUMBER:
@@ -68,7 +68,8 @@ class TableModel(QAbstractTableModel):
         if self.sorted_by:
             query = SortedRows(query, *self.sorted_by)
         if query != self.query or self._broken:
-            self.query, self._broken = query, False
+            self.query = query
+            self._broken = False
             self._fetch(0)
 
     def show_rows(self, columns: Sequence[Column], rows: Sequence[TableRow]) -> None:

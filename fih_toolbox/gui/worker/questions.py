@@ -8,8 +8,7 @@ import numpy as np
 from fih_toolbox import files
 from fih_toolbox.api.data import info, suggest_support
 from fih_toolbox.api.hide import prepare
-from fih_toolbox.api.methods import Method
-from fih_toolbox.api.release import Release
+from fih_toolbox.api.methods import Method, sharing_of
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.borders.task import Task
 from fih_toolbox.evaluation.summary import Price
@@ -65,7 +64,7 @@ def catalog(context: Context, with_plugins: bool) -> Catalog:
         hiding, broken = list(BUILTIN), ["Plugins were skipped: loading them ended the background process."]
     methods: list[Method] = [*hiding, *RULES.values()]
     choices = {
-        one.name: MethodChoice(one.name, one.title, one.summary, one.source, one.options, one.name in RULES)
+        one.name: MethodChoice(one.name, one.title, one.summary, one.source, one.options, sharing_of(one))
         for one in methods
     }
     return Catalog(choices, broken)
@@ -109,7 +108,8 @@ def read(context: Context, source: DataFile) -> DataFacts:
 
 
 def _column_facts(dataset: files.Dataset) -> tuple[ColumnFacts, ...]:
-    runs, everything = dataset.reading.runs, range(len(dataset.columns))
+    runs = dataset.reading.runs
+    everything = range(len(dataset.columns))
     usual, regrouping = runs.leaving(None), grouping_columns(dataset, everything)
     is_table = isinstance(runs, WideRuns)
     found = tuple(
@@ -241,8 +241,7 @@ def formula(context: Context, plan: Plan) -> str:
 def exposure(context: Context, run_id: str) -> Seen:
     done = context.result(run_id)
     seen = _seen(context, done)
-    if isinstance(done, Release):
-        seen.findings.extend(Finding(Severity.NOTE, text) for text in done.victim_sentences())
+    seen.findings.extend(Finding(Severity.NOTE, text) for text in done.victim_sentences())
     return seen
 
 

@@ -25,10 +25,8 @@ def line_needs(job: Job, lines: Items) -> dict[Items, tuple[Items, Need]]:
         return {}
     problem, data = job.problem, job.problem.data
     found: dict[Items, tuple[Items, Need]] = {}
-    limits, known = (
-        Limits(data, problem.threshold, problem.settings),
-        {one.secret: one for one in problem.standings},
-    )
+    limits = Limits(data, problem.threshold, problem.settings)
+    known = {one.secret: one for one in problem.standings}
     families = files.families_of(job.dataset, problem.settings.families, problem.settings.family_column)
     for line in lines:
         statement = files.parse_secret(job.dataset, line, families)
@@ -50,7 +48,6 @@ def line_needs(job: Job, lines: Items) -> dict[Items, tuple[Items, Need]]:
             about.append(
                 f"* stands for {listed((data.labels[k] for k in others), _MOST_MEMBERS, quote=False)}."
             )
-        label = statement.describe(data)
-        label = label[1:-1] if statement.kind == Kind.ITEMSET else label
-        found[Line((line,))] = Line((label,)), Need(worst.support, 0, 0, state, tuple(about), statement.kind)
+        need = Need(worst.support, 0, 0, state, tuple(about), statement.kind)
+        found[Line((line,))] = Line((statement.label(data),)), need
     return found
