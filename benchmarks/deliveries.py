@@ -139,8 +139,8 @@ def main():
         rank for name, limit in RULE_LIMITS.items() for rank in rule_ranks(data[name], limit, arguments.draws)
     ]
     text = markdown_table(HEADER, rows) + (
-        f"\n\nOf {len(ranks)} secret rules, each in a project of its own, {ranks.count(1)} came first among the rules "
-        f"that never reached the limit. The median place was {statistics.median(ranks):g}."
+        f"\n\nOf {len(ranks)} secret rules, each in a project of its own, {ranks.count(1)} came first "
+        f"among those that never reached the limit. The median place was {statistics.median(ranks):g}."
     )
     print(text)
     if arguments.write:

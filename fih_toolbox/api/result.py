@@ -14,7 +14,6 @@ from fih_toolbox.api.shareable import Columns, Shareable
 from fih_toolbox.evaluation.exposure import measure_exposure, with_new_blanks
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.price import cover_cost
-from fih_toolbox.evaluation.products import ProductLosses
 from fih_toolbox.evaluation.recounts import with_recounts
 from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.evaluation.verification import prove_hidden
@@ -68,10 +67,6 @@ class Result(Shareable):
     @cached_property
     def cover_cost(self) -> int:
         return cover_cost(self.outcome)
-
-    @cached_property
-    def product_losses(self) -> ProductLosses:
-        return ProductLosses.of(self.job.dataset, self.edits, self.outcome)
 
     def refuse_ghosts(self) -> None:
         """Mining checks the moves, whoever planned them. Those that were sent before cannot be helped."""

@@ -37,8 +37,8 @@ class Saver:
     def __init__(self, window: QWidget, controller: Controller, settings: QSettings) -> None:
         self._window, self.folders = window, Folders(window, settings)
         self._controller, self._workspace = controller, controller.workspace
-        #: For each run that has been exported: what was written.
         self._family_files: dict[FamilyLists, str] = {}
+        #: For each run that has been exported: what was written.
         self._exports: dict[str, Export] = {}
         self.on_export: Callable[[], None] = lambda: None
 

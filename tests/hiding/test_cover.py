@@ -138,7 +138,7 @@ def test_cover_that_falls_short_is_added_to(edit, seed, monkeypatch):
     assert (planned.verdict, result.verdict) == ("stands out", "covered")
     assert result.metrics.side_effects <= planned.metrics.side_effects + 3
     assert edit != "move" or result.metrics.items_deleted == 0
-    assert restore(result.job, result.algorithm, result.options, pack(result)).verdict == "covered"
+    assert restore(result.job, result.algorithm, result.options, False, pack(result)).verdict == "covered"
 
 
 def test_secrets_that_are_all_the_deepest_gaps_are_safe_as_links():

@@ -9,7 +9,6 @@ from fih_toolbox.api.release import Release
 from fih_toolbox.api.result import Result
 from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.evaluation.conclusion import Conclusion, ProductLoss, SecretFate
-from fih_toolbox.evaluation.products import ProductLosses
 from fih_toolbox.evaluation.verdicts import COVERED, Exposure
 from fih_toolbox.hiding.secrets import RuleSecret, Standing
 from fih_toolbox.model.findings import Finding, Severity
@@ -134,11 +133,7 @@ def _demand(standing: Standing) -> str:
 def _worst_hit(run: Shareable) -> tuple[ProductLoss, ...]:
     if isinstance(run, Release):
         return ()
-    data = run.job.problem.data
-    if isinstance(run, Result):
-        losses = run.product_losses
-    else:
-        losses = ProductLosses.of(run.job.dataset, run.hiding.edits, run.outcome)
+    data, losses = run.job.problem.data, run.product_losses
     columns = (column[:_LISTED].tolist() for column in (losses.items, losses.baskets, losses.shares))
     return tuple(
         ProductLoss(data.labels[item], int(data.item_counts[item]), lost, share)

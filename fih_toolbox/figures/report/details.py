@@ -8,7 +8,7 @@ from fih_toolbox.evaluation.scores import MEANINGS, TITLES, show_metric
 from fih_toolbox.evaluation.verdicts import Exposure
 from fih_toolbox.figures.charts.run_charts import RunRecord, metric_bars
 from fih_toolbox.figures.charts.values import Scatter
-from fih_toolbox.figures.report.document import Block, Heading, Paragraph, TextTable
+from fih_toolbox.figures.report.document import Element, Heading, Paragraph, TextTable
 from fih_toolbox.figures.report.subjects import Subject
 from fih_toolbox.figures.report.summary import secrets_table
 from fih_toolbox.files.dataset import Export
@@ -19,7 +19,7 @@ from fih_toolbox.model.version import VERSION
 _MOST_SENTENCES, _MOST_SECRETS = 30, 2000
 
 
-def settings(subject: Subject, notes: Sequence[str]) -> Iterator[Block]:
+def settings(subject: Subject, notes: Sequence[str]) -> Iterator[Element]:
     run = subject.run
     problem, dataset = run.job.problem, run.job.dataset
     data = problem.data
@@ -48,7 +48,7 @@ def settings(subject: Subject, notes: Sequence[str]) -> Iterator[Block]:
     yield TextTable((), tuple((name, value) for name, value in rows.items() if value), (1, 4), most_lines=10)
 
 
-def metrics(run: Shareable, others: Sequence[RunRecord]) -> Iterator[Block]:
+def metrics(run: Shareable, others: Sequence[RunRecord]) -> Iterator[Element]:
     values = run.metrics.shown()
     rows = tuple((TITLES[key], show_metric(key, value), MEANINGS[key]) for key, value in values.items())
     yield Heading("Metrics")
@@ -57,7 +57,7 @@ def metrics(run: Shareable, others: Sequence[RunRecord]) -> Iterator[Block]:
         yield metric_bars([{**values, "algorithm": run.algorithm}, *others])
 
 
-def charts(subject: Subject, exposure: Exposure, conclusion: Conclusion) -> Iterator[Block]:
+def charts(subject: Subject, exposure: Exposure, conclusion: Conclusion) -> Iterator[Element]:
     yield Heading("Charts")
     if crowds := Scatter.of(exposure):
         yield crowds
@@ -69,7 +69,7 @@ def charts(subject: Subject, exposure: Exposure, conclusion: Conclusion) -> Iter
         yield TextTable(("Pattern", "Support before"), rows, (6, 1.2), (1,))
 
 
-def verification(subject: Subject, written: Export | None) -> Iterator[Block]:
+def verification(subject: Subject, written: Export | None) -> Iterator[Element]:
     dataset = subject.run.job.dataset
     original = dataset.path.name if dataset.path else "Data in memory; the hash is of its transactions"
     rows = [("Original", original), ("SHA-256", dataset.sha256)]
@@ -84,7 +84,7 @@ def verification(subject: Subject, written: Export | None) -> Iterator[Block]:
 
 def appendix(
     run: Shareable, exposure: Exposure, findings: Sequence[Finding], conclusion: Conclusion
-) -> Iterator[Block]:
+) -> Iterator[Element]:
     yield from _sentences("What a recipient can still see", [finding.text for finding in findings])
     yield from _sentences("Why each victim went", run.victim_sentences())
     guesses = tuple(
@@ -101,7 +101,7 @@ def appendix(
         yield Paragraph(f"And {len(conclusion.secrets) - _MOST_SECRETS:,} more.")
 
 
-def _sentences(title: str, sentences: Sequence[str]) -> Iterator[Block]:
+def _sentences(title: str, sentences: Sequence[str]) -> Iterator[Element]:
     if sentences:
         yield Heading(title)
     yield from (Paragraph(sentence, bullet=True) for sentence in sentences[:_MOST_SENTENCES])

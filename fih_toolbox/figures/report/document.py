@@ -1,4 +1,4 @@
-"""A report as plain values: blocks of plain text, tables and figures, in reading order."""
+"""A report as plain values: text, tables and figures, in reading order."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +41,7 @@ class TextTable(NamedTuple):
     most_lines: int = 4  #: In a cell.
 
 
-Block = Heading | Paragraph | Banner | Tiles | TextTable | Scene | Chart
+Element = Heading | Paragraph | Banner | Tiles | TextTable | Scene | Chart
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,6 @@ class Report:
     title: str
     subtitle: str
     warning: str
-    blocks: tuple[Block, ...]
+    blocks: tuple[Element, ...]
     #: The data, the secrets and the export, none of which the report may replace.
     files: tuple[Path, ...]

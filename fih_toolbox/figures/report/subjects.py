@@ -10,7 +10,7 @@ from fih_toolbox.api.shareable import Shareable
 from fih_toolbox.figures.charts.data_charts import loss_bars
 from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.tree import tree_scene
-from fih_toolbox.figures.report.document import Block
+from fih_toolbox.figures.report.document import Element
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.registry import algorithms
 from fih_toolbox.model.phrases import counted, listed
@@ -62,7 +62,7 @@ class _OfRows:
             "Sent before": f"{counted(repeated, 'transaction')}, exactly as they were" if repeated else "",
         }
 
-    def figures(self) -> Iterator[Block]:
+    def figures(self) -> Iterator[Element]:
         problem = self.run.job.problem
         yield loss_bars(self.run.product_losses, _CHART_ROWS)
         yield lattice_scene(problem.data, problem.frequent, problem, right=self.run)
@@ -91,7 +91,7 @@ class _OfPatterns:
     def sending(self) -> dict[str, str]:
         return {}
 
-    def figures(self) -> Iterator[Block]:
+    def figures(self) -> Iterator[Element]:
         yield tree_scene(self.run)
 
     def proof(self) -> str:

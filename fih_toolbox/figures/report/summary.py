@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from fih_toolbox.evaluation.conclusion import Conclusion, SecretFate
-from fih_toolbox.figures.report.document import Banner, Block, Heading, Paragraph, TextTable, Tiles
+from fih_toolbox.figures.report.document import Banner, Element, Heading, Paragraph, TextTable, Tiles
 from fih_toolbox.model.phrases import counted
 
 _MOST_SECRETS, _MOST_PRODUCTS, _MOST_CAUTIONS = 6, 3, 2
 
 
-def first_page(found: Conclusion, exported: str, columns: Sequence[str]) -> Iterator[Block]:
+def first_page(found: Conclusion, exported: str, columns: Sequence[str]) -> Iterator[Element]:
     """`columns` is the sentences on what is sent."""
     yield Banner(found.headline, found.reason, found.is_safe)
     yield Paragraph(f"Next: {found.next_step(exported)}", most_lines=4)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPdfWriter
 from fih_toolbox.figures.canvas import LEFT, RIGHT, SMALL, Canvas, pen, wrapped
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.rendering import draw_figure, height_at, pdf_pages
-from fih_toolbox.figures.report.document import Banner, Block, Heading, Paragraph, Report, TextTable, Tiles
+from fih_toolbox.figures.report.document import Banner, Element, Heading, Paragraph, Report, TextTable, Tiles
 
 _PAGE = QSizeF(793.7, 1122.5)
 _BODY = QRectF(60, 54, _PAGE.width() - 120, _PAGE.height() - 116)
@@ -42,7 +42,7 @@ class _Pages:
         canvas.text(self._take(20), report.warning, self._theme.alert, size=_TEXT, bold=True)
         self._y += 12
 
-    def add(self, block: Block) -> None:
+    def add(self, block: Element) -> None:
         if isinstance(block, Heading):
             if block.new_page:
                 self._turn()

@@ -38,8 +38,7 @@ def line_needs(job: Job, lines: Items) -> dict[Items, tuple[Items, Need]]:
         elif EACH_OTHER_ITEM in statement.terms:
             state = f"makes {counted(len(secrets), 'secret')}"
         else:
-            state = f"{worst.fact('basket')}, to be {worst.demand().removeprefix('in ')}"
-        state = state.removeprefix("at a ").capitalize()
+            state = f"{worst.fact('basket')}, to be {worst.demand()}"
         about = statement.membership(data, _MOST_MEMBERS)
         if EACH_OTHER_ITEM in statement.terms and not worst.is_hidden:
             others = sorted(
@@ -48,6 +47,6 @@ def line_needs(job: Job, lines: Items) -> dict[Items, tuple[Items, Need]]:
             about.append(
                 f"* stands for {listed((data.labels[k] for k in others), _MOST_MEMBERS, quote=False)}."
             )
-        need = Need(worst.support, 0, 0, state, tuple(about), statement.kind)
+        need = Need(worst.support, 0, 0, state.capitalize(), tuple(about), statement.kind)
         found[Line((line,))] = Line((statement.label(data),)), need
     return found

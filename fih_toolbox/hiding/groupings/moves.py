@@ -24,7 +24,7 @@ class Ground(NamedTuple):
     slopes: Array  #: What one more row costs each stake.
 
 
-class Options(NamedTuple):
+class Offers(NamedTuple):
     """One grouping's choices. A *hold* is a group's holding of one target."""
 
     move_offsets: Array  #: Each group's moves.
@@ -59,35 +59,35 @@ def _flip(ground: Ground, slots: Array, step: int) -> None:
 
 
 @kernel
-def _price_moves(ground: Ground, options: Options, first: int, last: int, deletion_cost: float) -> None:
+def _price_moves(ground: Ground, offers: Offers, first: int, last: int, deletion_cost: float) -> None:
     stakes, hits, slopes = ground.stakes, ground.hits, ground.slopes
     for move in range(first, last):
         cost = 0.0
-        for slot in options.slots[options.slot_offsets[move] : options.slot_offsets[move + 1]]:
+        for slot in offers.slots[offers.slot_offsets[move] : offers.slot_offsets[move + 1]]:
             if ground.claims[slot]:
                 continue
             cost += deletion_cost
             row, has_item = ground.slot_rows[slot], ground.has_item[ground.slot_items[slot]]
             for k in range(ground.stake_offsets[row], ground.stake_offsets[row + 1]):
                 cost += slopes[stakes[k]] * (has_item[stakes[k]] & (hits[k] == 0))
-        options.costs[move] = cost
+        offers.costs[move] = cost
 
 
 @kernel
-def sweep(ground: Ground, options: Options, order: Array, deletion_cost: float) -> None:
+def sweep(ground: Ground, offers: Offers, order: Array, deletion_cost: float) -> None:
     """Each group in turn takes back its moves, and takes the cheapest that break the holds that it must."""
-    taken, costs, must, breakers = options.taken, options.costs, options.must, options.breakers
-    starts, slots, slot_offsets = options.breaker_offsets, options.slots, options.slot_offsets
+    taken, costs, must, breakers = offers.taken, offers.costs, offers.must, offers.breakers
+    starts, slots, slot_offsets = offers.breaker_offsets, offers.slots, offers.slot_offsets
     gains, shares = np.zeros(len(taken), np.int32), np.zeros(len(taken), np.int32)
     broken = np.zeros(len(must), np.int32)
     for group in order:
-        first, last = options.move_offsets[group], options.move_offsets[group + 1]
-        first_hold, last_hold = options.hold_offsets[group], options.hold_offsets[group + 1]
+        first, last = offers.move_offsets[group], offers.move_offsets[group + 1]
+        first_hold, last_hold = offers.hold_offsets[group], offers.hold_offsets[group + 1]
         for move in range(first, last):
             if taken[move]:
                 taken[move] = False
                 _flip(ground, slots[slot_offsets[move] : slot_offsets[move + 1]], -1)
-        _price_moves(ground, options, first, last, deletion_cost)
+        _price_moves(ground, offers, first, last, deletion_cost)
         for hold in range(first_hold, last_hold):
             for k in range(starts[hold], starts[hold + 1]):
                 shares[breakers[k]] += must[hold]
@@ -111,27 +111,27 @@ def sweep(ground: Ground, options: Options, order: Array, deletion_cost: float) 
             price = np.inf
             for k in range(starts[hold], starts[hold + 1]):
                 price = min(price, costs[breakers[k]] / (shares[breakers[k]] + 1 - must[hold]))
-            options.prices[hold] = price
+            offers.prices[hold] = price
 
 
 @kernel
 def give_back(
-    ground: Ground, options: Options, order: Array, hold_offsets: Array, holds: Array, needs: Array
+    ground: Ground, offers: Offers, order: Array, hold_offsets: Array, holds: Array, needs: Array
 ) -> None:
     """Take back, in this order, each move that no need depends on. `holds` are those that each one breaks."""
-    broken, spare = np.zeros(len(options.must), np.int32), -needs
+    broken, spare = np.zeros(len(offers.must), np.int32), -needs
     for move in order:
         for hold in holds[hold_offsets[move] : hold_offsets[move + 1]]:
-            spare[options.targets[hold]] += broken[hold] == 0
+            spare[offers.targets[hold]] += broken[hold] == 0
             broken[hold] += 1
     for move in order:
         own, is_needed = holds[hold_offsets[move] : hold_offsets[move + 1]], False
         for hold in own:
-            is_needed |= broken[hold] == 1 and spare[options.targets[hold]] <= 0
+            is_needed |= broken[hold] == 1 and spare[offers.targets[hold]] <= 0
         if is_needed:
             continue
         for hold in own:
             broken[hold] -= 1
-            spare[options.targets[hold]] -= broken[hold] == 0
-        options.taken[move] = False
-        _flip(ground, options.slots[options.slot_offsets[move] : options.slot_offsets[move + 1]], -1)
+            spare[offers.targets[hold]] -= broken[hold] == 0
+        offers.taken[move] = False
+        _flip(ground, offers.slots[offers.slot_offsets[move] : offers.slot_offsets[move + 1]], -1)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fih_toolbox.files.groupings.grouping import Grouping
-from fih_toolbox.hiding.groupings.moves import Ground, Options, give_back, sweep
+from fih_toolbox.hiding.groupings.moves import Ground, Offers, give_back, sweep
 from fih_toolbox.hiding.least_loss.stakes import sample_within
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.mining.counting import RowIndex, holders
@@ -129,7 +129,7 @@ class _Side:
         # Ties must not follow the file, which is often time.
         self._order = rng.permutation(np.flatnonzero(self._held.lengths))
         self._noise = 1 + 1e-4 * rng.random(holds)
-        self._options = Options(
+        self._offers = Offers(
             move_offsets=self._moves.offsets,
             slot_offsets=self.places.offsets,
             slots=slot_of[self.places.items],
@@ -144,23 +144,23 @@ class _Side:
         )
 
     def improve(self, ground: Ground, deletion_cost: float, is_first: bool) -> None:
-        options = self._options
+        offers = self._offers
         if is_first:  # With no hold to break, this only prices them.
-            sweep(ground, options, self._order, deletion_cost)
-        prices, options.must[:] = options.prices * self._noise, False
+            sweep(ground, offers, self._order, deletion_cost)
+        prices, offers.must[:] = offers.prices * self._noise, False
         for target, need in enumerate(self._needs.tolist()):
             if need:
                 holds = self._holds[target]
-                options.must[holds[np.argpartition(prices[holds], need - 1)[:need]]] = True
-        sweep(ground, options, self._order, deletion_cost)
-        taken = np.flatnonzero(options.taken)
+                offers.must[holds[np.argpartition(prices[holds], need - 1)[:need]]] = True
+        sweep(ground, offers, self._order, deletion_cost)
+        taken = np.flatnonzero(offers.taken)
         dearest_first = taken[
-            np.argsort(-options.costs[taken] * self._noise[self._breaks.items[self._breaks.offsets[taken]]])
+            np.argsort(-offers.costs[taken] * self._noise[self._breaks.items[self._breaks.offsets[taken]]])
         ]
-        give_back(ground, options, dearest_first, self._breaks.offsets, self._breaks.items, self._needs)
+        give_back(ground, offers, dearest_first, self._breaks.offsets, self._breaks.items, self._needs)
 
     def slots_taken(self) -> Array:
-        return self._options.slots[np.repeat(self._options.taken, self.places.lengths)]
+        return self._offers.slots[np.repeat(self._offers.taken, self.places.lengths)]
 
 
 def _ground(

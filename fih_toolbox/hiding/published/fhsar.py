@@ -50,16 +50,16 @@ def fhsar(problem: Problem, options: Options, progress: Progress) -> Deletions:
     return problem.deletions(rows.owners[is_gone], rows.items[is_gone])
 
 
-Runs = tuple[Array, Array]  # The offsets and items of `Sets`.
+FlatSets = tuple[Array, Array]  # The offsets and items of `Sets`.
 
 
 @kernel
-def _members(sets: Runs, index: int) -> Array:
+def _members(sets: FlatSets, index: int) -> Array:
     return sets[1][sets[0][index] : sets[0][index + 1]]
 
 
 @kernel
-def _still_held(held: Array, targets: Runs, is_open: Array, is_here: Array) -> Array:
+def _still_held(held: Array, targets: FlatSets, is_open: Array, is_here: Array) -> Array:
     is_held = is_open[held]
     for k in range(len(held)):
         is_held[k] &= is_here[_members(targets, held[k])].all()
@@ -68,12 +68,12 @@ def _still_held(held: Array, targets: Runs, is_open: Array, is_here: Array) -> A
 
 @kernel
 def _delete(
-    rows: Runs,
-    held: Runs,
-    targets: Runs,
-    victims: Runs,
-    lefts: Runs,
-    lefts_by_item: Runs,
+    rows: FlatSets,
+    held: FlatSets,
+    targets: FlatSets,
+    victims: FlatSets,
+    lefts: FlatSets,
+    lefts_by_item: FlatSets,
     supports: Array,
     left_supports: Array,
     floors: Array,
