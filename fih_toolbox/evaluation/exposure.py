@@ -67,7 +67,7 @@ def _of_itemsets(outcome: Outcome, rows_leave: bool, progress: Progress) -> Expo
     vicinity = _vicinity_after(outcome, progress)
     lineup = _line_up(outcome, vicinity) if vicinity else None
     places = lineup.find(problem.secret_sets) if lineup else np.full(len(after), -1)
-    is_marked = _is_marked_by_short_rows(outcome) & rows_leave
+    is_marked = is_marked_by_short_rows(outcome) & rows_leave
     assessed = _assess(outcome, lineup, places, is_marked)
     among = _others_found(outcome, vicinity, progress) if rows_leave else {}
     secrets = []
@@ -197,7 +197,8 @@ def _is_short(outcome: Outcome) -> Array:
     return change.after.lengths < outcome.problem.data.rows.lengths.min(initial=1 << 31)
 
 
-def _is_marked_by_short_rows(outcome: Outcome) -> Array:
+def is_marked_by_short_rows(outcome: Outcome) -> Array:
+    """For each plain secret, whether most rows that lost it are shorter than any original."""
     problem, is_short = outcome.problem, _is_short(outcome)
     before, after = (
         holders(rows.take(is_short), problem.secret_sets).lengths

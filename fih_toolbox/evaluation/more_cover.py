@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fih_toolbox.evaluation.exposure import lineup_of
+from fih_toolbox.evaluation.exposure import is_marked_by_short_rows, lineup_of
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.recipient import Lineup, Shortfall
 from fih_toolbox.hiding.cover.plan import Cover
@@ -20,10 +20,10 @@ from fih_toolbox.model.progress import Progress
 
 
 def more_cover(outcome: Outcome, cover: Cover, progress: Progress) -> Cover | None:
-    """`cover` is what the outcome was made to meet. None if there is nothing to add to it."""
-    problem, lineup = outcome.problem, lineup_of(outcome, progress)
-    if lineup is None:
+    """`cover` is what the outcome was made to meet. None if no addition would help."""
+    if is_marked_by_short_rows(outcome).any() or (lineup := lineup_of(outcome, progress)) is None:
         return None
+    problem = outcome.problem
     ceilings, decoys, decoy_ceilings = cover.ceilings.copy(), cover.decoys, cover.decoy_ceilings
     for target, place in enumerate(lineup.find(problem.targets).tolist()):
         companions = lineup.find(problem.cover.decoys.sets.take(problem.cover.companions[target]))
