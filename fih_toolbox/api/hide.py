@@ -157,7 +157,7 @@ def prepare(
         frequent = mine(rows, min_count, "frequent", settings.max_itemsets, progress)
     frequent.require_all_of(rows)
     problem = problem_of(rows, frequent.at(min_count), secrets, threshold, settings, progress)
-    problem = replace(problem, facts=facts)
+    problem = problem.with_facts(facts)
     if problem.stated_secrets:  # One that cannot be met is refused now, and not in each run.
         demands_of(problem, aims_of(problem), rows, reads_rules=True)
     shipment = Shipment(dataset, problem, history)

@@ -40,7 +40,7 @@ def witness_from(job: Job, victims: Sets, hiding: Hiding) -> Result:
 
 def _with_victims(job: Job, victims: Sets, progress: Progress) -> Job:
     problem, data = job.problem, job.problem.data
-    victims = victims.take(victims.sums(~np.isin(victims.items, problem.protected)) > 0)
+    victims = victims.take(victims.sums(~np.isin(victims.items, problem.asked_to_protect)) > 0)
     if not len(victims):
         return job
     settings = replace(problem.settings, keep=tuple(map(data.named, _without(problem.keep, victims))))

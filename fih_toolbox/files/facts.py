@@ -28,6 +28,8 @@ _LINE_AMOUNT = re.compile(r"(?i)total|amount|line|extended")
 def row_facts(dataset: Dataset, settings: Settings) -> RowFacts:
     """Those that a job with these settings has a use for."""
     values = None if settings.value is None else _values(dataset, settings.value)
+    if settings.edit == "delete" and settings.margin != "0":
+        return RowFacts(values=values, never_blank=_never_blank(dataset))
     if settings.edit != "move":
         return RowFacts(values=values)
     return RowFacts(_columns(dataset), _room(dataset), _venues(dataset), values)
@@ -60,6 +62,13 @@ def _columns(dataset: Dataset) -> Array | None:
     else:
         columns = np.unique([name.partition("=")[0] for name in names], return_inverse=True)[1]
     return np.where(np.bincount(columns)[columns] > 1, columns, -1)
+
+
+def _never_blank(dataset: Dataset) -> Array | None:
+    if (columns := _columns(dataset)) is None:
+        return None
+    filled = np.bincount(columns + 1, dataset.transactions.item_counts)[columns + 1]
+    return np.flatnonzero((columns >= 0) & (filled == len(dataset)))
 
 
 def _room(dataset: Dataset) -> Array | None:

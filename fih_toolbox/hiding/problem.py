@@ -22,7 +22,7 @@ from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.row_facts import RowFacts
 from fih_toolbox.model.settings import Settings
-from fih_toolbox.model.statements import Kind, Pattern
+from fih_toolbox.model.statements import Kind, Pattern, members_of, pattern_of
 from fih_toolbox.model.threshold import Threshold
 from fih_toolbox.model.transactions import Transactions
 
@@ -48,7 +48,7 @@ class Problem:
     supports: Array  #: Of each target.
     cover: Cover
     keep: Sets  #: Ideal itemsets to put before all others.
-    protected: Array  #: Items that are never deleted.
+    protected: Array  #: Items that are not to be deleted: the user's, and any that `with_facts` spares.
     #: Rows that were sent before. They count, but cannot change, so they are not among the touched ones.
     frozen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     #: Where cover must last, the ceilings of the itemsets with a family and of their decoys.
@@ -96,6 +96,22 @@ class Problem:
     def margin(self) -> int:
         """How far under `hide_below` the lowest ceiling is."""
         return self.hide_below - int(self.ceilings.min(initial=self.hide_below - 1))
+
+    def with_facts(self, facts: RowFacts) -> "Problem":
+        """An item that would leave a telling blank is spared, unless a secret or a decoy has no other."""
+        if facts.never_blank is None:
+            return replace(self, facts=facts)
+        spared, own = set(facts.never_blank.tolist()), set(self.protected.tolist())
+        patterns = [*(one.statement.terms for one in self.secrets), *map(pattern_of, self.cover.decoys.sets)]
+        barred = spared | own
+        for pattern in patterns:
+            if not any(barred.isdisjoint(term.members) for term in pattern):
+                spared -= set(members_of(pattern))
+        return replace(self, facts=facts, protected=np.array(sorted(spared | own), np.int32))
+
+    @property
+    def asked_to_protect(self) -> Array:
+        return np.array(self.data.ids(self.settings.protect), np.int32)
 
     @property
     def deleting(self) -> "Problem":

@@ -133,8 +133,9 @@ def check_guarantee(problem: Problem, name: str, change: Change) -> None:
         if not standing.is_hidden:
             secret = standing.secret.statement.describe(data)
             raise HidingError(f"{name} did not hide {secret}: it is {standing.fact()}.")
-    protected = Sets.singletons(problem.protected)
-    lost = problem.protected[change.supports_after(protected, np.zeros(len(protected), np.int64)) < 0]
+    protected = problem.asked_to_protect
+    changes = change.supports_after(Sets.singletons(protected), np.zeros(len(protected), np.int64))
+    lost = protected[changes < 0]
     if len(lost):
         raise HidingError(f"{name} deleted the protected item {data.labels[lost[0]]}.")
 

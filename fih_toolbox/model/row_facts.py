@@ -25,6 +25,8 @@ class RowFacts:
     #: For each row, a number that rows of the same date and store share.
     venues: Array | None = None
     values: Values | None = None
+    #: In a table, the items of the columns that are never blank, where a deletion would show.
+    never_blank: Array | None = None
 
     def after(self, data: Transactions, edited: Transactions) -> "RowFacts":
         """The same facts for the data once it is edited. An item that has moved in has no value."""

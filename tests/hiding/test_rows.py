@@ -3,6 +3,7 @@ import random
 from fractions import Fraction
 
 import brute
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -99,3 +100,25 @@ def test_a_tables_release_has_the_counts_of_whole_rows():
     counts, total = brute.as_dict(release.itemsets), release.itemsets.transactions
     assert counts[frozenset(["c0=v0"])] + counts[frozenset(["c0=v1"])] == total < 600
     assert release.itemsets.min_count == math.ceil(total / 5)
+
+
+@pytest.mark.parametrize("algorithm", ["least-loss", "mm1", "fhsar"])
+@pytest.mark.parametrize("secret", ["p0=t, total=high", "p0=t -> total=high", "p0=t ~ total=high"])
+def test_among_flags_a_column_that_is_never_blank_keeps_its_values(algorithm, secret):
+    rng = np.random.default_rng(0)
+    flags = rng.random((400, 30)) < np.linspace(0.4, 0.05, 30)
+    table = pd.DataFrame(np.where(flags, "t", None), columns=[f"p{k}" for k in range(30)])
+    table["total"] = np.where(flags[:, 0] | (rng.random(400) < 0.1), "high", "low")
+    data = fih.load(table, layout="table")
+    limits = {"min_confidence": "60%"} if "->" in secret else {}
+    job = fih.prepare(data, [secret, "p1=t, total=low"], 30, **limits)
+    sent = job.run(algorithm, options={"effort": 0.01} if algorithm == "least-loss" else None).sanitized()
+    assert len(sent) == len(table) and sent.total.equals(table.total)
+    assert sent.p0.count() < table.p0.count()
+
+
+def test_a_column_that_is_never_blank_gives_way_if_it_is_all_of_a_secret():
+    flags = np.random.default_rng(0).random((100, 30)) < 0.2
+    table = pd.DataFrame(np.where(flags, "t", None)).add_prefix("p").assign(total=["high", "low"] * 50)
+    result = fih.hide(fih.load(table, layout="table"), [{"total=high"}], 30)
+    assert (result.sanitized().total == "high").sum() < 30 and result.verdict == "stands out"

@@ -40,7 +40,7 @@ def settings(subject: Subject, notes: Sequence[str]) -> Iterator[Element]:
         "Status": run.status + (f", gap {gap:.2%}" if gap else ""),
         "Seed": str(problem.settings.seed),
         "Itemsets to keep": listed(map(data.describe, problem.keep)),
-        "Protected items": listed(data.labels[item] for item in problem.protected),
+        "Protected items": listed(data.labels[item] for item in problem.asked_to_protect),
         "Notes": " ".join(notes),
         "Version": f"FIH Toolbox {VERSION}",
     }

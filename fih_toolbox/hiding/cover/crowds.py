@@ -112,6 +112,7 @@ def with_crowds(problem: Problem, crowds: Sequence[Crowd], count_sent: Callable[
     names = sorted(shares)
     sets, places = _present(problem, names)
     is_allowed = may_be_hidden(data, sets, problem.settings) & ~superset_mask(sets, problem.secret_sets)
+    is_allowed &= sets.sums(~np.isin(sets.items, problem.protected)) > 0
     sets, names = sets.take(is_allowed), [names[place] for place in places[is_allowed]]
     decoys = replace(problem.frequent, sets=sets, counts=supports(data.rows, sets))
     levels = np.array([shares[one] for one in names])

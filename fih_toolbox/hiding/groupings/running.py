@@ -116,7 +116,7 @@ def refuse_failures(problem: Problem, terms: Terms, count: Count) -> None:
     if len(terms.frozen):
         cause += f" {_sent_before(terms)}"
         remedies.append(RESEND)
-    elif len(problem.protected):
+    elif problem.settings.protect:
         cause += " Protect fewer items."
     if count.grouping.column:
         remedies.append(Remedy(f"To send it without {count.grouping.column}", {"columns": None}))
