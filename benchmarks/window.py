@@ -20,7 +20,7 @@ import time
 from pathlib import Path
 
 import psutil
-from cases import find_cases, markdown_table
+from cases import find_cases, markdown_table, write_section
 from large import write_case
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -35,6 +35,12 @@ PUBLIC = ("retail-44-50", "BMS2-39-50")
 LARGE = ("5M rows", "5M itemsets (mushroom)", "1,000 secrets", "a basket of 5,000 items")
 USUAL = (SMALL, PUBLIC[1], *LARGE[:1])
 REFOCUSES, PATIENCE = 9, 120
+# What the docs list: the size of the case, the steps of an analyst's job, and the worst.
+DOCUMENTED = (
+    *("Rows", "Itemsets", "Open it", "Set the support", "Load the secrets", "Patterns tab", "Summary tab"),
+    *("Results tab", "Cancel", "Export and verify", "Save the report", "Save the project", "Reopen it"),
+    *("Refocus the lattice, median", "Longest stall", "Peak of all processes, MiB"),
+)
 
 FIRST_PAINT = """
 import os, sys
@@ -291,6 +297,7 @@ def main():
     )
     parser.add_argument("--own", nargs=3, metavar=("DATA", "SECRETS", "SUPPORT"), help="your own files")
     parser.add_argument("--stalls", action="store_true", help="tell of each action on standard error")
+    parser.add_argument("--write", action="store_true", help="put the main rows in docs/measurements.md")
     given = parser.parse_args()
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -302,10 +309,13 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             files = given.own or files_of(name, Path(folder))
             found[name] = measure(meter, *files, Path(folder), given.stalls)
-    print(f"From the command to the first paint: {painted:.2f} s ({QApplication.platformName()}).\n")
+    start = f"From the command to the first paint: {painted:.2f} s ({QApplication.platformName()}).\n\n"
     features = dict.fromkeys(feature for figures in found.values() for feature in figures)
     rows = [[one, *(f"{figures.get(one, 0):,.0f}" for figures in found.values())] for one in features]
-    print(markdown_table(["Slowest of each, ms", *found], rows))
+    header = ["Slowest of each, ms", *found]
+    print(start + markdown_table(header, rows))
+    if given.write:
+        write_section("window", start + markdown_table(header, [row for row in rows if row[0] in DOCUMENTED]))
 
 
 if __name__ == "__main__":
