@@ -61,3 +61,31 @@ def write_dense(path, rows=270_000):
     shares = np.r_[np.linspace(0.95, 0.5, 24), np.linspace(0.45, 0.05, 26)]
     holds = np.random.default_rng(1).random((rows, len(shares))) < shares
     path.write_text("".join(" ".join(map(str, np.flatnonzero(row))) + "\n" for row in holds))
+
+
+def write_shuffled_sales(path, lines=20_000_000, products=12_000):
+    """A shop's lines as a database dumps them: text keys and names, dates and prices, in no order."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    import pyarrow.csv
+
+    rng = np.random.default_rng(2)
+    words = ["".join(rng.choice(list("abcdefghiklmnoprstu"), rng.integers(4, 9))) for _ in range(900)]
+    names = pa.array([f"{' '.join(rng.choice(words, 2)).title()} {k}g" for k in range(products)])
+    prices = pa.array([f"{cents / 100:.2f}" for cents in rng.integers(19, 3_000, products)])
+    popularity = np.cumsum(np.arange(2, products + 2) ** -0.9)
+    receipts = lines // 5
+    with path.open("wb") as file:
+        file.write(b"date,receipt,product,price,quantity\n")
+        for _ in range(0, lines, _BLOCK):
+            receipt = rng.integers(receipts, size=_BLOCK)
+            product = np.searchsorted(popularity, rng.random(_BLOCK) * popularity[-1])
+            columns = [
+                (19_000 + receipt * 730 // receipts).astype("datetime64[D]"),
+                pc.binary_join_element_wise("INV", pa.array(10_000_000 + receipt).cast(pa.string()), "-"),
+                names.take(product),
+                prices.take(product),
+                rng.integers(1, 6, _BLOCK),
+            ]
+            options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
+            pyarrow.csv.write_csv(pa.table(columns, list("abcde")), file, options)

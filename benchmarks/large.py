@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from cases import SHARED
-from generated import Shape, write_baskets, write_dense
+from generated import Shape, write_baskets, write_dense, write_shuffled_sales
 
 import fih_toolbox as fih
 
@@ -50,8 +50,11 @@ REAL = {
 }
 # For the border methods only.
 DEEP = {"10M itemsets (chess), 1,000 secrets": (repeated("chess", 1), "1200", 1000)}
-# For the whole job only. The file has an order, a date, an item and a quantity on each line.
-LONG = {"20M lines (long)": (write_long, "0.02%", 20)}
+# For the whole job only. The first has an order, a date, an item and a quantity on each line.
+LONG = {
+    "20M lines (long)": (write_long, "0.02%", 20),
+    "20M lines (shuffled, with text keys)": (write_shuffled_sales, "0.02%", 20),
+}
 CASES = {
     "5M rows": (generated(FIVE_MILLION), "0.1%", 20),
     "50M rows": (generated(replace(FIVE_MILLION, rows=50_000_000)), "0.1%", 20),
