@@ -163,10 +163,28 @@ class Result(Shareable):
         return files.plan_columns(self.job.dataset, self.job.shipment.columns if columns is None else columns)
 
     def sanitized(self, columns: Columns = None) -> Any:
-        """The sanitized data, as the lists or the DataFrame that it came in. `columns` is as for `save`."""
+        """The sanitized data, as the lists or the DataFrame that it came in, and proved as a file is.
+
+        `columns` is as for `save`.
+        """
         sent = self.sending(columns)
-        shipment = sent.job.shipment
-        return files.sanitized(self.job.dataset, sent.edits, shipment.columns, shipment.stand_ins(sent.edits))
+        job, shipment = sent.job, sent.job.shipment
+        sent._refuse_failed_groupings()
+        return files.sanitized(
+            job.dataset,
+            sent.edits,
+            shipment.columns,
+            shipment.stand_ins(sent.edits),
+            check=partial(prove_hidden, job.problem),
+            watched=job.problem.watched,
+            grouped_by=shipment.grouped_by,
+        )
+
+    def _refuse_failed_groupings(self) -> None:
+        """What leaves is proved to hold these very rows, so what is joined to them can be counted."""
+        if terms := self.job.terms:
+            for grouping in terms.groupings:
+                refuse_failures(self.job.problem, terms, Count(self.job.problem, grouping, self.edits))
 
     def save(
         self,
@@ -216,9 +234,7 @@ class Result(Shareable):
     ) -> files.Export:
         """`proved` hears of the file just before it gets its name. It replaces none of `inputs`."""
         job, shipment = self.job, self.job.shipment
-        if job.terms:  # The file is proved to hold these very rows, so what is joined to them can be counted.
-            for grouping in job.terms.groupings:
-                refuse_failures(job.problem, job.terms, Count(job.problem, grouping, self.edits))
+        self._refuse_failed_groupings()
         return files.write_export(
             job.dataset,
             self.edits,

@@ -1,6 +1,8 @@
 """The second count stops a leak even where the reader is wrong, and lets honest exports pass."""
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 import fih_toolbox as fih
@@ -71,6 +73,40 @@ def test_another_spelling_of_a_secret_stops_the_export(desk, blind_reader, secre
 def test_lines_and_columns_that_the_reader_missed_are_counted(desk, blind_reader, text, options, secret):
     with pytest.raises(HidingError, match="would be in 4 transactions"):
         export(desk, desk.load(text, **options), secret, columns="all")
+
+
+BASKETS = [["beer", "nappies"]] * 6 + [["Beer.", "nappies x2"]] * 2 + [["tea"]] * 9
+LINES = [{"order": k, "item": item} for k, basket in enumerate(BASKETS) for item in basket]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        lambda _: BASKETS,
+        lambda _: pd.Series(BASKETS),
+        lambda _: pd.DataFrame(LINES),
+        lambda _: pd.DataFrame(LINES).set_index("order"),
+        lambda _: pd.crosstab(*pd.DataFrame(LINES).to_numpy().T).reset_index(drop=True),
+        lambda _: pl.DataFrame(LINES),
+        lambda _: pl.DataFrame({"items": BASKETS}),
+        lambda desk: desk.load("".join(",".join(basket) + "\n" for basket in BASKETS), **NAIVE),
+    ],
+)
+def test_another_spelling_stops_the_data_in_memory_too(desk, given):
+    result = fih.hide(given(desk), [{"beer", "nappies"}], 4, "wba", margin=0)
+    with pytest.raises(HidingError, match=r"would be in 5 transactions, counting every line .*'Beer\.'"):
+        result.sanitized()
+
+
+def test_a_frame_that_is_not_the_sanitized_data_is_withheld(monkeypatch):
+    frame = pd.DataFrame(LINES[:12])
+    result = fih.hide(frame, [{"beer", "nappies"}], 4, "wba", margin=0)
+    monkeypatch.setattr("fih_toolbox.files.export.verified.rebuilt", lambda *_: frame)
+    with pytest.raises(HidingError, match="would be in 6 transactions"):
+        result.sanitized()
+    monkeypatch.setattr("fih_toolbox.files.export.verified.rebuilt", lambda *_: frame[:2])
+    with pytest.raises(fih.OutputError, match="did not read back"):
+        result.sanitized()
 
 
 def test_a_line_with_a_description_and_no_code_is_counted(desk, blind_reader):

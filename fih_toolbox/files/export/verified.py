@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -27,14 +27,15 @@ from fih_toolbox.files.groupings.columns import regrouped_count
 from fih_toolbox.files.groupings.pseudonyms import has_only_pseudonyms
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, expanded
-from fih_toolbox.files.io.blocks import step
+from fih_toolbox.files.io.blocks import OnFraction, step, unreported
 from fih_toolbox.files.io.compression import packed
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.wide import WideRuns
-from fih_toolbox.files.loading import read
+from fih_toolbox.files.loading import Loadable, interpret, read
 from fih_toolbox.files.options import NO_KEY, ReadOptions
 from fih_toolbox.files.sources.grid import Grid
 from fih_toolbox.files.sources.grid_edits import GridEdits
+from fih_toolbox.files.sources.source import Source
 from fih_toolbox.model.arrays.set_ops import renumber
 from fih_toolbox.model.arrays.sets import Array, Sets
 from fih_toolbox.model.edits import Edits
@@ -95,29 +96,12 @@ def write_export(
         options = _options_to_read(dataset, cells, write(dataset, cells, form, temporary, writing))
         order = _order_written(dataset, cells)
         del cells
+        proof = _Proof(plan, edits, check, watched, grouped_by, f"{path} was not written")
         try:
-            _make_room(dataset)
-            back, sha256 = read(temporary, options, checking)
-            back.source.forget_bytes()
-            _make_room(dataset)
-            found = in_terms_of(dataset, back)
+            sha256 = proof.read_back(temporary, options, order, checking)
         except InputError as error:
             cause = error.cause.replace(str(temporary), target.name)
             raise OutputError(f"{path} was not written, since it could not be read back: {cause}") from None
-        check(Found(found.rows, found.filled))
-        for column in (column for column in stand_ins.pseudonyms if column in plan.leaving):
-            if not has_only_pseudonyms(back, plan.leaving.index(column)):
-                raise OutputError(
-                    f"{path} was not written, since {dataset.columns[column]} had a real value."
-                )
-        places = [plan.leaving.index(column) for column in grouped_by if column in plan.leaving]
-        regrouped = [regrouped_count(dataset, back, place, watched) for place in places]
-        counts, digest = second_counts(dataset, back, watched), _digest(found.rows)
-        del back, found  # The second counts need only the cells.
-        for count in chain(counts, regrouped):
-            check(count)
-        if digest != _digest(_expected(dataset, edits, plan.leaving, order)):
-            raise OutputError(f"{path} was not written, since it did not read back as the sanitized data.")
         notes = [
             f"{quoted(other)} was counted as another item than {quoted(name)}. "
             "If they are one, spell them alike."
@@ -129,14 +113,80 @@ def write_export(
 
 
 def sanitized(
-    dataset: Dataset, edits: Edits, columns: Columns = None, stand_ins: StandIns = _AS_THEY_ARE
+    dataset: Dataset,
+    edits: Edits,
+    columns: Columns = None,
+    stand_ins: StandIns = _AS_THEY_ARE,
+    *,
+    check: Callable[[Found], None] = lambda _: None,
+    watched: Sequence[int] | Array = (),
+    grouped_by: Sequence[int] = (),
 ) -> Any:
-    """The data with the edits: lists or a DataFrame as they came in, or lists of names for a file."""
-    plan = ExportPlan(dataset, columns, stand_ins)
-    if dataset.path is None:
-        return rebuilt(dataset, plan.cell_edits(edits))
-    rows = _expected(dataset, edits, plan.leaving, np.delete(np.arange(len(dataset)), edits.left_out))
-    return [list(dataset.transactions.named(row)) for row in rows]
+    """The data with the edits: lists or a DataFrame as they came in, or lists of names for a file.
+
+    It is counted as a file is, and the parameters are those of `write_export`.
+    """
+    plan, watched = ExportPlan(dataset, columns, stand_ins), np.asarray(watched, np.int64)
+    if dataset.path is not None:
+        rows = _expected(dataset, edits, plan.leaving, np.delete(np.arange(len(dataset)), edits.left_out))
+        lists = _as_baskets(rows, dataset.transactions.names)
+        check(Found(rows, lists.transactions.filled))
+        for count in second_counts(dataset, lists, watched):
+            check(count)
+        return [list(dataset.transactions.named(row)) for row in rows]
+    cells = plan.cell_edits(edits)
+    data = rebuilt(dataset, cells)
+    if len(data):
+        proof = _Proof(plan, edits, check, watched, grouped_by, "The sanitized data was withheld")
+        try:
+            proof.read_back(data, _options_to_read(dataset, cells, {}), _order_written(dataset, cells))
+        except InputError as error:
+            raise OutputError(f"{proof.refusal}, since it could not be read back: {error.cause}") from None
+    return data
+
+
+@dataclass(frozen=True, eq=False)
+class _Proof:
+    """What must hold of the data that leaves, whether as a file or in memory."""
+
+    plan: ExportPlan
+    edits: Edits
+    check: Callable[[Found], None]
+    watched: Array
+    grouped_by: Sequence[int]
+    refusal: str  #: How a message starts.
+
+    def read_back(
+        self, sent: Loadable, options: ReadOptions, order: Array | None, report: OnFraction = unreported
+    ) -> str:
+        """Read and count it, and give a file's SHA-256. `order` is that of its transactions, if it is new."""
+        dataset, leaving = self.plan.dataset, self.plan.leaving
+        _make_room(dataset)
+        back, sha256 = read(sent, options, report)
+        back.source.forget_bytes()
+        _make_room(dataset)
+        found = in_terms_of(dataset, back)
+        self.check(Found(found.rows, found.filled))
+        # A DataFrame's index is read before its columns.
+        as_read = sorted(leaving, key=lambda column: column not in dataset.source.index_columns)
+        for column in set(self.plan.stand_ins.pseudonyms).intersection(leaving):
+            if not has_only_pseudonyms(back, as_read.index(column)):
+                raise OutputError(f"{self.refusal}, since {dataset.columns[column]} had a real value.")
+        places = [as_read.index(column) for column in self.grouped_by if column in leaving]
+        regrouped = [regrouped_count(dataset, back, place, self.watched) for place in places]
+        counts, digest = second_counts(dataset, back, self.watched), _digest(found.rows)
+        del back, found  # The second counts need only the cells.
+        for count in chain(counts, regrouped):
+            self.check(count)
+        if digest != _digest(_expected(dataset, self.edits, leaving, order)):
+            raise OutputError(f"{self.refusal}, since it did not read back as the sanitized data.")
+        return sha256
+
+
+def _as_baskets(rows: Sets, names: tuple[str, ...]) -> Dataset:
+    """What reading these rows as lists of names would give."""
+    grid = Grid(rows.offsets, rows.items + np.int32(1), arrow.strings(["", *names]))
+    return interpret(Source(name="The data", grid=grid, layout="baskets"), ReadOptions(case="keep"))
 
 
 def write_baskets(
