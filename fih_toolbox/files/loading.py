@@ -98,9 +98,9 @@ def _completed(question: AmbiguityError, source: Loadable, given: ReadOptions) -
     return completed(question, given, try_reading)
 
 
-def read(given: Loadable, options: ReadOptions, report: OnFraction) -> tuple[Dataset, str]:
-    """The data, which may be empty, and the SHA-256 of its bytes if it is a file."""
-    source, sha256 = open_source(given, options, part(report, 0, OPENING_SHARE))
+def read(given: Loadable, options: ReadOptions, report: OnFraction, keep: bool = True) -> tuple[Dataset, str]:
+    """The data, which may be empty, and its SHA-256 if it is a file. `keep` is as for `open_source`."""
+    source, sha256 = open_source(given, options, part(report, 0, OPENING_SHARE), keep)
     return interpret(source, options, part(report, OPENING_SHARE, 1)), sha256
 
 

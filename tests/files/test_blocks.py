@@ -18,7 +18,7 @@ from fih_toolbox.files.sources.text_pool import TextPool
 from fih_toolbox.model.progress import Progress
 
 ROWS = 150
-TINY = {"BLOCK_CELLS": 37, "_FEWEST_COLUMN_CELLS": 11, "_LARGEST_BLOCK": 90, "_WORTH_COMPRESSING": 0}
+TINY = {"BLOCK_CELLS": 37, "_FEWEST_COLUMN_CELLS": 11, "LARGEST_BLOCK": 90, "LARGE_TEXT": 0}
 
 
 def column(*values):
@@ -83,7 +83,7 @@ def test_lines_are_grouped_as_a_dict_groups_them(keys):
 
 
 def test_progress_only_rises_in_each_step(desk, monkeypatch):
-    monkeypatch.setattr("fih_toolbox.files.sources.text._LARGEST_BLOCK", 20)
+    monkeypatch.setattr("fih_toolbox.files.sources.text.LARGEST_BLOCK", 20)
     steps = {}
 
     class Listener(Progress):
@@ -109,10 +109,8 @@ CELLS = st.text('ab, "\n\r', max_size=5).map(lambda text: f"<{text}>")
     st.data(),
 )
 def test_cuts_inside_quoted_cells_change_nothing(desk, monkeypatch, rows, line_end, data):
-    monkeypatch.setattr("fih_toolbox.files.sources.text._LARGEST_BLOCK", data.draw(st.integers(1, 30)))
-    monkeypatch.setattr(
-        "fih_toolbox.files.sources.text._WORTH_COMPRESSING", data.draw(st.sampled_from([0, 10**6]))
-    )
+    monkeypatch.setattr("fih_toolbox.files.sources.text.LARGEST_BLOCK", data.draw(st.integers(1, 30)))
+    monkeypatch.setattr("fih_toolbox.files.sources.text.LARGE_TEXT", data.draw(st.sampled_from([0, 10**6])))
     monkeypatch.setattr("fih_toolbox.files.sources.delimited.TextSource.check_quotes", lambda *_: None)
     lines = [f"a,order,item,b{line_end}"]
     for k, cells in enumerate(rows):
@@ -126,7 +124,7 @@ def test_cuts_inside_quoted_cells_change_nothing(desk, monkeypatch, rows, line_e
 
 
 def test_blocks_stay_small_when_every_cut_falls_inside_quotes(desk, monkeypatch):
-    monkeypatch.setattr("fih_toolbox.files.sources.text._LARGEST_BLOCK", 50)
+    monkeypatch.setattr("fih_toolbox.files.sources.text.LARGEST_BLOCK", 50)
     dataset = desk.load("order,item,note\n" + "".join(f'{k:03},tea,"call first\n"\n' for k in range(300)))
     assert len(dataset) == 300
     assert max(len(block.read()) for block in dataset.source.parts.blocks) < 100

@@ -309,6 +309,6 @@ def test_a_given_layout_and_key_do_not_hide_the_lists(desk):
 
 
 def test_a_very_long_cell_is_no_unclosed_quote(desk, monkeypatch):
-    monkeypatch.setattr("fih_toolbox.files.sources.text._LARGEST_BLOCK", 100_000)
+    monkeypatch.setattr("fih_toolbox.files.sources.text.LARGEST_BLOCK", 100_000)
     note = "a line of text\n" * 100_000
     assert desk.read(f'order,item,note\n1,tea,"{note}"\n1,jam,\n2,tea,\n') == [["jam", "tea"], ["tea"]]

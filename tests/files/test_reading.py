@@ -207,7 +207,7 @@ def test_many_distinct_and_long_cells(desk):
 
 
 def test_a_quoted_cell_may_cross_a_block(desk, monkeypatch):
-    monkeypatch.setattr("fih_toolbox.files.sources.text._LARGEST_BLOCK", 7)
+    monkeypatch.setattr("fih_toolbox.files.sources.text.LARGEST_BLOCK", 7)
     text = "order,item,note\n" + "".join(f'{k},tea,"one\r\ntwo\nthree, four"\n{k},jam,\n' for k in range(9))
     dataset = desk.load(text)
     assert desk.baskets(dataset) == [["jam", "tea"]] * 9

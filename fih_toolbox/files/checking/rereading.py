@@ -162,7 +162,7 @@ def _readings(
             source = (
                 given
                 if isinstance(given, Source)
-                else open_source(given, opening, part(report, 0, OPENING_SHARE))[0]
+                else open_source(given, opening, part(report, 0, OPENING_SHARE), keep=False)[0]
             )
             if not len(source.grid):
                 raise InputError(f"{source.name} is empty.")

@@ -6,7 +6,7 @@ import statistics
 from fih_toolbox.files.options import BASKETS_SUFFIXES, separator_name
 from fih_toolbox.model.errors import AmbiguityError, Remedy
 
-_MARKS = "\t;,|"
+MARKS = "\t;,|"
 _SAMPLE_BYTES, _SAMPLE_LINES = 65_536, 500
 #: A quoted cell. A long one may run to the end of the sample.
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?>[^"]|"")*+(?:"(?![^\s,;|])|(?<=.{2000})\Z)', re.DOTALL)
@@ -21,7 +21,7 @@ _NUMBERS = re.compile(r"[\d\s]*")
 def find_separator(text: bytes, name: str, suffix: str) -> str:
     if hint := re.match(rb'"?sep=([,;|\t])', text):  # Excel's way to say it.
         return hint[1].decode()
-    firsts = [at for mark in _MARKS if (at := text.find(mark.encode())) >= 0]
+    firsts = [at for mark in MARKS if (at := text.find(mark.encode())) >= 0]
     if not firsts and suffix in BASKETS_SUFFIXES and not text.startswith((b"{", b"[")):
         return " "
     lines = _sample(text, 0)
@@ -31,14 +31,14 @@ def find_separator(text: bytes, name: str, suffix: str) -> str:
     lists = [_LIST.sub("list", line) for line in lines]
     if sum(one != line for one, line in zip(lists, lines, strict=True)) > len(lines) / 2:
         # The marks inside a list separate no cells. A list alone on its line needs a mark that is not there.
-        marks = [mark for mark in _MARKS if sum(mark in line for line in lists) > len(lines) / 2]
-        return next(iter(marks or [mark for mark in _MARKS if mark.encode() not in text]), "\t")
+        marks = [mark for mark in MARKS if sum(mark in line for line in lists) > len(lines) / 2]
+        return next(iter(marks or [mark for mark in MARKS if mark.encode() not in text]), "\t")
     if _are_labelled(lines):
         return ":"
 
-    counts = {mark: [line.count(mark) for line in lines] for mark in _MARKS}
+    counts = {mark: [line.count(mark) for line in lines] for mark in MARKS}
     used = {mark: sum(map(bool, each)) for mark, each in counts.items()}
-    marks = sorted((mark for mark in _MARKS if used[mark]), key=lambda mark: -used[mark])
+    marks = sorted((mark for mark in MARKS if used[mark]), key=lambda mark: -used[mark])
     if not marks:
         return " " if suffix not in (".csv", ".tsv") or _are_words_items(lines) else ","
     if marks == ["\t"] and _NUMBERS.fullmatch("".join(lines)) and any(" " in line.strip() for line in lines):

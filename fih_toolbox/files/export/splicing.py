@@ -14,8 +14,10 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import OnFraction, streamed
 from fih_toolbox.files.sources.delimited import TextSource
 from fih_toolbox.files.sources.grid_edits import Arranged, GridEdits, Rewrite, arrange, find_models
+from fih_toolbox.files.sources.plain_cells import padded
 from fih_toolbox.files.sources.text import LINE_END
-from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.kernel import lean_kernel, u64
+from fih_toolbox.model.arrays.lanes import copy_words
 from fih_toolbox.model.arrays.sets import Array, Sets
 
 _LF, _CR = b"\n\r"
@@ -92,7 +94,7 @@ class _Splicer:
         if len(places):
             spans = len(text) + arrow.bounds(cells) - arrow.bounds(cells)[0]
             froms[places], tos[places] = spans[:-1], spans[1:]
-            text = np.concatenate([text, np.frombuffer(arrow.joined_bytes(cells), np.uint8)])
+            text = np.concatenate([text, padded(arrow.joined_bytes(cells))])
         size = (
             len(text)
             + len(new.records)
@@ -208,7 +210,7 @@ def _as_texts(text: Array, starts: Array, ends: Array) -> pa.Array:
     )
 
 
-@kernel
+@lean_kernel
 def _join(
     text: Array,
     starts: Array,
@@ -231,13 +233,9 @@ def _join(
                 old = first + cell - offsets[row] - 1
                 out[size] = text[ends[old]] if old < last else separator
                 size += 1
-            for at in range(froms[cell], tos[cell]):
-                out[size] = text[at]
-                size += 1
+            size = copy_words(text, froms[u64(cell)], tos[u64(cell)] - froms[u64(cell)], out, size)
         if size and out[size - 1] == _CR and ends[last] < starts[last + 1] and text[ends[last]] == _LF:
             out[size] = _CR  # Or an emptied line would only complete the line end before it.
             size += 1
-        for at in range(ends[last], starts[last + 1]):
-            out[size] = text[at]
-            size += 1
+        size = copy_words(text, ends[last], starts[last + 1] - ends[last], out, size)
         out_offsets[row + 1] = size

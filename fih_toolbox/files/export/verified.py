@@ -162,7 +162,7 @@ class _Proof:
         """Read and count it, and give a file's SHA-256. `order` is that of its transactions, if it is new."""
         dataset, leaving = self.plan.dataset, self.plan.leaving
         _make_room(dataset)
-        back, sha256 = read(sent, options, report)
+        back, sha256 = read(sent, options, report, keep=False)
         back.source.forget_bytes()
         _make_room(dataset)
         found = in_terms_of(dataset, back)

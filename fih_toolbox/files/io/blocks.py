@@ -53,8 +53,8 @@ def reported(jobs: Sequence[T], report: OnFraction) -> Iterator[T]:
 
 def streamed(function: Callable[[T], R], jobs: Sequence[T], report: OnFraction = unreported) -> Iterator[R]:
     """Like `in_parallel`, but a few jobs at a time, so that results cannot pile up before a slow taker."""
-    for start in reported(range(0, len(jobs), 4 * CORES), report):
-        yield from in_parallel(function, jobs[start : start + 4 * CORES])
+    for _, result in zip(reported(jobs, report), in_parallel(function, jobs, ahead=2 * CORES), strict=True):
+        yield result
 
 
 def code_type(count: int) -> type[np.integer[Any]]:

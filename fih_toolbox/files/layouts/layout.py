@@ -165,7 +165,8 @@ class Body:
     @cached_property
     def records(self) -> Array:
         """The rows of data: not blank ones, units, comments, totals, or the header of a joined file."""
-        source, grid, found, repeats = self.source, self.source.grid, Growing(), Growing()
+        source, grid, repeats = self.source, self.source.grid, Growing()
+        found, size = np.empty(len(grid), grid.offsets.dtype), 0
         source.check_quotes(len(self.names))
         shape = self.shape
         skipped = np.concatenate([shape.comments, shape.totals, shape.declarations])
@@ -179,12 +180,15 @@ class Body:
                 records = records[:-1]
             self._check_widths(records, filled[records - start])
             repeats.extend(headers := self._headers_among(records))
-            found.extend(np.delete(records, np.searchsorted(records, headers)))
+            if len(headers):
+                records = np.delete(records, np.searchsorted(records, headers))
+            found[size : size + len(records)] = records
+            size += len(records)
         if count := len(repeats.array):
             self.notes.append(
                 f"Skipped {counted(count, 'repeat')} of the header, from {source.place(repeats.array[0])}."
             )
-        return found.array
+        return found[:size]
 
     def _check_widths(self, records: Array, filled: Array) -> None:
         grid, width = self.source.grid, len(self.names)

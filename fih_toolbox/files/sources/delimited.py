@@ -8,19 +8,22 @@ from itertools import islice
 
 import numpy as np
 
-from fih_toolbox.files.detect.separators import find_separator
+from fih_toolbox.files.detect.separators import MARKS, find_separator
 from fih_toolbox.files.io.blocks import OnFraction, unreported
 from fih_toolbox.files.io.decoding import Decoded
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import BLANK
+from fih_toolbox.files.sources.plain_cells import next_end, padded
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.splitting import Split, split
 from fih_toolbox.files.sources.text import LINE_END, Dialect, Text
-from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.kernel import i64, lean_kernel, u64
+from fih_toolbox.model.arrays.lanes import BYTE_LANES
 from fih_toolbox.model.arrays.sets import Array, Sets, ascending, offsets_of
 from fih_toolbox.model.phrases import counted
 
 _SPMF = re.compile(rb"(\s*[#%].*\n)*\s*@(CONVERTED_FROM_\w+|ITEM=)")
+_ITEM_LINE = b"\n@ITEM="
 _FENCE = re.compile(rb"\s*```\w*[ \t]*(?=[\r\n])")
 _SURPLUS_SPACES = re.compile(rb'("[^"]*")|(?<![^\r\n \t])[ \t]+')
 _LF, _CR = b"\n\r"
@@ -113,8 +116,8 @@ class TextSource(Source):
                 yield some, Sets(starts[bounds], text).take(some - firsts[block])
 
     def cells(self, block: int) -> tuple[Array, Array, Array, Array]:
-        """A block's bytes, where its cells start (and the block ends), where they end, and its records."""
-        text = np.frombuffer(self.parts.read(block), np.uint8).copy()
+        """A block's `padded` bytes, where its cells start (and it ends), where they end, and its records."""
+        text = padded(self.parts.read(block))
         first, last = self.parts.block_records[block : block + 2]
         bounds = self.grid.offsets[first : last + 1].astype(np.int64)
         cells, separators, breaks = self.parts.spanning
@@ -128,9 +131,15 @@ class TextSource(Source):
 
 def find_dialect(text: bytes, name: str, suffix: str, options: ReadOptions) -> Dialect:
     """SPMF's files alone have no quotes."""
-    if _SPMF.match(text) or (b"@" in text and b"\n@ITEM=" in text):
+    if _SPMF.match(text) or (b"@" in text and _ITEM_LINE in text):
         return Dialect(options.separator or " ", quote=None)
     return Dialect(options.separator or find_separator(text, name, suffix))
+
+
+def dialect_signs(lines: bytes) -> set[bytes]:
+    """What these lines have of the few things that `find_dialect` looks for beyond a text's start."""
+    signs = {mark for mark in map(str.encode, MARKS) if mark in lines}
+    return signs | {_ITEM_LINE} if b"@" in lines and _ITEM_LINE in b"\n" + lines else signs
 
 
 def open_text(text: Text, name: str, report: OnFraction, partial: bool) -> TextSource:
@@ -160,19 +169,19 @@ def _is_strict_csv(records: Array, separator: str) -> bool:
     return bool(re.fullmatch(rb"(?>%b(?:[%b\r\n]|\Z))*+" % (cell, mark), records.tobytes()))
 
 
-@kernel
-def _find_cells(text: Array, mark: int, other_mark: int, inner: Array, starts: Array, ends: Array) -> None:
-    """Find each cell's bytes, given how many separators and line breaks lie inside it."""
-    at = 0
+@lean_kernel
+def _find_cells(data: Array, mark: int, other_mark: int, inner: Array, starts: Array, ends: Array) -> None:
+    """Find each cell's bytes in a `padded` text, given how many separators and line breaks lie inside it."""
+    base, size = i64(-BYTE_LANES), len(data) - BYTE_LANES
+    found = at = end = i64(0)
     for cell in range(len(inner)):
         for _ in range(inner[cell] + 1):
-            while at < len(text):
-                byte = text[at]
-                if (byte == mark) | (byte == other_mark) | (byte == _LF) | (byte == _CR):
-                    break
+            if at == size:
+                end = size
+                break
+            end, base, found = next_end(data, mark, other_mark, base, found)
+            at = min(end + 1, size)
+            if data[u64(end)] == _CR and at < size and data[u64(at)] == _LF:
+                _, base, found = next_end(data, mark, other_mark, base, found)
                 at += 1
-            ends[cell] = at
-            if at + 1 < len(text) and text[at] == _CR and text[at + 1] == _LF:
-                at += 1
-            at = min(at + 1, len(text))
-        starts[cell + 1] = at
+        ends[cell], starts[cell + 1] = end, at

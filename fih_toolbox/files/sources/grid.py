@@ -126,13 +126,25 @@ def _recoded(codes: Array, new_codes: Array) -> Array:
 
 
 def _tidied(spellings: pa.Array) -> pa.Array:
+    if not len(spellings) or _are_bare_ascii(spellings):
+        return spellings
     texts = pc.utf8_trim(spellings, SPACES)
     # Any part of a normalized text is normalized, so one look at them all is usually enough.
-    if not len(texts) or unicodedata.is_normalized("NFC", str(arrow.joined_bytes(texts), "utf-8")):
+    if unicodedata.is_normalized("NFC", str(arrow.joined_bytes(texts), "utf-8")):
         return texts
     foreign = pc.invert(pc.string_is_ascii(texts))
     # Arrow's own normalization does not compose in every supported version.
     return pc.replace_with_mask(texts, foreign, arrow.strings(map(tidy, texts.filter(foreign).to_pylist())))
+
+
+def _are_bare_ascii(texts: pa.Array) -> bool:
+    """Whether none has a byte beyond ASCII, or a space at an end. It is far quicker than trimming."""
+    data, edges = np.frombuffer(arrow.joined_bytes(texts), np.int8), arrow.bounds(texts)
+    if data.min(initial=0) < 0:
+        return False
+    is_edge = np.zeros(len(data) + 1, bool)
+    is_edge[edges - edges[0]] = True
+    return not ((is_edge[:-1] | is_edge[1:]) & (data <= ord(" "))).any()
 
 
 def spell_all(values: Sequence[Any]) -> tuple[Array, pa.Array]:

@@ -13,6 +13,7 @@ from fih_toolbox.files.io.compression import inner_suffix, read_bytes, read_star
 from fih_toolbox.files.io.decoding import decode
 from fih_toolbox.files.options import JSON_SUFFIXES, ReadOptions
 from fih_toolbox.files.sources.delimited import find_dialect, open_text
+from fih_toolbox.files.sources.large_text import large_text
 from fih_toolbox.files.sources.source import Source
 from fih_toolbox.files.sources.text import Text
 
@@ -25,13 +26,20 @@ _JSON_LINES = re.compile(rb"\s*[\[{][^\r\n]*[\]}][ \t]*[\r\n]+[\[{]")
 _PREVIEW_BYTES, _PREVIEW_ROWS = 500_000, 2_000
 
 
-def open_source(given: Any, options: ReadOptions, report: OnFraction) -> tuple[Source, str]:
-    """The source, and the SHA-256 of its bytes if it is a file."""
+def open_source(
+    given: Any, options: ReadOptions, report: OnFraction, keep: bool = True
+) -> tuple[Source, str]:
+    """The source, and the SHA-256 of its bytes if it is a file.
+
+    A file that is only checked, and never exported, need not `keep` its bytes in memory.
+    """
     report(0)
     if not isinstance(given, str | os.PathLike):
         from fih_toolbox.files.sources.in_memory import open_in_memory
 
         return open_in_memory(given, options.item, report), ""
+    if large := large_text(given, options, _is_delimited, keep, part(report, 0, 0.3)):
+        return open_text(large[0], str(given), part(report, 0.3, 1), partial=False), large[1]
     sha, hashing = hashlib.sha256(), []
 
     def read() -> bytes:
@@ -43,6 +51,13 @@ def open_source(given: Any, options: ReadOptions, report: OnFraction) -> tuple[S
         source = _open(read, given, options, part(report, 0.2, 1))
     hashing[0].result()
     return source, sha.hexdigest()
+
+
+def _is_delimited(start: bytes, suffix: str) -> bool:
+    """Whether a text with this start can be neither ARFF, whose comments may go on, nor JSON."""
+    return not (
+        suffix in (".arff", *JSON_SUFFIXES) or _ARFF.match(start + b"\n@relation ") or _JSON.match(start)
+    )
 
 
 def open_start(path: str | os.PathLike[str], options: ReadOptions) -> Source:

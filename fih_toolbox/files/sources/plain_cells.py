@@ -7,27 +7,37 @@ import numpy as np
 import pyarrow as pa
 
 from fih_toolbox.files.io import arrow
-from fih_toolbox.model.arrays.kernel import kernel
+from fih_toolbox.model.arrays.kernel import i64, inline_kernel, lean_kernel, trailing_zeros, u64
+from fih_toolbox.model.arrays.lanes import BYTE_LANES, copy_words, find_bytes, word_at
 from fih_toolbox.model.arrays.sets import Array
 
 _LF, _CR = b"\n\r"
-_SMALL_TABLE_BITS = (16, 19)
-#: A cell's key is its bytes in base 257, which for this many is the cell itself.
-_EXACT_BYTES = 7
+_SMALL_TABLE_BITS = (17, 20)
+_MIXER = 0x9E3779B97F4A7C15
+#: For each length up to a word's, the bits of that many bytes.
+_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
+
+
+def padded(text: bytes) -> Array:
+    """The text and then line ends, so that a search always stops and a wide step stays inside the array."""
+    data = np.empty(len(text) + BYTE_LANES, np.uint8)
+    data[: len(text)], data[len(text) :] = np.frombuffer(text, np.uint8), _LF
+    return data
 
 
 def number_cells(text: bytes, marks: bytes) -> tuple[Array, Array, pa.Array]:
     """Each line's number of cells, each cell's code, and each code's text."""
-    data = np.append(np.frombuffer(text, np.uint8), np.uint8(_LF))  # Ends the last cell, so no loop checks.
-    ends_cell = np.zeros(256, bool)
-    ends_cell[[*marks, _LF, _CR]] = True
+    data = padded(text)
     lengths, codes = np.empty((2, len(data)), np.int32)
-    pool = np.empty(len(data), np.uint8)
-    for bits in (*_SMALL_TABLE_BITS, len(data).bit_length() + 1):  # A small table stays in the cache.
+    pool, ample = np.empty(len(data), np.uint8), len(data).bit_length() + 1
+    for bits in (
+        *(min(bits, ample) for bits in _SMALL_TABLE_BITS),
+        ample,
+    ):  # A small table stays in the cache.
         slots, room = np.zeros(1 << bits, np.int32), 1 << bits - 1
         keys, offsets = np.empty(room, np.uint64), np.empty(room + 1, np.int64)
         lines, cells, distinct = _number(
-            data, ends_cell, 64 - bits, slots, keys, offsets, pool, lengths, codes
+            data, marks[0], marks[-1], 64 - bits, slots, keys, offsets, pool, lengths, codes
         )
         if distinct:
             break
@@ -36,10 +46,23 @@ def number_cells(text: bytes, marks: bytes) -> tuple[Array, Array, pa.Array]:
     return lengths[:lines].copy(), codes[:cells].copy(), texts
 
 
-@kernel
+@inline_kernel
+def next_end(data: Array, mark: int, other_mark: int, base: int, found: int) -> tuple[int, int, int]:
+    """The place of the next separator, CR or LF in a `padded` text, and the new `base` and `found`.
+
+    `found` has a bit for each that is still to come in the bytes from `base`. Start with `-BYTE_LANES` and 0.
+    """
+    while not found:
+        base += BYTE_LANES
+        found = find_bytes(data, base, mark, other_mark, _LF, _CR)
+    return base + i64(trailing_zeros(u64(found))), base, found & found - 1
+
+
+@lean_kernel
 def _number(
     data: Array,
-    ends_cell: Array,
+    mark: int,
+    other_mark: int,
     shift: int,
     slots: Array,
     keys: Array,
@@ -48,41 +71,46 @@ def _number(
     lengths: Array,
     codes: Array,
 ) -> tuple[int, int, int]:
-    """Returns the numbers of lines, cells and distinct cells, or zeros if `keys` has no room for them."""
-    lines = cells = distinct = line_start = 0
+    """Returns the numbers of lines, cells and distinct cells, or zeros if `keys` has no room for them.
+
+    The key of a cell of up to eight bytes is the cell itself.
+    """
+    lines = cells = distinct = line_start = start = found = i64(0)
     offsets[0] = 0
-    one = np.uint64(1)
-    at, size, last_slot = np.uint64(0), np.uint64(len(data) - 1), np.uint64(len(slots) - 1)
-    while at < size or cells > line_start:
-        start, key = at, np.uint64(0)
-        while not ends_cell[data[at]]:
-            key = key * np.uint64(257) + np.uint64(data[at])
-            at += one
-        length = np.int64(at - start)
-        slot = (key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(shift)
+    base, size, last_slot = i64(-BYTE_LANES), len(data) - BYTE_LANES, u64(len(slots) - 1)
+    while start < size or cells > line_start:
+        end, base, found = next_end(data, mark, other_mark, base, found)
+        if end < start:  # The LF after a CR.
+            continue
+        length = end - start
+        key = u64(word_at(data, start)) & _MASKS[u64(min(length, 8))]
+        at = 8
+        while at < length:
+            key = (key ^ key >> u64(29)) * u64(_MIXER) + u64(word_at(data, start + min(at, length - 8)))
+            at += 8
+        slot = (key ^ key >> u64(29)) * u64(_MIXER) >> u64(shift)
         while True:
-            code = slots[slot] - 1
+            code = i64(slots[slot]) - 1
             if code < 0:
                 if distinct == len(keys):
                     return 0, 0, 0
                 code, distinct = distinct, distinct + 1
-                slots[slot], keys[code], offsets[distinct] = distinct, key, offsets[code] + length
-                for k in range(length):
-                    pool[offsets[code] + k] = data[np.int64(start) + k]
+                slots[slot], keys[code] = distinct, key
+                offsets[distinct] = copy_words(data, start, length, pool, offsets[code])
                 break
-            if keys[code] == key and offsets[code + 1] - offsets[code] == length:
-                differences = 0
-                for k in range(length if length > _EXACT_BYTES else 0):
-                    differences |= pool[np.uint64(offsets[code] + k)] ^ data[start + np.uint64(k)]
-                if not differences:
+            known = offsets[u64(code)]
+            if keys[u64(code)] == key and offsets[u64(code + 1)] - known == length:
+                at = length - 8  # Where all other words agree, an equal key shows that the first does too.
+                while at > 0 and word_at(pool, known + at) == word_at(data, start + at):
+                    at -= 8
+                if at <= 0:
                     break
-            slot = (slot + one) & last_slot
-        codes[cells] = code
-        cells += 1
-        if data[at] == _LF or data[at] == _CR:
-            lengths[lines] = cells - line_start
+            slot = (slot + u64(1)) & last_slot
+        codes[u64(cells)] = code
+        cells, start, byte = cells + 1, end + 1, data[u64(end)]
+        if byte == _LF or byte == _CR:
+            lengths[u64(lines)] = cells - line_start
             lines, line_start = lines + 1, cells
-            if data[at] == _CR and data[at + one] == _LF:
-                at += one
-        at += one
+            if byte == _CR and data[u64(start)] == _LF:
+                start += 1
     return lines, cells, distinct

@@ -20,7 +20,7 @@ from fih_toolbox.files.sources.arff_cells import arff_cells
 from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.sources.plain_cells import number_cells
-from fih_toolbox.files.sources.text import Block, Dialect, Text
+from fih_toolbox.files.sources.text import Block, Dialect, FileBlock, Text
 from fih_toolbox.model.arrays.kernel import kernel
 from fih_toolbox.model.arrays.sets import Array
 
@@ -40,7 +40,7 @@ class Split(NamedTuple):
     grid: Grid
     spanning: Spanning
     #: The text's blocks, cut anew where a cut fell inside a quoted cell.
-    blocks: list[Block]
+    blocks: list[Block | FileBlock]
     #: Where each block starts among the records, and where the last ends.
     block_records: list[int]
     #: Whether the text ends inside quotes. The last record is then the one that opened them.
@@ -57,7 +57,7 @@ class Parsed(NamedTuple):
 
 
 def split(text: Text, report: OnFraction) -> Split:
-    blocks: list[Block] = []
+    blocks: list[Block | FileBlock] = []
     spanning: list[Spanning] = []
     block_records, cell_count, open_bytes = [0], 0, 0
 
@@ -75,7 +75,7 @@ def split(text: Text, report: OnFraction) -> Split:
     return Split(grid, all_spanning, blocks, block_records, bool(open_bytes))
 
 
-def _whole_records(text: Text, report: OnFraction) -> Iterator[tuple[Block, Parsed]]:
+def _whole_records(text: Text, report: OnFraction) -> Iterator[tuple[Block | FileBlock, Parsed]]:
     """A record that a cut fell in moves to the next block. Only the last block can end inside quotes."""
     carried = bytearray()
     each_parsed = streamed(lambda block: _parse(block.read(), text.dialect), text.blocks, report)

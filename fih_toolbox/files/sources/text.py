@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from fih_toolbox.files.io.atomic import PathLike
 from fih_toolbox.files.io.blocks import OnFraction, streamed
+from fih_toolbox.files.io.compression import opened
 from fih_toolbox.files.io.decoding import Decoded
 from fih_toolbox.model.arrays.kernel import CORES
+from fih_toolbox.model.errors import InputError
 
 LINE_END = re.compile(rb"\r\n?|\n")
-_SMALLEST_BLOCK, _LARGEST_BLOCK = 400_000, 2_100_000
-_WORTH_COMPRESSING = 100_000_000
+_SMALLEST_BLOCK, LARGEST_BLOCK = 400_000, 2_100_000
+#: A text of this many bytes is held compressed.
+LARGE_TEXT = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,22 @@ class Block(NamedTuple):
         return self.data if self.size is None else pa.decompress(self.data, self.size, "zstd", asbytes=True)
 
 
+class FileBlock(NamedTuple):
+    """A block that is left in its file, and read from there each time."""
+
+    path: PathLike
+    start: int
+    size: int
+
+    def read(self) -> bytes:
+        with opened(self.path) as file:
+            file.seek(self.start)
+            lines = file.read(self.size)
+        if len(lines) < self.size:
+            raise InputError(f"{self.path} changed while it was being read.")
+        return lines
+
+
 @dataclass(frozen=True, eq=False)
 class Text:
     """`head` and `blocks` are UTF-8. The file had this byte-order mark and encoding."""
@@ -52,18 +72,18 @@ class Text:
     encoding: str
     dialect: Dialect
     head: bytes  #: What comes before the records, such as an ARFF header.
-    blocks: list[Block]
+    blocks: list[Block | FileBlock]
 
     @staticmethod
     def of(decoded: Decoded, start: int, dialect: Dialect, report: OnFraction) -> "Text":
         text, cuts = decoded.utf8, [start]
-        size = min(max((len(text) - start) // CORES, _SMALLEST_BLOCK), _LARGEST_BLOCK)
+        size = min(max((len(text) - start) // CORES, _SMALLEST_BLOCK), LARGEST_BLOCK)
         while cuts[-1] < len(text) or len(cuts) == 1:
             line_end = LINE_END.search(text, cuts[-1] + size)
             cuts.append(line_end.end() if line_end else len(text))
 
         def block(span: tuple[int, int]) -> Block:
-            return Block.of(memoryview(text)[slice(*span)], len(text) >= _WORTH_COMPRESSING)
+            return Block.of(memoryview(text)[slice(*span)], len(text) >= LARGE_TEXT)
 
-        blocks = list(streamed(block, list(pairwise(cuts)), report))
+        blocks: list[Block | FileBlock] = list(streamed(block, list(pairwise(cuts)), report))
         return Text(decoded.mark, decoded.encoding, dialect, text[:start], blocks)

@@ -6,6 +6,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -124,11 +125,15 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
 
 
 def in_parallel(
-    function: Callable[[T], R], jobs: Iterable[T], meanwhile: Callable[[], None] | None = None
+    function: Callable[[T], R],
+    jobs: Iterable[T],
+    meanwhile: Callable[[], None] | None = None,
+    ahead: int | None = None,
 ) -> Iterator[R]:
     """Yield `function(job)` for each job in order, working on all cores. Ctrl-C drops the waiting jobs.
 
-    While a job keeps the caller waiting, the caller's thread runs `meanwhile` a few times a second.
+    While a job keeps the caller waiting, the caller's thread runs `meanwhile` a few times a second. At most
+    `ahead` jobs are started before their results are taken.
     """
     jobs = list(jobs)
     if len(jobs) == 1:
@@ -136,10 +141,12 @@ def in_parallel(
         return
     pool = ThreadPoolExecutor(CORES)
     try:
-        futures = deque(pool.submit(function, job) for job in jobs)
+        started = (pool.submit(function, job) for job in jobs)
+        futures = deque(islice(started, ahead))
         while futures:
             while meanwhile and wait([futures[0]], _PATIENCE_SECONDS).not_done:
                 meanwhile()
+            futures.extend(islice(started, 1))
             yield futures.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -6,6 +6,7 @@ whatever processor is at hand. They are for kernels only, on contiguous arrays.
 """
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numba
@@ -36,10 +37,12 @@ class _Emitter:
 
     def pick(self, vector: Value, places: list[int], other: Value | None = None) -> Value:
         """Places past the end of `vector` are in `other`."""
-        return self.builder.shuffle_vector(vector, other or vector, self.type(places))
+        return self.builder.shuffle_vector(vector, other or vector, ir.VectorType(_I32, self.lanes)(places))
 
     def spread(self, value: Value) -> Value:
-        single = self.builder.insert_element(self.type(None), self.builder.trunc(value, _I32), _I32(0))
+        single = self.builder.insert_element(
+            self.type(None), self.builder.trunc(value, self.type.element), _I32(0)
+        )
         return self.pick(single, [0] * self.lanes)
 
     def load(self, array: Value, start: Value, count: Value) -> Value:
@@ -157,3 +160,37 @@ def intersect(
         bits = vectors.call(f"llvm.ctpop.v{_WORDS}i64", vectors.type, both)
         builder.store(builder.add(builder.load(counts), bits), counts)
     return vectors.call(f"llvm.vector.reduce.add.v{_WORDS}i64", _I64, builder.load(counts))
+
+
+#: The bytes that `find_bytes` takes.
+BYTE_LANES = 64
+
+
+@_step
+def find_bytes(builder: ir.IRBuilder, text: Value, start: Value, *wanted: Value) -> Value:
+    """A bit for each of `BYTE_LANES` bytes, which is set if the byte is one of those wanted."""
+    vectors = _Emitter(builder, BYTE_LANES, ir.IntType(8))
+    found = builder.load(vectors.address(text, start), align=1)
+    matches = (builder.icmp_unsigned("==", found, vectors.spread(byte)) for byte in wanted)
+    return builder.bitcast(reduce(builder.or_, matches), _I64)
+
+
+def _word_address(builder: ir.IRBuilder, text: Value, at: Value) -> Value:
+    return builder.bitcast(builder.gep(text, [at]), _I64.as_pointer())
+
+
+@_step
+def word_at(builder: ir.IRBuilder, text: Value, at: Value) -> Value:
+    """Eight bytes, with the first as the lowest."""
+    return builder.load(_word_address(builder, text, at), align=1)
+
+
+@_step
+def copy_words(
+    builder: ir.IRBuilder, text: Value, start: Value, count: Value, out: Value, to: Value
+) -> Value:
+    """Copy `count` bytes, and give where the copy ends. Both arrays need eight bytes to spare after them."""
+    with cgutils.for_range_slice(builder, _I64(0), count, _I64(8)) as (done, _):
+        word = builder.load(_word_address(builder, text, builder.add(start, done)), align=1)
+        builder.store(word, _word_address(builder, out, builder.add(to, done)), align=1)
+    return builder.add(to, count)
