@@ -17,10 +17,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = "sh cat cp dirname ln mkdir readlink rm gio update-desktop-database update-mime-database"
 PATIENCE_SECONDS = 300
+#: The CPU time that a blinking cursor may take while the window counts as idle.
+BLINK_SECONDS = 0.025
 
 
 def wait(what: str, is_done: Callable[[], object], pause: float = 0.2) -> None:
@@ -63,8 +66,11 @@ class Desktop:
 
     def save(self, keys: str, dialog: str, name: str) -> Path:
         """A command that needs a result does nothing until there is one, so its keys are pressed again."""
-        path = self.home / name
         wait(f"{dialog}: the dialog", lambda: self.window(dialog) or self.press("Toolbox", keys), 1)
+        return self.name_file(dialog, name)
+
+    def name_file(self, dialog: str, name: str) -> Path:
+        path = self.home / name
         self.press(dialog, "ctrl+a", str(path))
         wait(f"{dialog}: ready", self.is_idle)
         self.press(dialog, "Return")
@@ -77,13 +83,14 @@ class Desktop:
                 if (process / "exe").readlink().parent == self.app:
                     yield process
 
-    def is_idle(self) -> bool:
-        def ticks() -> list[list[str]]:
-            return [(process / "stat").read_text().split()[13:15] for process in self.processes()]
+    def cpu_seconds(self) -> float:
+        stats = [(process / "stat").read_text().split() for process in self.processes()]
+        return sum(int(ticks) for stat in stats for ticks in stat[13:15]) / os.sysconf("SC_CLK_TCK")
 
-        before = ticks()
+    def is_idle(self) -> bool:
+        before = self.cpu_seconds()
         time.sleep(2)
-        return before == ticks()
+        return abs(self.cpu_seconds() - before) < BLINK_SECONDS
 
     def kernels(self) -> dict[str, float]:
         return {path.name: path.stat().st_mtime for path in self.home.glob(".cache/fih-toolbox/*/*.nbc")}
@@ -110,6 +117,28 @@ def deliver(desktop: Desktop, name: str) -> tuple[Path, dict]:
     return project, json.loads(project.read_text())
 
 
+def read_manual(desktop: Desktop) -> None:
+    pages = {path.name for kind in ("*.md", "*.png") for path in (ROOT / "docs").glob(kind)}
+    lacking = pages - {path.name for path in (desktop.app / "lib/fih_toolbox/manual").iterdir()}
+    assert not lacking, f"the manual lacks {lacking}"
+    desktop.press("Toolbox", "F1")
+    wait("the manual opens", lambda: desktop.window("manual") and desktop.is_idle())
+    desktop.press("manual", "Escape")
+    wait("the manual closes", lambda: not desktop.window("manual"))
+
+
+def save_chart(desktop: Desktop) -> None:
+    """The first button of the Data tab saves its chart. A dialog asks for the size, and then for the name."""
+    dialog = "Save the figure"
+    desktop.press("Toolbox", "ctrl+1")
+    wait("the chart is drawn", desktop.is_idle)
+    wait(f"{dialog}: the size", lambda: desktop.window(dialog) or desktop.press("Toolbox", "Tab space"), 2)
+    desktop.press(dialog, "Return")
+    wait(f"{dialog}: the dialog", lambda: desktop.is_idle() and desktop.window(dialog))
+    drawing = ElementTree.parse(desktop.name_file(dialog, "chart.svg"))
+    assert drawing.findall(".//{*}text"), "the SVG has no labels"
+
+
 def prove(desktop: Desktop) -> None:
     archive = max((ROOT / "dist").glob("*-linux-*.tar.gz"), key=os.path.getmtime)
     subprocess.check_call(["tar", "xf", archive], cwd=desktop.home)
@@ -122,16 +151,23 @@ def prove(desktop: Desktop) -> None:
     wait("the menu entry opens the window", lambda: desktop.window("Toolbox"))
     wait("the kernels compile on the start page", desktop.is_idle)
     warmed = desktop.kernels()
+    print(
+        f"The first start took {desktop.cpu_seconds():.0f} CPU seconds, and compiled {len(warmed)} kernels."
+    )
     desktop.press("Toolbox", "alt+f m Return")
     wait("the sample opens", lambda: desktop.window("shop.csv") and desktop.is_idle())
-    opened = desktop.kernels()
+    opened, before = desktop.kernels(), desktop.cpu_seconds()
     desktop.press("Toolbox", "ctrl+r")
     wait("the default runs", desktop.is_idle)
     assert warmed and desktop.kernels() == opened, f"Run compiled {desktop.kernels().keys() - opened.keys()}"
+    print(f"The first Run took {desktop.cpu_seconds() - before:.1f} CPU seconds, and compiled nothing.")
     project, content = deliver(desktop, "default")
+    read_manual(desktop)
+    save_chart(desktop)
     desktop.quit()
 
-    project.write_text(json.dumps(content | {"algorithms": ["ilp"], "results": []}))
+    # With its delivery on record, the project would ask before it sent the same rows with other edits.
+    project.write_text(json.dumps(content | {"algorithms": ["ilp"], "results": [], "ledger": None}))
     desktop.start("gio", "open", project)
     wait("a .fih file opens in it", lambda: desktop.window(project.name) and desktop.is_idle())
     _, content = deliver(desktop, "solver")
@@ -144,7 +180,7 @@ def prove(desktop: Desktop) -> None:
         sys.exit(log.read_text())
     desktop.run(desktop.app / "install.sh", "--remove")
     assert not entry.exists() and not desktop.app.exists()
-    print(f"{archive.name} installs, hides, exports and reports with no Python.")
+    print(f"{archive.name} installs, hides, exports, reports, draws and shows its manual with no Python.")
 
 
 if __name__ == "__main__":
