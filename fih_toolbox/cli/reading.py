@@ -40,8 +40,9 @@ def reading_options(arguments: Namespace) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None and value is not False}
 
 
-def load_data(path: str, arguments: Namespace) -> "Dataset":
-    from fih_toolbox.files import load
+def load_data(path: str, arguments: Namespace, only_to_check: bool = False) -> "Dataset":
+    from fih_toolbox import files
 
     announce_compiling()
+    load = files.load_to_check if only_to_check else files.load
     return load(path, progress=arguments.progress, **reading_options(arguments))

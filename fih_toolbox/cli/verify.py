@@ -31,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from fih_toolbox.api.verify import verify
 
-    dataset = load_data(arguments.data, arguments)
+    dataset = load_data(arguments.data, arguments, only_to_check=True)
     verdict = verify(
         dataset,
         arguments.sanitized,

@@ -24,6 +24,7 @@ from .io.decoding import read_text as read_text
 from .listings.tables import check_table_output as check_table_output
 from .listings.tables import write_table as write_table
 from .loading import load as load
+from .loading import load_to_check as load_to_check
 from .loading import preview as preview
 from .options import CASES as CASES
 from .options import LAYOUTS as LAYOUTS

@@ -54,9 +54,17 @@ def load(source: Loadable, progress: Progress = SILENT, **options: Unpack[ReadKe
         AmbiguityError: There are several likely readings. Each of its remedies settles the file.
         InputError: The data cannot be read as it is.
     """
-    given = ReadOptions.of(**options)
+    return _load(source, ReadOptions.of(**options), progress, keep=True)
+
+
+def load_to_check(source: Loadable, progress: Progress = SILENT, **options: Unpack[ReadKeywords]) -> Dataset:
+    """`load` for data that will not be exported, so that a large file's text need not be held."""
+    return _load(source, ReadOptions.of(**options), progress, keep=False)
+
+
+def _load(source: Loadable, given: ReadOptions, progress: Progress, keep: bool) -> Dataset:
     try:
-        dataset, sha256 = read(source, given, step(progress, f"Reading {title(source)}"))
+        dataset, sha256 = read(source, given, step(progress, f"Reading {title(source)}"), keep)
     except AmbiguityError as question:
         raise _completed(question, source, given) from None
     except MemoryError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.checking.loose_names import loosely, without_renaming
@@ -27,6 +28,19 @@ from fih_toolbox.model.arrays.sets import occurring
 from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.phrases import listed, quoted
 from fih_toolbox.model.transactions import Transactions
+
+_MANY_ENTRIES = 5_000_000
+
+
+def make_room(original: Dataset) -> None:
+    """The original and its sanitized copy side by side are the peak of a large job's memory."""
+    if len(original.reading.runs.entries.items) > _MANY_ENTRIES:
+        from fih_toolbox.model.system.memory import release_memory
+
+        if original.layout == "long":  # In the other layouts the cells are few, or are the entries.
+            original.source.grid.pack()
+        pa.default_memory_pool().release_unused()
+        release_memory()
 
 
 def in_terms_of(original: Dataset, other: Dataset) -> Transactions:
@@ -152,7 +166,8 @@ def _readings(
         return
     if isinstance(given, Iterator):
         given = list(given)
-    base = _plain_options(original)
+    base, top = _plain_options(original), original.source.grid.rows(0, old.header or 0)
+    make_room(original)
     like = replace(base, separator=old.separator, sheet=old.sheet, item=old.item)
     # Told by their bytes, UTF-8 and UTF-16 need no help. Another encoding may have been named for a reason.
     openings = [like, replace(like, encoding=old.encoding), base, replace(base, separator=" ")]
@@ -169,7 +184,7 @@ def _readings(
         except InputError as error:
             faults.append(error)
             continue
-        for options in () if source.settled in seen else dict.fromkeys(_ways(original, source, base)):
+        for options in () if source.settled in seen else dict.fromkeys(_ways(original, top, source, base)):
             try:
                 yield interpret(source, options, part(report, OPENING_SHARE, 1))
             except InputError as error:
@@ -177,12 +192,15 @@ def _readings(
         seen.append(source.settled)
 
 
-def _ways(original: Dataset, source: Source, base: ReadOptions) -> Iterator[ReadOptions]:
+def _ways(
+    original: Dataset, top: list[list[str]], source: Source, base: ReadOptions
+) -> Iterator[ReadOptions]:
+    """`top` has the original's rows down to its header."""
     old, runs = original.options, original.reading.runs
     same = replace(base, layout=old.layout, item_separator=old.item_separator, comment=old.comment)
     same = replace(same, quantity=old.quantity if old.layout == "baskets" else "", **runs.roles_among(None))
     header = old.header or 0
-    tops = [list(map(sorted, each.grid.rows(0, header))) for each in (source, runs.source)]
+    tops = [list(map(sorted, rows)) for rows in (source.grid.rows(0, header), top)]
     titled = source.columns is None and tops[0] == tops[1]  # The columns may be in another order.
     if source.columns is None and set(source.grid.rows(0, 1)[0]) <= set(runs.source.columns or ()):
         yield replace(same, header=1)  # Names that stood outside the grid are now its first row.

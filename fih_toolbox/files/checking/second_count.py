@@ -66,8 +66,10 @@ class _Counter:
     def by_key(self, runs: LongRuns) -> Iterator[Found]:
         grid, roles, total = self._grid, runs.roles, self._filled
         records = runs.lines
-        if len(records) < len(grid) - self._header:  # The reader skipped some.
+        has_skipped = len(records) < len(grid) - self._header
+        if has_skipped or not runs.are_together:  # In the file's order, cells are far quicker to fetch.
             records = np.arange(self._header, len(grid), dtype=np.int32)
+        if has_skipped:
             records = records[grid.records.lengths[self._header :] >= len(runs.columns)]
         own = self._in_column(records, roles.item, self._names)
         yield self._found(self._by_keys(own, roles.keys), "counting every line and spelling", total)

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from fih_toolbox.files.checking.loose_names import namesakes
-from fih_toolbox.files.checking.rereading import in_terms_of
+from fih_toolbox.files.checking.rereading import in_terms_of, make_room
 from fih_toolbox.files.checking.second_count import second_counts
 from fih_toolbox.files.dataset import Dataset, Export, Found, StandIns
 from fih_toolbox.files.export.frames import rebuilt
@@ -44,7 +43,7 @@ from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.transactions import Transactions
 
-_NO_LIMIT_MB, _MANY_CELLS = 1 << 40, 10_000_000
+_NO_LIMIT_MB = 1 << 40
 _AS_THEY_ARE = StandIns()
 
 
@@ -161,10 +160,10 @@ class _Proof:
     ) -> str:
         """Read and count it, and give a file's SHA-256. `order` is that of its transactions, if it is new."""
         dataset, leaving = self.plan.dataset, self.plan.leaving
-        _make_room(dataset)
+        make_room(dataset)
         back, sha256 = read(sent, options, report, keep=False)
         back.source.forget_bytes()
-        _make_room(dataset)
+        make_room(dataset)
         found = in_terms_of(dataset, back)
         self.check(Found(found.rows, found.filled))
         # A DataFrame's index is read before its columns.
@@ -208,15 +207,6 @@ def write_baskets(
     return replace(plain, separator=separator, encoding="utf-8")
 
 
-def _make_room(dataset: Dataset) -> None:
-    """The original and the export side by side are the peak of a large job's memory."""
-    if len(dataset.source.grid.codes) > _MANY_CELLS:
-        from fih_toolbox.model.system.memory import release_memory
-
-        pa.default_memory_pool().release_unused()
-        release_memory()
-
-
 def _options_to_read(dataset: Dataset, edits: GridEdits, changed: dict[str, Any]) -> ReadOptions:
     """How a recipient reads the export: as the original was read, with nothing excluded."""
     old, runs = dataset.options, dataset.reading.runs
@@ -239,7 +229,7 @@ def _options_to_read(dataset: Dataset, edits: GridEdits, changed: dict[str, Any]
 def _order_written(dataset: Dataset, edits: GridEdits) -> Array | None:
     """The transactions as a reader meets them, if that has changed: one may now first appear later."""
     runs = dataset.reading.runs
-    if not isinstance(runs, LongRuns) or (runs.lines[1:] > runs.lines[:-1]).all():
+    if not isinstance(runs, LongRuns) or runs.are_together:
         return None
     count = len(runs.source.grid)
     lines = np.where(edits.kept(0, count)[runs.lines], runs.lines, count)

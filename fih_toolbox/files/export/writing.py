@@ -135,7 +135,7 @@ def write_grid(
             texts, needs_quotes, pc.binary_join_element_wise(quote, inner, quote, nothing)
         )
 
-    grid = replace(grid, texts=with_quotes(grid.texts))
+    grid = Grid(grid.offsets, grid.codes, with_quotes(grid.texts))
     edits = replace(
         edits, rewrites=tuple(one._replace(texts=with_quotes(one.texts)) for one in edits.rewrites)
     )

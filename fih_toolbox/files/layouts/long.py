@@ -52,6 +52,7 @@ class LongRuns(Runs):
     body: Body
     roles: Roles
     lines: Array  #: Each entry's record.
+    are_together: bool  #: Whether each transaction's lines follow one another, so that `lines` ascends.
     #: For each key column that has a key in several spellings, the code of each code's usual spelling.
     respelled: dict[int, Array]
 
@@ -116,15 +117,19 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
     roles = Roles.of(body, options)
     notes = [roles.describe(body)]
     lines = body.records
-    if (itemless := grid.column(lines, roles.item) == BLANK).any():
+    del body.records  # Once the lines are grouped, they would be held twice.
+    codes = grid.column(lines, roles.item)
+    if (itemless := codes == BLANK).any():
         first = source.place(lines[itemless.argmax()])
         notes.append(f"Skipped {counted(itemless.sum(), 'row')} with no item, from {first}.")
-        lines = lines[~itemless]
+        lines, codes = lines[~itemless], codes[~itemless]
     del itemless
     if options.positive_only:
         positive = _quantities(body, lines, roles.quantity) > 0
-        lines, voided = lines[positive], lines[~positive]
-        notes.append(f"Excluded {counted(len(voided), 'row')} with a quantity of zero or less.")
+        notes.append(f"Excluded {counted((~positive).sum(), 'row')} with a quantity of zero or less.")
+        lines, codes = lines[positive], codes[positive]
+    used, items = _compacted(codes, len(grid.texts))
+    del codes
 
     respelled: dict[int, Array] = {}
     keys = (
@@ -132,11 +137,18 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
         for key in reported(roles.keys, part(report, 0.2, 0.9))
     )
     offsets, places = group_by(keys, len(grid.texts))
-    lines = lines if places is None else lines[places]
+    are_together = places is None
+    if places is not None:
+        items = items[places]
+        has_gaps = lines[-1] - lines[0] >= len(lines)
+        lines = (
+            lines[places]
+            if has_gaps
+            else np.add(places, lines[0], out=places).astype(lines.dtype, copy=False)
+        )
     del places
     report(0.9)
     firsts = lines[offsets[:-1]]
-    used, items = _compacted(grid.column(lines, roles.item), len(grid.texts))
     return LongRuns(
         source=source,
         entries=Sets(offsets, items),
@@ -151,6 +163,7 @@ def read(source: Source, shape: Shape, options: ReadOptions, report: OnFraction)
         body=body,
         roles=roles,
         lines=lines,
+        are_together=are_together,
     )
 
 

@@ -20,7 +20,7 @@ def transaction_numbers(dataset: Dataset) -> Array:
     """
     runs, count = dataset.reading.runs, len(dataset)
     assert isinstance(runs, LongRuns)
-    if (runs.lines[1:] > runs.lines[:-1]).all():
+    if runs.are_together:
         return np.arange(1, count + 1, dtype=np.int32)
     seed = hashlib.sha256(dataset.transactions.digest)
     for _, key in sorted(zip(runs.roles.keys, runs.keys, strict=True), key=lambda pair: pair[0]):

@@ -3,7 +3,6 @@
 import datetime
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -20,8 +19,10 @@ from fih_toolbox.files.io.blocks import (
     offset_type,
     reported,
     spans,
+    streamed,
     unreported,
 )
+from fih_toolbox.files.sources.text import Block
 from fih_toolbox.files.sources.text_pool import TextPool
 from fih_toolbox.files.vocabulary import SPACES, tidy
 from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
@@ -50,16 +51,38 @@ class CodedRows(NamedTuple):
         return CodedRows(np.full(by_column.shape[1], len(columns)), by_column.T.ravel(), spellings)
 
 
-@dataclass(frozen=True, eq=False)
+class _Packed:
+    """A grid's records, as each block's compressed lengths and codes."""
+
+    def __init__(self, records: Sets) -> None:
+        def packed(span: tuple[int, int]) -> tuple[Block, Block]:
+            offsets = records.offsets[span[0] : span[1] + 1]
+            lengths, codes = np.diff(offsets), records.items[offsets[0] : offsets[-1]]
+            return Block.of(lengths.view(np.uint8).data, True), Block.of(codes.view(np.uint8).data, True)
+
+        self._blocks = list(streamed(packed, spans(records.offsets)))
+        self._shapes = [(len(array), array.dtype) for array in (records.offsets, records.items)]
+
+    def unpacked(self) -> Sets:
+        offsets, codes = (np.zeros(*shape) for shape in self._shapes)
+        record = 0
+        for lengths, cells in streamed(lambda pair: (pair[0].read(), pair[1].read()), self._blocks):
+            first, ends = offsets[record], np.cumsum(np.frombuffer(lengths, offsets.dtype))
+            offsets[record + 1 :][: len(ends)] = first + ends
+            record += len(ends)
+            codes[first : offsets[record]] = np.frombuffer(cells, codes.dtype)
+        return Sets(offsets, codes)
+
+
 class Grid:
     """Record `r` is the cells `offsets[r]:offsets[r + 1]`, and cell `c` reads `texts[codes[c]]`.
 
     The texts are tidy and distinct, and the first is empty. The arrays have the narrowest types that will do.
     """
 
-    offsets: Array
-    codes: Array
-    texts: pa.Array
+    def __init__(self, offsets: Array, codes: Array, texts: pa.Array) -> None:
+        self._records: Sets | _Packed = Sets(offsets, codes)
+        self._count, self.texts = len(offsets) - 1, texts
 
     @staticmethod
     def of_blocks(blocks: Iterable[CodedRows]) -> "Grid":
@@ -85,12 +108,28 @@ class Grid:
         )
 
     def __len__(self) -> int:
-        return len(self.offsets) - 1
+        return self._count
 
     @property
     def records(self) -> Sets:
         """A view for arithmetic over records. Unlike true sets, they are unsorted and have repeats."""
-        return Sets(self.offsets, self.codes)
+        records = self._records
+        if isinstance(records, _Packed):
+            records = self._records = records.unpacked()
+        return records
+
+    @property
+    def offsets(self) -> Array:
+        return self.records.offsets
+
+    @property
+    def codes(self) -> Array:
+        return self.records.items
+
+    def pack(self) -> None:
+        """Hold the cells compressed until they are next used. The texts stay as they are."""
+        if isinstance(records := self._records, Sets):
+            self._records = _Packed(records)
 
     def filled(self, start: int, stop: int) -> Array:
         """How many cells of each of these records are not blank."""
@@ -140,11 +179,11 @@ def _tidied(spellings: pa.Array) -> pa.Array:
 def _are_bare_ascii(texts: pa.Array) -> bool:
     """Whether none has a byte beyond ASCII, or a space at an end. It is far quicker than trimming."""
     data, edges = np.frombuffer(arrow.joined_bytes(texts), np.int8), arrow.bounds(texts)
-    if data.min(initial=0) < 0:
-        return False
-    is_edge = np.zeros(len(data) + 1, bool)
-    is_edge[edges - edges[0]] = True
-    return not ((is_edge[:-1] | is_edge[1:]) & (data <= ord(" "))).any()
+    if not len(data):
+        return True
+    starts = edges - edges[0]
+    firsts, lasts = data.take(starts, mode="clip"), data.take(starts - 1, mode="clip")
+    return bool(data.min() >= 0 and min(firsts.min(), lasts.min()) > ord(" "))
 
 
 def spell_all(values: Sequence[Any]) -> tuple[Array, pa.Array]:

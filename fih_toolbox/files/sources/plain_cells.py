@@ -7,15 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from fih_toolbox.files.io import arrow
+from fih_toolbox.files.io.words import ends_agree, mixed, text_key
 from fih_toolbox.model.arrays.kernel import i64, inline_kernel, lean_kernel, trailing_zeros, u64
-from fih_toolbox.model.arrays.lanes import BYTE_LANES, copy_words, find_bytes, word_at
+from fih_toolbox.model.arrays.lanes import BYTE_LANES, copy_words, find_bytes
 from fih_toolbox.model.arrays.sets import Array
 
 _LF, _CR = b"\n\r"
 _SMALL_TABLE_BITS = (17, 20)
-_MIXER = 0x9E3779B97F4A7C15
-#: For each length up to a word's, the bits of that many bytes.
-_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 
 
 def padded(text: bytes) -> Array:
@@ -71,10 +69,7 @@ def _number(
     lengths: Array,
     codes: Array,
 ) -> tuple[int, int, int]:
-    """Returns the numbers of lines, cells and distinct cells, or zeros if `keys` has no room for them.
-
-    The key of a cell of up to eight bytes is the cell itself.
-    """
+    """Returns the numbers of lines, cells and distinct cells, or zeros if `keys` has no room for them."""
     lines = cells = distinct = line_start = start = found = i64(0)
     offsets[0] = 0
     base, size, last_slot = i64(-BYTE_LANES), len(data) - BYTE_LANES, u64(len(slots) - 1)
@@ -83,12 +78,8 @@ def _number(
         if end < start:  # The LF after a CR.
             continue
         length = end - start
-        key = u64(word_at(data, start)) & _MASKS[u64(min(length, 8))]
-        at = 8
-        while at < length:
-            key = (key ^ key >> u64(29)) * u64(_MIXER) + u64(word_at(data, start + min(at, length - 8)))
-            at += 8
-        slot = (key ^ key >> u64(29)) * u64(_MIXER) >> u64(shift)
+        key = text_key(data, start, length)
+        slot = mixed(key) >> u64(shift)
         while True:
             code = i64(slots[slot]) - 1
             if code < 0:
@@ -99,16 +90,13 @@ def _number(
                 offsets[distinct] = copy_words(data, start, length, pool, offsets[code])
                 break
             known = offsets[u64(code)]
-            if keys[u64(code)] == key and offsets[u64(code + 1)] - known == length:
-                at = length - 8  # Where all other words agree, an equal key shows that the first does too.
-                while at > 0 and word_at(pool, known + at) == word_at(data, start + at):
-                    at -= 8
-                if at <= 0:
-                    break
+            is_alike = keys[u64(code)] == key and offsets[u64(code + 1)] - known == length
+            if is_alike and ends_agree(pool, known, data, start, length):
+                break
             slot = (slot + u64(1)) & last_slot
         codes[u64(cells)] = code
         cells, start, byte = cells + 1, end + 1, data[u64(end)]
-        if byte == _LF or byte == _CR:
+        if (byte == _LF) | (byte == _CR):
             lengths[u64(lines)] = cells - line_start
             lines, line_start = lines + 1, cells
             if byte == _CR and data[u64(start)] == _LF:

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import BLOCK_CELLS, Growing
-from fih_toolbox.model.arrays.kernel import i64, kernel, prefetch, u64
+from fih_toolbox.files.io.words import ends_agree, first_word, mixed, text_key
+from fih_toolbox.model.arrays.kernel import i64, kernel, lean_kernel, prefetch, u64
 from fih_toolbox.model.arrays.sets import Array
 
 _FULLEST, _LOOK_AHEAD = 0.75, 8
@@ -44,7 +45,8 @@ class TextPool:
             _move(old, self._slots)
         self._offsets.extend(bounds[1:] - bounds[0] + len(self._bytes.array))
         self._bytes.extend(np.frombuffer(arrow.joined_bytes(texts), np.uint8))
-        hashes = np.zeros(len(texts) + _LOOK_AHEAD, np.int64)
+        self._bytes.extend(np.zeros(8, np.uint8))  # The last text is read a word at a time too.
+        hashes = np.zeros(len(texts) + 3 * _LOOK_AHEAD, np.int64)
         count = _number(self._bytes.array, self._offsets.array, known, self._slots, hashes, codes)
         self._offsets.cut(count + 1)
         self._bytes.cut(int(self._offsets.array[-1]))
@@ -60,25 +62,26 @@ def _move(old: Array, slots: Array) -> None:
             slots[slot] = entry
 
 
-@kernel
+@lean_kernel
 def _number(data: Array, offsets: Array, known: int, slots: Array, hashes: Array, codes: Array) -> int:
     """Code the texts after the `known` ones, and close up over their repeats. Returns how many remain."""
     for k in range(len(codes)):
-        key = u64(1)
-        for at in range(u64(offsets[known + k]), u64(offsets[known + k + 1])):
-            key = (key ^ u64(data[at])) * u64(0x9E3779B97F4A7C15)
-        hashes[k] = key >> u64(33)
+        start = offsets[known + k]
+        hashes[k] = mixed(text_key(data, start, offsets[known + k + 1] - start)) >> u64(33)
     count, end, last_slot = known, offsets[known], len(slots) - 1
     for k in range(len(codes)):
-        prefetch(slots, i64(hashes[k + _LOOK_AHEAD] & last_slot))
+        # A text that is known takes three reads from memory, each of which tells where the next is.
+        prefetch(slots, i64(hashes[k + 3 * _LOOK_AHEAD] & last_slot))
+        prefetch(offsets, i64(slots[hashes[k + 2 * _LOOK_AHEAD] & last_slot] & 0xFFFFFFFF))
+        prefetch(data, i64(offsets[max(0, (slots[hashes[k + _LOOK_AHEAD] & last_slot] & 0xFFFFFFFF) - 1)]))
         start, end, slot = end, offsets[known + k + 1], hashes[k] & last_slot
         while slots[slot]:
             code = (slots[slot] & 0xFFFFFFFF) - 1
             if slots[slot] >> 32 == hashes[k] and offsets[code + 1] - offsets[code] == end - start:
-                differences = 0
-                for at in range(end - start):
-                    differences |= data[u64(offsets[code] + at)] ^ data[u64(start + at)]
-                if not differences:
+                length, old = end - start, offsets[code]
+                if first_word(data, old, length) == first_word(data, start, length) and ends_agree(
+                    data, old, data, start, length
+                ):
                     break
             slot = (slot + 1) & last_slot
         if not slots[slot]:
