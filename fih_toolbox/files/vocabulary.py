@@ -100,6 +100,11 @@ def fold_all(texts: pa.Array, spelled: list[str]) -> list[str]:
     return folded
 
 
+def by_value(texts: pa.Array) -> pa.Array:
+    """`7`, `007` and `7.0` are one key to most programs, and may be spelled anew in another month."""
+    return pc.replace_substring_regex(texts, r"^\+?0*([0-9]+?)(?:\.0*)?$", r"\1")
+
+
 def may_differ(texts: pa.Array) -> Array:
     """Which of these tidy texts may not be in their plain form."""
     mask = arrow.starts_with_any(texts, "0-")

@@ -14,11 +14,25 @@ from hypothesis import strategies as st
 from fih_toolbox import files
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.grouping import group_by
+from fih_toolbox.files.sources.plain_cells import number_cells
 from fih_toolbox.files.sources.text_pool import TextPool
+from fih_toolbox.model.errors import InputError
 from fih_toolbox.model.progress import Progress
 
 ROWS = 150
-TINY = {"BLOCK_CELLS": 37, "_FEWEST_COLUMN_CELLS": 11, "LARGEST_BLOCK": 90, "LARGE_TEXT": 0}
+TINY = {
+    "BLOCK_CELLS": 37,
+    "_FEWEST_COLUMN_CELLS": 11,
+    "LARGEST_BLOCK": 90,
+    "LARGE_TEXT": 0,
+    "_MANY_ENTRIES": 0,
+}
+
+
+def shrink(monkeypatch, **sizes):
+    for module in [module for name, module in sys.modules.items() if name.startswith("fih_toolbox.files.")]:
+        for name in sizes.keys() & vars(module):
+            monkeypatch.setattr(module, name, sizes[name])
 
 
 def column(*values):
@@ -54,16 +68,19 @@ def results(desk, layout, kind):
 @pytest.mark.parametrize("layout", TABLES)
 def test_tiny_blocks_give_the_same_results(desk, monkeypatch, layout, kind):
     whole = results(desk, layout, kind)
-    for module in [module for name, module in sys.modules.items() if name.startswith("fih_toolbox.files.")]:
-        for name in TINY.keys() & vars(module):
-            monkeypatch.setattr(module, name, TINY[name])
+    shrink(monkeypatch, **TINY)
     assert results(desk, layout, kind) == whole
     stored = pq.read_metadata(desk.folder / "out.parquet")
     sizes = [stored.row_group(k).num_rows for k in range(stored.num_row_groups)]
     assert len(set(sizes[:-1])) == 1  # Uneven groups would show where rows were deleted.
 
 
-@given(st.lists(st.lists(st.text("abé", max_size=3), max_size=30), max_size=5))
+@given(
+    st.lists(
+        st.lists(st.text("abé", max_size=3).map(lambda text: text.replace("a", "a" * 7)), max_size=30),
+        max_size=5,
+    )
+)
 def test_the_pool_numbers_texts_as_a_dict_does(blocks):
     pool, codes = TextPool(), {}
     for block in blocks:
@@ -109,8 +126,8 @@ CELLS = st.text('ab, "\n\r', max_size=5).map(lambda text: f"<{text}>")
     st.data(),
 )
 def test_cuts_inside_quoted_cells_change_nothing(desk, monkeypatch, rows, line_end, data):
-    monkeypatch.setattr("fih_toolbox.files.sources.text.LARGEST_BLOCK", data.draw(st.integers(1, 30)))
-    monkeypatch.setattr("fih_toolbox.files.sources.text.LARGE_TEXT", data.draw(st.sampled_from([0, 10**6])))
+    size, large = data.draw(st.integers(1, 30)), data.draw(st.sampled_from([0, 10**6]))
+    shrink(monkeypatch, LARGEST_BLOCK=size, LARGE_TEXT=large)
     monkeypatch.setattr("fih_toolbox.files.sources.delimited.TextSource.check_quotes", lambda *_: None)
     lines = [f"a,order,item,b{line_end}"]
     for k, cells in enumerate(rows):
@@ -128,3 +145,55 @@ def test_blocks_stay_small_when_every_cut_falls_inside_quotes(desk, monkeypatch)
     dataset = desk.load("order,item,note\n" + "".join(f'{k:03},tea,"call first\n"\n' for k in range(300)))
     assert len(dataset) == 300
     assert max(len(block.read()) for block in dataset.source.parts.blocks) < 100
+
+
+def outcome(path, **options):
+    try:
+        dataset = files.load(path, **options)
+    except InputError as error:
+        return str(error)
+    return dataset.options, dataset.sha256, dataset.notes, dataset.transactions.digest
+
+
+LINES = "".join(f"{k % 7} {k % 5 + 7} {k % 3 + 20}\n" for k in range(60))
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (LINES, {}),
+        (LINES.replace("\n", "\r\n"), {}),
+        (LINES.replace("\n", "\r").strip(), {}),
+        ("\ufeff" + LINES + "é 1\n", {}),
+        (LINES + "@ITEM=1=tea\n", {}),
+        ("tea\njam\n" * 50 + "tea;jam\nrye;tea;jam\n" * 150, {}),
+        ((LINES + "é 1\n").encode("cp1252"), {}),
+        (LINES + "é 1\n", {"encoding": "cp1252"}),
+        (LINES.encode("utf-16"), {}),
+        (gzip.compress(LINES.encode()), {}),
+        (LINES + "\0", {}),
+        ('["tea", "jam"]\n' * 30, {}),
+        ("% A remark\n" * 30 + "@relation r\n@attribute a {p,q}\n@data\np\nq\n", {}),
+        ("", {}),
+    ],
+)
+def test_a_large_file_is_read_as_a_small_one_is(desk, monkeypatch, content, options):
+    path = desk.save(content, "data.txt")
+    whole = outcome(path, **options)
+    shrink(monkeypatch, LARGEST_BLOCK=50, LARGE_TEXT=0, _PEEK_BYTES=3)
+    assert outcome(path, **options) == whole
+
+
+def test_a_large_file_is_exported_from_memory(desk, monkeypatch):
+    shrink(monkeypatch, **TINY)
+    dataset = desk.load("\ufeff" + LINES, "data.txt")
+    desk.save("9 9\n", "data.txt")
+    assert desk.exported(dataset) == "\ufeff" + LINES
+
+
+@given(st.lists(st.lists(st.text("ab", max_size=2).map(lambda text: text.replace("a", "a" * 9)), min_size=1)))
+def test_plain_cells_are_numbered_as_a_dict_numbers_them(rows):
+    lengths, codes, texts = number_cells("".join(",".join(row) + "\r\n" for row in rows).encode(), b",")
+    cells = [cell for row in rows for cell in row]
+    assert texts.to_pylist() == list(dict.fromkeys(cells))
+    assert (lengths.tolist(), arrow.take(texts, codes).to_pylist()) == (list(map(len, rows)), cells)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from fih_toolbox.files.dataset import Dataset
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import BLOCK_CELLS, streamed
+from fih_toolbox.files.io.blocks import in_blocks, streamed
 from fih_toolbox.files.vocabulary import fold, tidy
 from fih_toolbox.model.arrays.sets import Array, Sets
 
@@ -72,13 +72,10 @@ class LooseNames:
         """The items that each text names, if it is `among` these. Beside ids, a lone number is none."""
         wanted = [name for name in self._items if not (words_only and is_numeric(name))]
 
-        def sieved(start: int) -> Array:
-            some = among[start : start + BLOCK_CELLS]
+        def sieved(some: Array) -> Array:
             return some[_may_hold(arrow.take(texts, some), wanted)]
 
-        places = among[:0]
-        if wanted:
-            places = np.concatenate([places, *streamed(sieved, range(0, len(among), BLOCK_CELLS))])
+        places = np.concatenate(list(streamed(sieved, in_blocks(among)))) if wanted else among[:0]
         found = [self.items_in(text, words_only) for text in arrow.take(texts, places).to_pylist()]
         offsets = np.zeros(len(texts) + 1, np.int64)
         if any(found):  # Zeros that are never written take no memory.

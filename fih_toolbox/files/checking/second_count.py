@@ -13,18 +13,19 @@ from fih_toolbox.files.checking.naming_columns import usual_names
 from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.detect.headings import is_numbered, to_amount
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import BLOCK_CELLS, streamed, unreported
+from fih_toolbox.files.io.blocks import in_blocks, streamed, unreported
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.reading import as_sets
 from fih_toolbox.files.sources.columnar import TableSource, open_table
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import no_indices
-from fih_toolbox.files.vocabulary import fold
-from fih_toolbox.model.arrays.pairs import as_pairs, of_pairs
+from fih_toolbox.files.vocabulary import by_value, fold
+from fih_toolbox.model.arrays.pairs import as_pairs, halves, of_pairs
 from fih_toolbox.model.arrays.sets import Array, Sets, ascending, occurring
 from fih_toolbox.model.phrases import quoted
 
 _LIST = r"^[\[{]|[0-9][;|] ?[0-9]"
+_ODD_NUMBER = r"^(?:\+|0[0-9])[0-9]*(?:\.0*)?$|^[0-9]+\.0*$"
 _SAMPLE, _COPIED = 1_000, 0.9
 _COMMENT = r"^(?:[#%]+|//|--)(?:\s|$)"
 
@@ -159,7 +160,7 @@ class _Counter:
         )
 
     def _in_column(self, records: Array, column: int, names: LooseNames, words_only: bool = False) -> Array:
-        blocks = np.split(records, range(BLOCK_CELLS, len(records), BLOCK_CELLS))
+        blocks = in_blocks(records)
         is_used = np.zeros(len(self._grid.texts), bool)
         for codes in streamed(lambda block: self._runs.codes_in(block, column), blocks):
             is_used[codes] = True
@@ -194,25 +195,27 @@ class _Counter:
 
     def _by_keys(self, pairs: Array, keys: tuple[int, ...]) -> Sets:
         """Gather lines by their keys, of which those that are the same number are one."""
-        columns = [self._grid.column(pairs >> 32, key) for key in keys]
-        has_key = np.logical_and.reduce([codes != BLANK for codes in columns])
-        groups = self._by_value(columns[0][has_key])
-        for codes in columns[1:]:
-            groups = arrow.encode(arrow.from_numpy(as_pairs(groups, self._by_value(codes[has_key]))))[0]
-        del columns
-        pairs = as_pairs(groups, pairs.astype(np.int32)[has_key])
+        records, items = halves(pairs)
+        columns = [self._grid.column(records, key) for key in keys]
+        if not (has_key := np.logical_and.reduce([codes != BLANK for codes in columns])).all():
+            columns, items = [codes[has_key] for codes in columns], items[has_key]
+        groups = self._by_value(columns.pop())
+        while columns:
+            groups = arrow.encode(arrow.from_numpy(as_pairs(groups, self._by_value(columns.pop()))))[0]
+        pairs = as_pairs(groups, items)
         del groups
         return of_pairs(pairs)
 
     def _by_value(self, codes: Array) -> Array:
         used = occurring(codes, len(self._grid.texts))
-        texts = arrow.take(self._grid.texts, used)
-        is_odd = pc.match_substring_regex(texts, r"^(?:\+|0[0-9])[0-9]*(?:\.0*)?$|^[0-9]+\.0*$")
-        if not is_odd.true_count or self._original.options.case == "keep":
+
+        def has_odd(some: Array) -> bool:
+            return bool(pc.match_substring_regex(arrow.take(self._grid.texts, some), _ODD_NUMBER).true_count)
+
+        if self._original.options.case == "keep" or not any(streamed(has_odd, in_blocks(used))):
             return codes
-        plain = pc.replace_substring_regex(texts, r"^\+?0*([0-9]+?)(?:\.0*)?$", r"\1")
         numbers = np.zeros(len(self._grid.texts), np.int32)
-        numbers[used] = arrow.encode(plain)[0]
+        numbers[used] = arrow.encode(by_value(arrow.take(self._grid.texts, used)))[0]
         return numbers[codes]
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fih_toolbox.files.checking.naming_columns import usual_names
 from fih_toolbox.files.dataset import Dataset, Found
@@ -17,6 +16,7 @@ from fih_toolbox.files.io import arrow
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.grid_edits import NUMBERS
+from fih_toolbox.files.vocabulary import by_value
 from fih_toolbox.model.arrays.pairs import as_pairs, of_pairs
 from fih_toolbox.model.arrays.set_ops import tally
 from fih_toolbox.model.arrays.sets import Array
@@ -84,11 +84,6 @@ def _used(texts: pa.Array, codes: Array) -> Array:
     counts = tally(codes, len(texts))
     counts[BLANK] = 0
     return np.flatnonzero(counts)
-
-
-def by_value(texts: pa.Array) -> pa.Array:
-    """`7`, `007` and `7.0` are one member to most programs, and may be spelled anew in another month."""
-    return pc.replace_substring_regex(texts, r"^\+?0*([0-9]+?)(?:\.0*)?$", r"\1")
 
 
 def numbered(texts: pa.Array, codes: Array) -> ColumnValues:

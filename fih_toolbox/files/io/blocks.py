@@ -40,6 +40,11 @@ def spans(offsets: Array) -> list[tuple[int, int]]:
     return list(pairwise([0, *sorted({*cuts.tolist(), len(offsets) - 1})]))
 
 
+def in_blocks(values: Array) -> list[Array]:
+    """Consecutive parts of a block each. There is at least one."""
+    return np.split(values, range(BLOCK_CELLS, len(values), BLOCK_CELLS))
+
+
 def column_rows(width: int) -> int:
     """The rows in a block of a table that is held by column, where each column of each block has a cost."""
     return max(BLOCK_CELLS // max(1, width), _FEWEST_COLUMN_CELLS)

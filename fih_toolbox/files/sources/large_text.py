@@ -15,7 +15,7 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.delimited import dialect_signs, find_dialect
 from fih_toolbox.files.sources.text import LARGE_TEXT, LARGEST_BLOCK, LINE_END, Block, FileBlock, Text
 
-_LOOK_AHEAD = 4_096
+_PEEK_BYTES = 4_096
 
 
 def large_text(
@@ -74,9 +74,9 @@ def _line_end(file: IO[bytes], at: int) -> int:
     """Where the line that holds this byte ends, or a place at or past the file's end."""
     while True:
         file.seek(at)
-        ahead = file.read(_LOOK_AHEAD + 1)  # With one to spare, a CR and its LF stay together.
-        if (found := LINE_END.search(ahead)) and found.start() < _LOOK_AHEAD:
+        ahead = file.read(_PEEK_BYTES + 1)  # With one to spare, a CR and its LF stay together.
+        if (found := LINE_END.search(ahead)) and found.start() < _PEEK_BYTES:
             return at + found.end()
-        if len(ahead) <= _LOOK_AHEAD:
+        if len(ahead) <= _PEEK_BYTES:
             return at + len(ahead)
-        at += _LOOK_AHEAD
+        at += _PEEK_BYTES

@@ -9,6 +9,12 @@ def as_pairs(rows: Array, items: Array) -> Array:
     return rows.astype(np.int64) << 32 | items
 
 
+def halves(pairs: Array) -> tuple[Array, Array]:
+    """The rows and the items, with no copy."""
+    both = pairs.view(np.int32)
+    return both[1::2], both[::2]
+
+
 def of_pairs(pairs: Array, count: int = 0) -> Sets:
     """Each row's items, for at least `count` rows."""
     pairs = ascending(pairs)
