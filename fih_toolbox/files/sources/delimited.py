@@ -96,6 +96,8 @@ class TextSource(Source):
     def check_closed(self) -> None:
         """Arrow forgives a quote that is left open until the next one. The strict reader does not."""
         cells, _, breaks = self.parts.spanning
+        if not len(cells) and not self.parts.unclosed:
+            return
         records = self.grid.record_of(cells[breaks > 0])
         if self.parts.unclosed:
             records = records[records < len(self.grid) - 1]

@@ -25,6 +25,7 @@ from fih_toolbox.files.io.blocks import (
 from fih_toolbox.files.sources.text import Block
 from fih_toolbox.files.sources.text_pool import TextPool
 from fih_toolbox.files.vocabulary import SPACES, tidy
+from fih_toolbox.model.arrays.kernel import lean_kernel, u32
 from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 from fih_toolbox.model.errors import InputError
 
@@ -160,8 +161,16 @@ class Grid:
 
 
 def _recoded(codes: Array, new_codes: Array) -> Array:
-    """`take` is the quicker, but it copies its indices to 64 bits."""
-    return new_codes.take(codes) if len(codes) <= 8 * BLOCK_CELLS else new_codes[codes]
+    out = np.empty(len(codes), new_codes.dtype)
+    _look_up(new_codes, codes, out)
+    return out
+
+
+@lean_kernel
+def _look_up(table: Array, codes: Array, out: Array) -> None:
+    """NumPy's `take` would copy the codes to 64 bits."""
+    for k in range(len(codes)):
+        out[k] = table[u32(codes[k])]
 
 
 def _tidied(spellings: pa.Array) -> pa.Array:

@@ -2,7 +2,6 @@
 
 import codecs
 import hashlib
-import os
 from collections.abc import Callable
 from itertools import pairwise
 from typing import IO
@@ -34,11 +33,13 @@ def large_text(
         keep: Whether the text is held in memory, as an export of it needs. If not, it stays in the file.
         report: Is told how far the reading is.
     """
-    if not os.path.isfile(expanded(path)):  # noqa: PTH113 - This never raises. A pipe can be opened only once.
+    try:
+        size = expanded(path).stat().st_size
+    except OSError:  # Reading it will say why.
+        return None
+    if size < LARGE_TEXT:
         return None
     with opened(path) as file:
-        if (size := os.fstat(file.fileno()).st_size) < LARGE_TEXT:
-            return None
         start = file.read(LARGEST_BLOCK)
         mark = codecs.BOM_UTF8 if start.startswith(codecs.BOM_UTF8) else b""
         if not is_delimited(start[len(mark) :], inner_suffix(path)):

@@ -23,6 +23,7 @@ _ARFF = re.compile(rb"(?i)(?>\s*%[^\r\n]*+)*+\s*@relation\s")
 _JSON = re.compile(rb"\s*(?:\[\s*[\[\]{\"\d-]|\{\s*[\"}])")
 #: The first line of JSON Lines is whole by itself, and another follows it.
 _JSON_LINES = re.compile(rb"\s*[\[{][^\r\n]*[\]}][ \t]*[\r\n]+[\[{]")
+_WORTH_A_THREAD = 1_000_000
 _PREVIEW_BYTES, _PREVIEW_ROWS = 500_000, 2_000
 
 
@@ -44,12 +45,16 @@ def open_source(
 
     def read() -> bytes:
         data = read_bytes(given)
-        hashing.append(meanwhile.submit(sha.update, data))
+        if len(data) < _WORTH_A_THREAD:
+            sha.update(data)
+        else:
+            hashing.append(meanwhile.submit(sha.update, data))
         return unpack(data, str(given), options.max_unpacked_mb, part(report, 0.05, 0.2))
 
     with ThreadPoolExecutor(1) as meanwhile:  # Decoding leaves the other cores idle.
         source = _open(read, given, options, part(report, 0.2, 1))
-    hashing[0].result()
+    for job in hashing:
+        job.result()
     return source, sha.hexdigest()
 
 

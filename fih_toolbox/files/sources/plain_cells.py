@@ -13,7 +13,7 @@ from fih_toolbox.model.arrays.lanes import BYTE_LANES, copy_words, find_bytes
 from fih_toolbox.model.arrays.sets import Array
 
 _LF, _CR = b"\n\r"
-_SMALL_TABLE_BITS = (17, 20)
+_SMALL_TABLE_BITS = (11, 17, 20)
 
 
 def padded(text: bytes) -> Array:
@@ -41,7 +41,7 @@ def number_cells(text: bytes, marks: bytes) -> tuple[Array, Array, pa.Array]:
             break
     buffers = [pa.py_buffer(part.copy()) for part in (offsets[: distinct + 1], pool[: offsets[distinct]])]
     texts = pa.Array.from_buffers(arrow.TEXT, distinct, [None, *buffers])
-    return lengths[:lines].copy(), codes[:cells].copy(), texts
+    return lengths[:lines], codes[:cells], texts
 
 
 @inline_kernel

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from fih_toolbox.model.arrays.kernel import CORES
 from fih_toolbox.model.errors import InputError
 
 LINE_END = re.compile(rb"\r\n?|\n")
-_SMALLEST_BLOCK, LARGEST_BLOCK = 400_000, 2_100_000
+_WORTH_THREADS, LARGEST_BLOCK = 1_000_000, 2_100_000
 #: A text of this many bytes is held compressed.
 LARGE_TEXT = 100_000_000
 
@@ -77,13 +78,14 @@ class Text:
     @staticmethod
     def of(decoded: Decoded, start: int, dialect: Dialect, report: OnFraction) -> "Text":
         text, cuts = decoded.utf8, [start]
-        size = min(max((len(text) - start) // CORES, _SMALLEST_BLOCK), LARGEST_BLOCK)
+        size = min((len(text) - start) // min(CORES, 1 + len(text) // _WORTH_THREADS), LARGEST_BLOCK)
         while cuts[-1] < len(text) or len(cuts) == 1:
             line_end = LINE_END.search(text, cuts[-1] + size)
             cuts.append(line_end.end() if line_end else len(text))
-
-        def block(span: tuple[int, int]) -> Block:
-            return Block.of(memoryview(text)[slice(*span)], len(text) >= LARGE_TEXT)
-
-        blocks: list[Block | FileBlock] = list(streamed(block, list(pairwise(cuts)), report))
+        parts = [memoryview(text)[slice(*span)] for span in pairwise(cuts)]
+        blocks: list[Block | FileBlock]
+        if len(text) >= LARGE_TEXT:
+            blocks = list(streamed(partial(Block.of, compressed=True), parts, report))
+        else:
+            blocks = [Block(text)] if len(parts[0]) == len(text) else [Block(bytes(lines)) for lines in parts]
         return Text(decoded.mark, decoded.encoding, dialect, text[:start], blocks)

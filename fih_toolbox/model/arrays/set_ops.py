@@ -1,7 +1,5 @@
 """Compiled operations on `Sets`: renumbering, counting and transposing."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from fih_toolbox.model.arrays.kernel import CORES, i64, in_parallel, kernel, trailing_zeros, u32, u64
@@ -9,7 +7,9 @@ from fih_toolbox.model.arrays.lanes import sort_16, sort_64
 from fih_toolbox.model.arrays.sets import Array, Sets, offsets_of
 
 _INSERTION_SORT_LIMIT = 48
-_WORTH_THREADS = 150_000
+_WORTH_THREADS = 500_000
+#: How far a row is written before where it is read. A vector read just after a write would wait for it.
+_GAP = 128
 
 
 @kernel
@@ -33,10 +33,10 @@ def _renumber(offsets: Array, items: Array, new_ids: Array, words: int, lengths:
     """Each row is sorted in the way that is quickest for its length. The new ids fit in `words` of bits."""
     marks = np.zeros(words + 1, np.uint64)  # The first word takes the dropped items.
     for k in range(offsets[-1] - offsets[0]):
-        out[u64(k)] = new_ids[u32(items[u64(offsets[0] + k)])]
+        out[u64(_GAP + k)] = new_ids[u32(items[u64(offsets[0] + k)])]
     size = 0
     for index in range(len(lengths)):
-        first, count, start = offsets[index] - offsets[0], offsets[index + 1] - offsets[index], size
+        first, count, start = _GAP + offsets[index] - offsets[0], offsets[index + 1] - offsets[index], size
         if count > 64 and count >= words // 16:
             for k in range(first, first + count):
                 mark = u64(out[u64(k)] + 64)
@@ -69,19 +69,19 @@ def renumber(offsets: Array, items: Array, new_ids: Array) -> Sets:
     """Make proper sets from raw runs: map items through `new_ids`, and drop repeats and each -1."""
     offsets, items = np.require(offsets, np.int64, ["C", "W"]), np.require(items, np.int32, ["C", "W"])
     new_ids = np.require(new_ids, np.int32, ["C", "W"])
-    ends, out = np.zeros(len(offsets), np.int64), np.empty(len(items), np.int32)
+    ends, out = np.zeros(len(offsets), np.int64), np.empty(len(items) + _GAP * CORES, np.int32)
     cuts = np.linspace(0, len(offsets) - 1, 1 + (CORES if len(items) > _WORTH_THREADS else 1)).astype(int)
     words = int(new_ids.max(initial=0)) // 64 + 1
 
-    def clean(span: tuple[int, int]) -> Array:
-        first, last = span
-        place = out[offsets[first] :]
+    def clean(part: int) -> Array:
+        first, last = cuts[part : part + 2]
+        place = out[offsets[first] + _GAP * part :]
         return place[
             : _renumber(offsets[first : last + 1], items, new_ids, words, ends[first + 1 : last + 1], place)
         ]
 
     size = 0
-    for part in in_parallel(clean, pairwise(cuts)):
+    for part in in_parallel(clean, range(len(cuts) - 1)):
         out[size : size + len(part)] = part  # Close the gap that the dropped items left.
         size += len(part)
     return Sets(np.cumsum(ends, out=ends), out[:size])
