@@ -3,7 +3,8 @@
 import csv
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain
 from typing import Any, NoReturn, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -25,6 +26,7 @@ _SEPARATORS = ",;\t"
 QUOTED = r'(?<![^\s,;{])"(?>[^"]|"")*+"(?![^\s,;}])'
 _LINE = re.compile(rf"((?>{QUOTED}|[^\r\n])*+)(?:\r\n?|\n|$)")
 _SCENARIO_PART = re.compile(rf"(?>{QUOTED}|[^;])++")
+_BETWEEN_NAMES = re.compile(r"[,;\t~→]|[-=]+>")
 _MOST_PARTS_OF_A_NAME, _MOST_FAULTS = 8, 10
 _VOCABULARIES: WeakKeyDictionary[Transactions, Vocabulary] = WeakKeyDictionary()
 
@@ -36,6 +38,7 @@ def resolve_itemsets(dataset: Dataset, given: PathLike | Iterable[Any]) -> Sets:
     """The distinct itemsets, in order, of a secrets file or of lists of names. A string is a typed line."""
     vocabulary = dataset.reading.vocabulary
     found = read_each(
+        vocabulary,
         placed(given, "Itemset"),
         lambda one: parse_line(vocabulary, one) if isinstance(one, str) else named_items(vocabulary, one),
     )
@@ -112,20 +115,30 @@ def _is_blank(line: str) -> bool:
     return bool(re.fullmatch(r'[,;\s]*+(?>""(?:[,;\s]++|$))*+', tidy(line)))
 
 
-def read_each(entries: list[tuple[str, Any]], read: Callable[[Any], T]) -> list[T]:
+def read_each(vocabulary: Vocabulary, entries: list[tuple[str, Any]], read: Callable[[Any], T]) -> list[T]:
     """Read every entry. Several slips are told at once, so that a long file takes few rounds to mend."""
     found, faults = list[T](), list[str]()
-    for place, entry in entries:
+    for at, (place, entry) in enumerate(entries):
         try:
             found.append(read(entry))
         except InputError as error:
             if len(faults) == _MOST_FAULTS:
                 faults.append("There are more mistakes after these.")
                 break
+            if not faults:
+                vocabulary.foresee(_likely_names(entries[at + 1 :]))
             faults.append(f"{place}: {error}")
     if faults:
         raise InputError("\n".join(faults))
     return found
+
+
+def _likely_names(entries: list[tuple[str, Any]]) -> Iterator[str]:
+    for _, entry in entries:
+        if isinstance(entry, str):
+            yield from _BETWEEN_NAMES.split(entry)
+        elif isinstance(entry, Collection):
+            yield from (name for name in entry if isinstance(name, str))
 
 
 def named_items(vocabulary: Vocabulary, names: Any) -> Itemset:
@@ -208,7 +221,7 @@ def _refuse(vocabulary: Vocabulary, line: str, marks: list[str]) -> NoReturn:
         raise InputError(f"{quoted(line)} mixes separators: {used}. Use one, or quote the names.")
     if (names := _cells(line, marks[0] if marks else " ")) is None:
         raise InputError(f"A quote is not closed in {quoted(line)}.")
-    spellings = (*vocabulary.names, *(text for text, _ in vocabulary.aliases))
+    spellings = chain(vocabulary.names, (text for text, _ in vocabulary.aliases))
     if marks or " " not in line or '"' in line or not any(" " in name for name in spellings):
         named_items(vocabulary, names)  # Raises, at the first name that is no item's.
     hint = f"Nearest: {listed(near)}. " if (near := vocabulary.nearest(line)) else ""

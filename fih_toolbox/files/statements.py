@@ -43,7 +43,7 @@ _MOST_SIGNS = 8
 def resolve_secrets(dataset: Dataset, given: PathLike | Iterable[Any], families: Families) -> list[Statement]:
     """The distinct secrets, in order, of a file or of a list of typed lines and itemsets of names."""
     reader, entries = _Reader(dataset.reading.vocabulary, families), placed(given, "Secret")
-    found = read_each(entries, reader.read)
+    found = read_each(dataset.reading.vocabulary, entries, reader.read)
     return list(
         dict.fromkeys(replace(one, place=place) for (place, _), one in zip(entries, found, strict=True))
     )
@@ -59,7 +59,9 @@ def read_scenarios(
 ) -> list[list[Statement]]:
     """A run a line, with its secrets separated by semicolons."""
     reader, lines = _Reader(dataset.reading.vocabulary, families or {}), placed(path, "Scenario")
-    found = read_each(lines, lambda line: dict.fromkeys(map(reader.read, scenario_parts(line))))
+    found = read_each(
+        dataset.reading.vocabulary, lines, lambda line: dict.fromkeys(map(reader.read, scenario_parts(line)))
+    )
     return [[replace(one, place=place) for one in run] for (place, _), run in zip(lines, found, strict=True)]
 
 

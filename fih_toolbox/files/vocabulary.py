@@ -8,6 +8,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +33,7 @@ _CODE_PAGES = ("cp1252", "mac_roman", "cp1250", "cp1251")
 #: An ASCII text with none of these bytes, and no zero in front, is already plain.
 _IS_TELLING = bytes(byte in b".,+=" for byte in range(256))
 _NEAREST, _LEAST_LIKENESS = 3, 60  # The likeness is a percentage.
+_FORESEEN = 16
 
 
 def tidy(text: str) -> str:
@@ -149,6 +151,7 @@ class Vocabulary:
         self, names: Sequence[str], aliases: Iterable[tuple[str, int]] = (), excluded: Sequence[str] = ()
     ) -> None:
         self.names, self.aliases, self.excluded = names, list(aliases), excluded
+        self._foreseen: dict[str, list[int]] = {}
 
     @cached_property
     def _by_alias(self) -> _Index:
@@ -199,14 +202,32 @@ class Vocabulary:
 
     def nearest(self, text: str) -> list[str]:
         """The few names most like the text or, failing those, the shortest that hold it."""
-        from rapidfuzz import fuzz, process  # Late, since only a slip needs it.
-
-        wanted, folded = fold(text)[:100], self._folded
-        alike = process.extract(
-            wanted, folded, scorer=fuzz.ratio, limit=_NEAREST, score_cutoff=_LEAST_LIKENESS
-        )
-        places = [place for _, _, place in alike]
+        wanted, folded = _comparable(text), self._folded
+        places = self._foreseen.get(wanted)
+        places = self._most_alike([wanted])[wanted] if places is None else list(places)
         if len(places) < _NEAREST:
             holding = [place for place, name in enumerate(folded) if wanted in name]
             places += sorted(holding, key=lambda place: len(folded[place]))[:_NEAREST]
         return list(dict.fromkeys(self._spellings[place] for place in places))[:_NEAREST]
+
+    def foresee(self, texts: Iterable[str]) -> None:
+        """Get ready for `nearest` of some of these. One pass over many names serves several texts as well."""
+        unknown = (_comparable(text) for text in texts if tidy(text) and not self.matches(text))
+        self._foreseen = self._most_alike(list(islice(unknown, _FORESEEN)))
+
+    def _most_alike(self, texts: list[str]) -> dict[str, list[int]]:
+        """For each text, some places among the spellings, the best first."""
+        from rapidfuzz import fuzz, process  # Late, since only a slip needs it.
+
+        scores, found = (
+            process.cdist(texts, self._folded, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS),
+            {},
+        )
+        for text, likeness in zip(texts, scores, strict=True):
+            places = np.flatnonzero(likeness)
+            found[text] = places[np.argsort(-likeness[places], kind="stable")[:_NEAREST]].tolist()
+        return found
+
+
+def _comparable(text: str) -> str:
+    return fold(tidy(text))[:100]

@@ -180,3 +180,11 @@ def test_the_nearest_names_are_the_most_alike_and_then_those_that_hold_the_text(
     assert vocabulary.nearest("tea ") == ["Tea", "Teal", "Green tea in bags"]
     assert vocabulary.nearest("marmelade") == ["Marmalade"]
     assert vocabulary.nearest("zzz") == []
+
+
+def test_foreseeing_some_slips_changes_no_suggestion():
+    vocabulary = Vocabulary(["Green tea in bags", "Tea", "Teal", "jam", "Чай"], [("Marmalade", 3)])
+    slips = ["teaa", " marmelade", "zzz", "чаи", "bags"]
+    alone = list(map(vocabulary.nearest, slips))
+    vocabulary.foresee(["jam", "", *slips[1:]])
+    assert [vocabulary.nearest(slip) for slip in slips * 2] == alone * 2
