@@ -26,11 +26,9 @@ from .listings.tables import write_table as write_table
 from .loading import load as load
 from .loading import load_to_check as load_to_check
 from .loading import preview as preview
-from .options import CASES as CASES
 from .options import LAYOUTS as LAYOUTS
 from .options import ReadOptions as ReadOptions
 from .samples import SAMPLES as SAMPLES
-from .samples import Sample as Sample
 from .secrets import parse_itemset as parse_itemset
 from .secrets import resolve_items as resolve_items
 from .secrets import resolve_itemsets as resolve_itemsets

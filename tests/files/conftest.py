@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 from fih_toolbox import files
@@ -14,6 +15,18 @@ class Desk:
         path = self.folder / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    @staticmethod
+    def workbook(path, **sheets):
+        """Save these rows. The book can be changed further, and saved again."""
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(path)
+        return book, path
 
     def load(self, content, name="data.csv", **options):
         return files.load(self.save(content, name), **options)

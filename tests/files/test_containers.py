@@ -33,25 +33,14 @@ AFTER = {
 }
 
 
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return book
-
-
 def as_rows(columns):
     return [tuple(columns), *zip(*columns.values(), strict=True)]
 
 
-def open_as(kind, layout, folder):
-    columns = COLUMNS[layout]
+def open_as(kind, layout, desk):
+    columns, folder = COLUMNS[layout], desk.folder
     if kind == "xlsx":
-        workbook(folder / "data.xlsx", Sales=as_rows(columns))
+        desk.workbook(folder / "data.xlsx", Sales=as_rows(columns))
     elif kind == "parquet":
         pq.write_table(pa.table(columns), folder / "data.parquet")
     else:
@@ -62,7 +51,7 @@ def open_as(kind, layout, folder):
 @pytest.mark.parametrize("layout", COLUMNS)
 @pytest.mark.parametrize("kind", ["xlsx", "parquet", "pandas", "polars"])
 def test_each_layout_comes_back_with_its_types(desk, kind, layout):
-    dataset, (item, expected) = open_as(kind, layout, desk.folder), AFTER[layout]
+    dataset, (item, expected) = open_as(kind, layout, desk), AFTER[layout]
     assert dataset.layout == layout
     if kind == "xlsx":
         rows = list(openpyxl.load_workbook(desk.export(dataset, (0, item)))["Sales"].values)
@@ -85,7 +74,7 @@ def test_the_outputs_name_chooses_its_format(desk, kind, layout, suffix):
     if kind == "csv":
         dataset = desk.load("My sales\n\n" + pl.DataFrame(COLUMNS[layout]).write_csv())
     else:
-        dataset = open_as(kind, layout, desk.folder)
+        dataset = open_as(kind, layout, desk)
     deleted = (0, AFTER[layout][0])
     expected = desk.baskets(dataset.transactions.edited(desk.deleting(dataset, deleted)))
     out = desk.export(dataset, deleted, name=f"out.{suffix}")
@@ -95,7 +84,9 @@ def test_the_outputs_name_chooses_its_format(desk, kind, layout, suffix):
 
 def test_nothing_else_travels_in_a_workbook(desk):
     path = desk.folder / "data.xlsx"
-    book = workbook(path, Sales=[["=1+1", "caviar"], ["#N/A", "=1+1"], ["007", "=1+1"]], Copy=[["caviar"]])
+    book, _ = desk.workbook(
+        path, Sales=[["=1+1", "caviar"], ["#N/A", "=1+1"], ["007", "=1+1"]], Copy=[["caviar"]]
+    )
     for row in book["Sales"]:
         for cell in row:
             cell.data_type = "s"
@@ -145,7 +136,7 @@ def test_a_damaged_workbook_is_read_or_refused(desk, suffix):
 
 def test_choosing_a_sheet(desk):
     path = desk.folder / "data.xlsx"
-    workbook(path, May=[["a"]] * 2, June=[["b"]] * 3)
+    desk.workbook(path, May=[["a"]] * 2, June=[["b"]] * 3)
     with pytest.raises(AmbiguityError, match="--sheet"):
         files.load(path)
     assert files.preview(path).sheets == ("May", "June")

@@ -2,7 +2,6 @@
 
 import random
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -23,53 +22,42 @@ def long(rows):
     return [["order", "item"], *([k, item] for k, row in enumerate(rows) for item in row)]
 
 
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return book, path
-
-
 def verify_book(desk, book, path):
     book.save(path)
-    original, first = workbook(desk.folder / "original.xlsx", Sales=long(RAW))
-    original.save(first)
+    _, first = desk.workbook(desk.folder / "original.xlsx", Sales=long(RAW))
     return fih.verify(first, path, SECRET, 4)
 
 
 @pytest.mark.parametrize("state", ["visible", "hidden", "veryHidden"])
 @pytest.mark.parametrize("layout", [long, list])
 def test_the_raw_data_on_another_sheet_is_found(desk, state, layout):
-    book, path = workbook(desk.folder / "out.xlsx", Sales=long(SAFE), Raw=layout(RAW))
+    book, path = desk.workbook(desk.folder / "out.xlsx", Sales=long(SAFE), Raw=layout(RAW))
     book["Raw"].sheet_state = state
     verdict = verify_book(desk, book, path)
     assert not verdict.hidden and "6 transactions, on the sheet 'Raw'" in verdict.findings[0].text
 
 
 def test_hidden_rows_are_counted(desk):
-    book, path = workbook(desk.folder / "out.xlsx", Sales=long(RAW))
+    book, path = desk.workbook(desk.folder / "out.xlsx", Sales=long(RAW))
     for row in (3, 5, 7):
         book["Sales"].row_dimensions[row].hidden = True
     assert verify_book(desk, book, path).supports == {("beer", "nappies"): 6}
 
 
 def test_the_parts_of_a_table_on_several_sheets_add_up(desk):
-    book, path = workbook(desk.folder / "out.xlsx", Sales=long(RAW[3:]), More=long(RAW[:3]))
+    book, path = desk.workbook(desk.folder / "out.xlsx", Sales=long(RAW[3:]), More=long(RAW[:3]))
     assert "6 transactions, on its sheets together" in verify_book(desk, book, path).findings[0].text
 
 
 def test_harmless_sheets_pass(desk):
     others = {"Notes": [["Sent in May"], ["beer", "nappies", "tea"]], "Empty": [], "Copy": long(SAFE)}
-    assert verify_book(desk, *workbook(desk.folder / "out.xlsx", Sales=long(SAFE), **others)).hidden
+    assert verify_book(desk, *desk.workbook(desk.folder / "out.xlsx", Sales=long(SAFE), **others)).hidden
 
 
 def test_a_sheet_that_cannot_be_understood_is_not_passed(desk):
     turned = [[f"x{k}", f"y{k}", f"z{k}", item] for k, row in enumerate(RAW) for item in row]
     with pytest.raises(InputError, match="sheet 'Odd'"):
-        verify_book(desk, *workbook(desk.folder / "out.xlsx", Sales=long(SAFE), Odd=turned))
+        verify_book(desk, *desk.workbook(desk.folder / "out.xlsx", Sales=long(SAFE), Odd=turned))
 
 
 @pytest.mark.parametrize(("old", "new"), [("0101", "101"), ("Ice cream", "Ice.cream"), ("7up", "X7up")])

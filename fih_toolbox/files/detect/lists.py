@@ -50,7 +50,7 @@ def basket_in_a_cell(look: Look) -> list[Remedy]:
     ]:
         typed = [k for k in typed if has_role(top.sample.names[k], "list", "item")] or typed
         if given.item or not set(with_role(top.sample.names, "item", "label")) - set(typed):
-            return [_reading(look, top, ListColumn(k, ",")) for k in typed]
+            return [_reading(top, ListColumn(k, ",")) for k in typed]
     sample = top.sample if top.sample.rows else look.under(0).sample
     if not given.item_separator and not sample.is_rectangular:
         return []
@@ -67,7 +67,7 @@ def basket_in_a_cell(look: Look) -> list[Remedy]:
     headed = top if _is_header(look, found[0]) else look.under(0)
     if len(sample.used) == 1 and given.header is None and look.source.columns is None:
         headed = look.under(_last_title(look, found[0]) or headed.header)
-    readings = [_reading(look, headed, one) for one in found]
+    readings = [_reading(headed, one) for one in found]
     repeating = [k for k in with_role(sample.names, "key") if sample.is_grouped(k)]
     others = [k for k in sample.used if k != found[0].column and not _is_beside_baskets(sample, k)]
     is_said = bool(given.item_separator) or has_role(sample.names[found[0].column], "list")
@@ -179,7 +179,7 @@ def _is_beside_baskets(sample: FirstRows, column: int) -> bool:
     return sample.is_unique(column) or are_moments(cells) or all(to_number(c) is not None for c in cells)
 
 
-def _reading(look: Look, headed: Headed, found: ListColumn) -> Remedy:
+def _reading(headed: Headed, found: ListColumn) -> Remedy:
     sample = headed.sample
     others = [k for k in sample.used if k != found.column]
     distinct = [k for k in others if sample.variety(k) >= NEARLY_ALL * len(sample.rows)]

@@ -32,7 +32,7 @@ def _edited_in_place(source: TableSource, edits: GridEdits, report: OnFraction) 
     orders = _orders(source, edits, blanks)
     for start, batch in source.batches.each(report):
         if source.list_column is None:
-            yield _edited(source, batch, start, edits, blanks, orders)
+            yield _edited(batch, start, edits, blanks, orders)
             continue
         new = arrange(source.grid, edits, start, start + len(batch))
         items = plain_values(batch[source.list_column].flatten())
@@ -62,7 +62,6 @@ def _own_blanks(source: TableSource, edits: GridEdits) -> dict[int, pa.Scalar]:
 
 
 def _edited(
-    source: TableSource,
     batch: pa.RecordBatch,
     start: int,
     edits: GridEdits,
@@ -103,7 +102,7 @@ def _orders(source: TableSource, edits: GridEdits, blanks: dict[int, pa.Scalar])
     ordered = [k for k in kept if getattr(schema.field(k).type, "ordered", False)]
     declared, used = ({k: list[pa.Array]() for k in ordered} for _ in range(2))
     for start, batch in source.batches.each() if ordered and source.list_column is None else ():
-        table = _edited(source, batch, start, edits, blanks, {})
+        table = _edited(batch, start, edits, blanks, {})
         for k in ordered:
             declared[k].append(plain_values(batch[k].dictionary))
             used[k].append(table[batch.schema.names[k]].combine_chunks().dictionary)

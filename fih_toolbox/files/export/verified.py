@@ -27,7 +27,7 @@ from fih_toolbox.files.groupings.pseudonyms import has_only_pseudonyms
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.atomic import Inputs, PathLike, atomic_output, expanded
 from fih_toolbox.files.io.blocks import OnFraction, step, unreported
-from fih_toolbox.files.io.compression import packed
+from fih_toolbox.files.io.compression import NO_LIMIT_MB, packed
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.loading import Loadable, interpret, read
@@ -43,7 +43,6 @@ from fih_toolbox.model.phrases import quoted
 from fih_toolbox.model.progress import SILENT, Progress
 from fih_toolbox.model.transactions import Transactions
 
-_NO_LIMIT_MB = 1 << 40
 _AS_THEY_ARE = StandIns()
 
 
@@ -219,7 +218,7 @@ def _options_to_read(dataset: Dataset, edits: GridEdits, changed: dict[str, Any]
         exclude=(),
         positive_only=False,
         max_basket=None,
-        max_unpacked_mb=_NO_LIMIT_MB,
+        max_unpacked_mb=NO_LIMIT_MB,
         label="",
         quantity=old.quantity if dataset.layout == "baskets" else "",
     )

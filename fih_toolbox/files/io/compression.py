@@ -15,6 +15,8 @@ from fih_toolbox.files.io.atomic import PathLike, expanded
 from fih_toolbox.model.errors import InputError, LimitError, Remedy
 
 MB = 1 << 20
+#: The limit for a file that the toolbox wrote itself.
+NO_LIMIT_MB = 1 << 40
 _READERS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"\xfd7zXZ\x00": lzma.open,

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fih_toolbox.files.io.compression import NO_LIMIT_MB
 from fih_toolbox.files.loading import load
 from fih_toolbox.files.options import ReadOptions, separator_name
 from fih_toolbox.mining.trace_rows import FREQUENT
@@ -17,8 +18,6 @@ from fih_toolbox.model.errors import HidingError, InputError, OutputError
 from fih_toolbox.model.itemsets import Itemsets
 from fih_toolbox.model.transactions import Transactions
 from fih_toolbox.releases.checking import DIFFERS
-
-_NO_LIMIT_MB = 1 << 40
 
 
 def check_synthetic(
@@ -50,7 +49,7 @@ def check_synthetic(
 def _read_as(built: Transactions, path: Path, **options: Any) -> Transactions | None:
     """The file's transactions, if they are the rows that were built. A blank line is no transaction."""
     try:
-        found = load(path, **{**options, "max_unpacked_mb": _NO_LIMIT_MB}).transactions
+        found = load(path, **{**options, "max_unpacked_mb": NO_LIMIT_MB}).transactions
     except InputError:
         return None
     rows, lengths = _in_ids_of(built.names, found.rows, found.names), built.rows.lengths
