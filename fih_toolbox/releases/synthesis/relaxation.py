@@ -20,10 +20,10 @@ from fih_toolbox.releases.synthesis.ledger import Ledger
 
 #: The most rows and items that are fitted. The rest stay as they are.
 ROWS, _ITEMS = 1024, 256
-_STEPS = 300
+_STEPS = 500
 _TASKS = 4  # Fixed, so that the sums do not depend on the number of cores.
 _SAMPLE = 2000  # Of the released itemsets, to tell the fullest rows by.
-_RATE, _MOMENTUM, _MEMORY = 0.2, 0.9, 0.99  # Of Adam.
+_RATE, _MOMENTUM, _MEMORY = 0.5, 0.9, 0.99  # Of Adam.
 _BLUR = 0.3  # How far the chances start from the rows, towards their item's mean.
 _LAST_VARIANCE_PRICE = 3.0
 # While a border itemset is over its cap, its weight grows and its goal sinks.
