@@ -65,6 +65,12 @@ ORANGE = "\t".join(["name", *WORDS]) + "\ns" + "\td" * 10 + "\nmeta" + "\t" * 10
 SHOP = "Name,Email,Status,Lineitem quantity,Lineitem name,Lineitem sku,Id,Receipt Number\n"
 
 READ = {
+    "long with a time at the end": bought(
+        lambda k, at, item: f"{k},{item},{day(k)} 12:{k % 60:02}:07", "order,item,time\n"
+    ),
+    "long with a time and a price": bought(
+        lambda k, at, item: f"{k},{item},{day(k)}T09:{k % 60:02}:30,{at}.25", "order,item,time,price\n"
+    ),
     "receipt numbers": lines(lambda k, b: ", ".join([str(k), *b]), items=CODES),
     "ids in no order": lines(lambda k, b: " ".join([scrambled(k), *b]), items=CODES),
     "ids with gaps": lines(lambda k, b: ",".join([str(100 + 3 * k + k % 2), *b]), items=CODES),
@@ -169,6 +175,9 @@ ASKED = {
 }
 REFUSED = {
     "utilities": lines(lambda k, b: f"{' '.join(b)}:{len(b)}:{' '.join('1' * len(b))}", items=CODES),
+    "items with utilities": lines(
+        lambda k, b: f"{' '.join(b)}:{10 * len(b)}:{' '.join(['10'] * len(b))}", items=list("123456789")
+    ),
     "sequences": lines(lambda k, b: " -1 ".join(b) + " -1 -2", items=CODES),
     "probabilities": lines(lambda k, b: " ".join(f"{item}(0.{k % 9})" for item in b), items=CODES),
     "timestamps": lines(lambda k, b: f"{' '.join(b)}|{k}", items=CODES),

@@ -25,9 +25,11 @@ QUANTITIES = {
     "x": rf"^{_AMOUNT}\s*[x×*]\s+|\s+[x×]\s*{_AMOUNT}$|\s*\*\s*{_AMOUNT}$",
 }
 _NUMBERS = r"-?[\d.]+(?:[ ,]-?[\d.]+)*"
+_TIME = re.compile(r"(?<![\d:])[0-2]?\d:[0-5]\d:[0-5]\d(?![\d:]| \d+(?: |$))")
+_UTILITIES = "items with utilities"
 #: Formats for another job than itemsets, by what a line of each looks like.
 _OTHER_JOBS = {
-    "items with utilities": re.compile(rf"[^:]+: ?-?[\d.]+ ?: ?{_NUMBERS}(?::.*)?"),
+    _UTILITIES: re.compile(rf"[^:]+: ?-?[\d.]+ ?: ?{_NUMBERS}(?::.*)?"),
     "sequences": re.compile(r".*\s-1(?:\s+-2.*)?|.*\s-1\s.*-2|<\s*[({].*[)}]\s*>"),
     "items with probabilities": re.compile(r"(?:\S+ ?[(\[](?:0?\.\d+|[01](?:\.0*)?)[)\]][ ,;]*)+"),
     "transactions with timestamps": re.compile(r"\d+(?: \d+)* ?\| ?\d+"),
@@ -59,7 +61,11 @@ def other_job(look: Look) -> list[Remedy]:
         return []
     lines = [separator.join(row).strip() for row in rows]
     is_ragged = len({len(re.findall(r"[^\s,;|]+", line)) for line in lines}) > 1
+    # The colons in a column of times are no notation.
+    has_times = sum(bool(_TIME.search(line)) for line in lines) >= len(lines) / 2
     for job, pattern in _OTHER_JOBS.items():
+        if job == _UTILITIES and has_times:
+            continue
         if job in _LIKE_TABLES and not (is_ragged and (separator == "|" or len(set(map(extent, rows))) > 1)):
             continue
         matching = [line for line in lines if len(line) < _LONGEST_LINE and pattern.fullmatch(line)]
