@@ -147,6 +147,13 @@ def test_blocks_stay_small_when_every_cut_falls_inside_quotes(desk, monkeypatch)
     assert max(len(block.read()) for block in dataset.source.parts.blocks) < 100
 
 
+def test_a_quoted_cell_may_hold_hundreds_of_separators_and_lines(desk):
+    lines = ["order,item,note\n", f'1,tea,"{"a," * 200 + "b" + chr(10) * 200}"\n', "1,jam,c\n", "2,tea,d\n"]
+    dataset = desk.load("".join(lines), key="order", item="item")
+    assert desk.exported(dataset, (0, "jam"), columns="all") == "".join(lines).replace(lines[2], "")
+    assert dataset.source.place(3) == "line 204"
+
+
 def outcome(path, **options):
     try:
         dataset = files.load(path, **options)

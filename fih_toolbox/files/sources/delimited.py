@@ -15,7 +15,7 @@ from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.grid import BLANK
 from fih_toolbox.files.sources.plain_cells import next_end, padded
 from fih_toolbox.files.sources.source import Source
-from fih_toolbox.files.sources.splitting import Split, split
+from fih_toolbox.files.sources.splitting import Spanning, Split, split
 from fih_toolbox.files.sources.text import LINE_END, Dialect, Text
 from fih_toolbox.model.arrays.kernel import i64, lean_kernel, u64
 from fih_toolbox.model.arrays.lanes import BYTE_LANES
@@ -39,13 +39,15 @@ class TextSource(Source):
         return self.text.dialect
 
     def places(self, records: Array) -> list[str]:
-        wrapped = self._breaks_before[np.searchsorted(self.parts.spanning.cells, self.grid.offsets[records])]
+        cells, _, breaks = self._of_several_lines
+        wrapped = offsets_of(breaks)[np.searchsorted(cells, self.grid.offsets[records])]
         first = len(LINE_END.findall(self.text.head)) + 1
         return [f"line {line}" for line in (first + records + wrapped).tolist()]
 
     @cached_property
-    def _breaks_before(self) -> Array:
-        return offsets_of(self.parts.spanning.breaks)
+    def _of_several_lines(self) -> Spanning:
+        places = np.flatnonzero(self.parts.spanning.breaks)
+        return Spanning(*(values[places].astype(np.int64) for values in self.parts.spanning))
 
     def squared(self, short_header: int | None, width: int) -> Source:
         dialect = self.dialect
@@ -73,18 +75,16 @@ class TextSource(Source):
         self.parts.blocks.clear()
 
     def check_quotes(self, width: int | None) -> None:
-        cells, separators, breaks = self.parts.spanning
+        cells, separators, breaks = self._of_several_lines
         # Between two stray quotes lie whole rows, with all their separators.
-        swallows = (breaks > 0) & (separators > 0 if width is None else separators == breaks * (width - 1))
+        swallows = separators > 0 if width is None else separators == breaks * (width - 1)
         if not swallows.any():
             return
         records = self.grid.record_of(cells)
         refused = swallows
         if width is not None:  # Among many addresses or remarks of several lines, a few look so by chance.
             columns = cells - self.grid.offsets[records]
-            refused = (
-                swallows & (2 * np.bincount(columns, swallows) >= np.bincount(columns, breaks > 0))[columns]
-            )
+            refused = swallows & (2 * np.bincount(columns, swallows) >= np.bincount(columns))[columns]
         if refused.any():
             cause = "a quote is not closed on this line, and takes in the lines after it."
             raise self.fault(records[refused.argmax()], cause)
@@ -95,10 +95,10 @@ class TextSource(Source):
 
     def check_closed(self) -> None:
         """Arrow forgives a quote that is left open until the next one. The strict reader does not."""
-        cells, _, breaks = self.parts.spanning
+        cells = self._of_several_lines.cells
         if not len(cells) and not self.parts.unclosed:
             return
-        records = self.grid.record_of(cells[breaks > 0])
+        records = self.grid.record_of(cells)
         if self.parts.unclosed:
             records = records[records < len(self.grid) - 1]
         for some, lines in self.lines(ascending(records)):
@@ -123,9 +123,9 @@ class TextSource(Source):
         first, last = self.parts.block_records[block : block + 2]
         bounds = self.grid.offsets[first : last + 1].astype(np.int64)
         cells, separators, breaks = self.parts.spanning
-        part = slice(*np.searchsorted(cells, bounds[[0, -1]]))
+        part = slice(*np.searchsorted(cells, bounds[[0, -1]].astype(cells.dtype)))
         inner = np.zeros(bounds[-1] - bounds[0], np.int64)
-        inner[cells[part] - bounds[0]] = separators[part] + breaks[part]
+        inner[cells[part] - bounds[0]] = separators[part].astype(np.int64) + breaks[part].astype(np.int64)
         starts, ends = np.zeros(len(inner) + 1, np.int64), np.empty(len(inner), np.int64)
         _find_cells(text, self.dialect.marks[0], self.dialect.marks[-1], inner, starts, ends)
         return text, starts, ends, bounds - bounds[0]

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import OnFraction, streamed
+from fih_toolbox.files.io.blocks import Growing, OnFraction, streamed
 from fih_toolbox.files.io.decoding import ROW_END, UNUSED
 from fih_toolbox.files.sources.arff_cells import arff_cells
 from fih_toolbox.files.sources.grid import CodedRows, Grid
@@ -38,7 +38,7 @@ class Spanning(NamedTuple):
 
 class Split(NamedTuple):
     grid: Grid
-    spanning: Spanning
+    spanning: Spanning  #: Every row may have such a cell, so its arrays have the narrowest types.
     #: The text's blocks, cut anew where a cut fell inside a quoted cell.
     blocks: list[Block | FileBlock]
     #: Where each block starts among the records, and where the last ends.
@@ -58,7 +58,7 @@ class Parsed(NamedTuple):
 
 def split(text: Text, report: OnFraction) -> Split:
     blocks: list[Block | FileBlock] = []
-    spanning: list[Spanning] = []
+    spanning = Growing(), Growing(), Growing()
     block_records, cell_count, open_bytes = [0], 0, 0
 
     def noted() -> Iterator[CodedRows]:
@@ -66,12 +66,14 @@ def split(text: Text, report: OnFraction) -> Split:
         for block, (cells, spans, open_bytes) in _whole_records(text, report):  # noqa: B007
             blocks.append(block)
             block_records.append(block_records[-1] + len(cells.lengths))
-            spanning.append(spans._replace(cells=spans.cells + cell_count))
+            for grown, values in zip(spanning, spans._replace(cells=spans.cells + cell_count), strict=True):
+                grown.extend(values.astype(np.min_scalar_type(values.max(initial=0))))
             cell_count += len(cells.codes)
             yield cells
 
     grid = Grid.of_blocks(noted())
-    all_spanning = Spanning(*map(np.concatenate, zip(*spanning, strict=True)))
+    cells, separators, breaks = (grown.array for grown in spanning)
+    all_spanning = Spanning(cells.astype(grid.offsets.dtype), separators, breaks)
     return Split(grid, all_spanning, blocks, block_records, bool(open_bytes))
 
 
