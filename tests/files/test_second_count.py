@@ -98,6 +98,11 @@ def test_another_spelling_stops_the_data_in_memory_too(desk, given):
         result.sanitized()
 
 
+def test_a_polars_column_with_no_name_comes_back_so():
+    frame = pl.DataFrame({"": range(9), "tea": [True] * 8 + [False], "jam": [False] + [True] * 8})
+    assert fih.hide(frame, [{"tea", "jam"}], 4, "wba", margin=0).sanitized().columns == frame.columns
+
+
 def test_a_frame_that_is_not_the_sanitized_data_is_withheld(monkeypatch):
     frame = pd.DataFrame(LINES[:12])
     result = fih.hide(frame, [{"beer", "nappies"}], 4, "wba", margin=0)

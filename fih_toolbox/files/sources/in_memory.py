@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -44,7 +45,7 @@ def open_in_memory(data: Any, item: str | None, report: OnFraction) -> Source:
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if polars and isinstance(data, polars.DataFrame):
         table = open_table(Batches.of(_as_arrow(data, polars)), "The DataFrame", item, report)
-        table.to_frame = polars.from_arrow
+        table.to_frame = partial(_from_arrow, polars)
         return table
     if pandas and isinstance(data, pandas.DataFrame):
         return _open_pandas(data.copy(), item, report)
@@ -67,6 +68,13 @@ def _as_arrow(frame: Any, polars: Any) -> pa.Table:
         polars.Series(name, [spell(_hashable(one)) for one in frame[name]], polars.String) for name in objects
     ]
     return frame.with_columns(polars.col(wide).cast(polars.String), *texts).to_arrow()
+
+
+def _from_arrow(polars: Any, table: pa.Table) -> Any:
+    """polars would name a column that has no name."""
+    frame = polars.from_arrow(table)
+    frame.columns = table.column_names
+    return frame
 
 
 def _has_keys(index: Any) -> bool:
