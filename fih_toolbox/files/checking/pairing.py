@@ -74,14 +74,13 @@ def load_pair(
     other, found = read_like(original, sanitized_source, part(report, 0, 0.85))
     own = Found(found.rows, found.filled)
     check(own)
-    for count in second_counts(original, other, watched):
-        check(count)
-    for count in on_other_sheets(original, other, own, watched) if len(watched) else ():
-        check(count)
+    blunt, marks = second_counts(original, other, watched), Marks.of(other)
+    elsewhere = list(on_other_sheets(original, other, own, watched)) if len(watched) else []
     for column in grouping_columns(other, range(len(other.columns)), also_key):
-        check(regrouped_count(original, other, column, watched))
-    marks = Marks.of(other)
-    del other
+        elsewhere.append(regrouped_count(original, other, column, watched))
+    del other  # The second counts need only the cells.
+    for count in chain(blunt, elsewhere):
+        check(count)
     report(0.9)
     rows = paired(original, marks, found.rows)
     if unknown := found.names[len(original.transactions.names) :]:

@@ -4,6 +4,7 @@ Names are folded loosely, and the lines and columns that the reader skipped are 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -14,6 +15,7 @@ from fih_toolbox.files.dataset import Dataset, Found
 from fih_toolbox.files.detect.headings import is_numbered, to_amount
 from fih_toolbox.files.io import arrow
 from fih_toolbox.files.io.blocks import in_blocks, streamed, unreported
+from fih_toolbox.files.layouts.layout import Runs
 from fih_toolbox.files.layouts.long import LongRuns
 from fih_toolbox.files.layouts.reading import as_sets
 from fih_toolbox.files.sources.columnar import TableSource, open_table
@@ -34,18 +36,21 @@ def second_counts(original: Dataset, other: Dataset, watched: Array) -> Iterator
     """The watched items of the original in another file, in each way that a recipient might count them."""
     if not len(watched):
         return iter(())
-    counter = _Counter(original, other, ascending(watched))
     runs = other.reading.runs
-    return counter.by_key(runs) if isinstance(runs, LongRuns) else counter.by_line()
+    if not isinstance(runs, LongRuns):
+        return _Counter(original, other, runs, ascending(watched)).by_line()
+    # Only the columns are needed, so a large file's grouping can be let go.
+    bare = replace(runs, entries=Sets.of([]), lines=no_indices(), records=None, keys=[])
+    return _Counter(original, other, bare, ascending(watched)).by_key(bare, len(runs.lines))
 
 
 class _Counter:
     """Its parts give pairs of a record and an item. It lets go of the other file's transactions."""
 
-    def __init__(self, original: Dataset, other: Dataset, watched: Array) -> None:
+    def __init__(self, original: Dataset, other: Dataset, runs: Runs, watched: Array) -> None:
         self._original, self._watched = original, watched
         self._layout, self._filled = other.layout, other.transactions.filled
-        self._runs, self._grid = other.reading.runs, other.source.grid
+        self._runs, self._grid = runs, other.source.grid
         self._header = min(other.options.header or 0, len(self._grid))
         self._names = LooseNames(original, _names_of(original, watched))
 
@@ -64,13 +69,10 @@ class _Counter:
             rows = of_pairs(np.concatenate([own, *more, *copies]))
         yield self._found(rows, "counting every line and spelling", self._transactions(used))
 
-    def by_key(self, runs: LongRuns) -> Iterator[Found]:
+    def by_key(self, runs: LongRuns, lines_read: int) -> Iterator[Found]:
         grid, roles, total = self._grid, runs.roles, self._filled
-        records = runs.lines
-        has_skipped = len(records) < len(grid) - self._header
-        if has_skipped or not runs.are_together:  # In the file's order, cells are far quicker to fetch.
-            records = np.arange(self._header, len(grid), dtype=np.int32)
-        if has_skipped:
+        records = np.arange(self._header, len(grid), dtype=np.int32)
+        if lines_read < len(records):  # The reader skipped some.
             records = records[grid.records.lengths[self._header :] >= len(runs.columns)]
         own = self._in_column(records, roles.item, self._names)
         yield self._found(self._by_keys(own, roles.keys), "counting every line and spelling", total)
