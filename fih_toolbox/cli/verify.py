@@ -31,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from fih_toolbox.api.verify import verify
 
-    dataset = load_data(arguments.data, arguments)
+    dataset = load_data(arguments.data, arguments, only_to_check=True)
     settings = hiding_settings(arguments)
     verdict = verify(dataset, arguments.sanitized, arguments.sensitive, arguments.min_support, **settings)
     if arguments.json:

@@ -40,6 +40,11 @@ def spans(offsets: Array) -> list[tuple[int, int]]:
     return list(pairwise([0, *sorted({*cuts.tolist(), len(offsets) - 1})]))
 
 
+def in_blocks(values: Array) -> list[Array]:
+    """Consecutive parts of a block each. There is at least one."""
+    return np.split(values, range(BLOCK_CELLS, len(values), BLOCK_CELLS))
+
+
 def column_rows(width: int) -> int:
     """The rows in a block of a table that is held by column, where each column of each block has a cost."""
     return max(BLOCK_CELLS // max(1, width), _FEWEST_COLUMN_CELLS)
@@ -53,8 +58,8 @@ def reported(jobs: Sequence[T], report: OnFraction) -> Iterator[T]:
 
 def streamed(function: Callable[[T], R], jobs: Sequence[T], report: OnFraction = unreported) -> Iterator[R]:
     """Like `in_parallel`, but a few jobs at a time, so that results cannot pile up before a slow taker."""
-    for start in reported(range(0, len(jobs), 4 * CORES), report):
-        yield from in_parallel(function, jobs[start : start + 4 * CORES])
+    for _, result in zip(reported(jobs, report), in_parallel(function, jobs, ahead=2 * CORES), strict=True):
+        yield result
 
 
 def code_type(count: int) -> type[np.integer[Any]]:

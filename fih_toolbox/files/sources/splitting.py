@@ -14,13 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fih_toolbox.files.io import arrow
-from fih_toolbox.files.io.blocks import OnFraction, streamed
+from fih_toolbox.files.io.blocks import Growing, OnFraction, streamed
 from fih_toolbox.files.io.decoding import ROW_END, UNUSED
 from fih_toolbox.files.sources.arff_cells import arff_cells
 from fih_toolbox.files.sources.grid import CodedRows, Grid
 from fih_toolbox.files.sources.grid_edits import no_indices
 from fih_toolbox.files.sources.plain_cells import number_cells
-from fih_toolbox.files.sources.text import Block, Dialect, Text
+from fih_toolbox.files.sources.text import Block, Dialect, FileBlock, Text
 from fih_toolbox.model.arrays.kernel import kernel
 from fih_toolbox.model.arrays.sets import Array
 
@@ -38,9 +38,9 @@ class Spanning(NamedTuple):
 
 class Split(NamedTuple):
     grid: Grid
-    spanning: Spanning
+    spanning: Spanning  #: Every row may have such a cell, so its arrays have the narrowest types.
     #: The text's blocks, cut anew where a cut fell inside a quoted cell.
-    blocks: list[Block]
+    blocks: list[Block | FileBlock]
     #: Where each block starts among the records, and where the last ends.
     block_records: list[int]
     #: Whether the text ends inside quotes. The last record is then the one that opened them.
@@ -57,8 +57,8 @@ class Parsed(NamedTuple):
 
 
 def split(text: Text, report: OnFraction) -> Split:
-    blocks: list[Block] = []
-    spanning: list[Spanning] = []
+    blocks: list[Block | FileBlock] = []
+    spanning = Growing(), Growing(), Growing()
     block_records, cell_count, open_bytes = [0], 0, 0
 
     def noted() -> Iterator[CodedRows]:
@@ -66,16 +66,18 @@ def split(text: Text, report: OnFraction) -> Split:
         for block, (cells, spans, open_bytes) in _whole_records(text, report):  # noqa: B007
             blocks.append(block)
             block_records.append(block_records[-1] + len(cells.lengths))
-            spanning.append(spans._replace(cells=spans.cells + cell_count))
+            for grown, values in zip(spanning, spans._replace(cells=spans.cells + cell_count), strict=True):
+                grown.extend(values.astype(np.min_scalar_type(values.max(initial=0))))
             cell_count += len(cells.codes)
             yield cells
 
     grid = Grid.of_blocks(noted())
-    all_spanning = Spanning(*map(np.concatenate, zip(*spanning, strict=True)))
+    cells, separators, breaks = (grown.array for grown in spanning)
+    all_spanning = Spanning(cells.astype(grid.offsets.dtype), separators, breaks)
     return Split(grid, all_spanning, blocks, block_records, bool(open_bytes))
 
 
-def _whole_records(text: Text, report: OnFraction) -> Iterator[tuple[Block, Parsed]]:
+def _whole_records(text: Text, report: OnFraction) -> Iterator[tuple[Block | FileBlock, Parsed]]:
     """A record that a cut fell in moves to the next block. Only the last block can end inside quotes."""
     carried = bytearray()
     each_parsed = streamed(lambda block: _parse(block.read(), text.dialect), text.blocks, report)
