@@ -71,7 +71,8 @@ def paper() -> str:
                 cells.append(" / ".join(format(scale * figure, form) for figure in figures.values()))
             for rule in RULES:
                 means[rule].append(statistics.mean(one.dissimilarity for one in runs[rule]))
-            table.append(cells)
+            if size in (ROWS[0], ROWS[-1]) and count % 2:
+                table.append(cells)
     under = ", ".join(f"{rule} in {sum(mean < 0.05 for mean in means[rule])}" for rule in RULES)
     return (
         f"The first rows of T10I4D100K at {THRESHOLD}, as published. Each cell is {' / '.join(RULES)}, "
@@ -79,7 +80,7 @@ def paper() -> str:
         + markdown_table(
             ("Rows", "Itemsets", "Secrets", "Dissimilarity, %", "Side effects", "Milliseconds"), table
         )
-        + f"\n\nOf these {len(table)} settings, dissimilarity is under 5% for {under}."
+        + f"\n\nOf all {len(ROWS) * len(SECRETS)} settings of rows and secrets, dissimilarity is under 5% for {under}."
     )
 
 

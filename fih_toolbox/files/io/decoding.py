@@ -21,25 +21,7 @@ class Decoded(NamedTuple):
     mark: bytes  #: The byte-order mark, if there was one.
 
 
-def is_utf8_text(data: bytes, encoding: str | None) -> bool:
-    """Whether the bytes are text as they stand, given the encoding that was asked for."""
-    if encoding not in (None, "utf-8", "utf-8-sig") or _has_controls(data):
-        return False
-    try:
-        return data.isascii() or bool(data.decode())
-    except UnicodeDecodeError:
-        return False
-
-
-def _has_controls(utf8: bytes) -> bool:
-    return any(control in utf8 for control in (b"\0", ROW_END, UNUSED))
-
-
 def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
-    if is_utf8_text(data, encoding):
-        mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        return Decoded(data[len(mark) :], "utf-8", mark)
-
     from bs4 import UnicodeDammit
 
     # These names leave the byte order to the mark, which is read first.
@@ -54,7 +36,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> Decoded:
     text = result.detector.markup if used == "utf-8" else result.unicode_markup or ""
     del result  # It holds both forms of the text.
     utf8 = text.encode() if isinstance(text, str) else text
-    if _has_controls(utf8):
+    if any(control in utf8 for control in (b"\0", ROW_END, UNUSED)):
         raise _not_text(name, encoding)
     return Decoded(utf8, used, mark)
 

@@ -9,10 +9,11 @@ from typing import IO
 from fih_toolbox.files.io.atomic import PathLike, expanded
 from fih_toolbox.files.io.blocks import OnFraction, streamed
 from fih_toolbox.files.io.compression import inner_suffix, opened
-from fih_toolbox.files.io.decoding import is_utf8_text
+from fih_toolbox.files.io.decoding import decode
 from fih_toolbox.files.options import ReadOptions
 from fih_toolbox.files.sources.delimited import dialect_signs, find_dialect
 from fih_toolbox.files.sources.text import LARGE_TEXT, LARGEST_BLOCK, LINE_END, Block, FileBlock, Text
+from fih_toolbox.model.errors import InputError
 
 _PEEK_BYTES = 4_096
 
@@ -51,7 +52,7 @@ def large_text(
     def take(span: tuple[int, int]) -> tuple[bytes, set[bytes], Block | FileBlock] | None:
         block = FileBlock(path, span[0], span[1] - span[0])
         lines = block.read()
-        if not is_utf8_text(lines, options.encoding):
+        if not _is_utf8(lines, options):
             return None
         return lines, dialect_signs(lines), Block.of(lines, compressed=True) if keep else block
 
@@ -69,6 +70,13 @@ def large_text(
         blocks.append(block)
     dialect = find_dialect(b"".join(telling), str(path), inner_suffix(path), options)
     return Text(mark, "utf-8", dialect, b"", blocks), sha.hexdigest()
+
+
+def _is_utf8(lines: bytes, options: ReadOptions) -> bool:
+    try:
+        return decode(lines, "", options.encoding).encoding == "utf-8"
+    except InputError:  # Reading the whole file will say why.
+        return False
 
 
 def _line_end(file: IO[bytes], at: int) -> int:
