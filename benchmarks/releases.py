@@ -80,7 +80,7 @@ def paper() -> str:
         + markdown_table(
             ("Rows", "Itemsets", "Secrets", "Dissimilarity, %", "Side effects", "Milliseconds"), table
         )
-        + f"\n\nOf all {len(ROWS) * len(SECRETS)} settings of rows and secrets, dissimilarity is under 5% for {under}."
+        + f"\n\nOf all {len(ROWS) * len(SECRETS)} settings tried, dissimilarity is under 5% for {under}."
     )
 
 
