@@ -6,7 +6,7 @@ from fih_toolbox.api.result import Result
 from fih_toolbox.evaluation.more_cover import more_cover
 from fih_toolbox.files.groupings.grouping import Grouping
 from fih_toolbox.hiding.cover.plan import FEWEST_TRANSACTIONS
-from fih_toolbox.hiding.groupings.running import meet_terms
+from fih_toolbox.hiding.groupings.running import hide_more
 from fih_toolbox.hiding.groupings.terms import Terms
 from fih_toolbox.model.defaults import DEFAULT_ALGORITHM
 from fih_toolbox.model.errors import HidingError
@@ -36,7 +36,7 @@ def mended(result: Result, progress: Progress) -> Result:
         cover, is_joint = more, result.algorithm == DEFAULT_ALGORITHM
         terms = result.job.terms or Terms((Grouping.by_transaction(problem.data),))
         try:
-            edits = meet_terms(replace(problem, cover=cover), terms, latest.edits, progress, is_joint)
+            edits = hide_more(replace(problem, cover=cover), terms, latest.edits, progress, is_joint)
         except HidingError:  # Rows that were sent before, or protected items, are in the way.
             break
         latest = replace(result, hiding=result.hiding.with_edits(edits))

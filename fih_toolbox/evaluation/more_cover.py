@@ -48,7 +48,7 @@ def more_cover(outcome: Outcome, cover: Cover, progress: Progress) -> Cover | No
 
 
 def _company(problem: Problem, lineup: Lineup, place: int, shortfall: Shortfall, added: Itemsets) -> Itemsets:
-    """Frequent itemsets that would rival a secret at its support. Those `added` for others serve it too."""
+    """The rarest frequent itemsets that would rival a secret at its support. Those `added` serve it too."""
     length, support = len(lineup.itemsets.sets[place]), lineup.itemsets.counts[place]
     pool = lineup.frequent.take(lineup.frequent.sets.lengths == length)
     pool = pool.take(may_be_hidden(problem.data, pool.sets, problem.settings) & (length > 1))
@@ -58,5 +58,5 @@ def _company(problem: Problem, lineup: Lineup, place: int, shortfall: Shortfall,
     fits = np.flatnonzero(side * distances > 0 if side else abs(distances) < np.log(lineup.tolerance))
     is_added = SetIndex(added.sets).find(pool.sets.take(fits)) >= 0
     fits, lacking = fits[~is_added], max(0, shortfall.lacking - int(is_added.sum()))
-    chosen = pool.sets.take(fits[np.argsort(abs(distances[fits]), kind="stable")[:lacking]])
+    chosen = pool.sets.take(fits[np.argsort(pool.counts[fits], kind="stable")[:lacking]])
     return problem.frequent.take(SetIndex(problem.frequent.sets).find(chosen))

@@ -75,14 +75,24 @@ def regrouping_estimate(
     return _search(problem, terms, demands, terms.fixed, progress, is_quick)
 
 
-def meet_terms(
-    problem: Problem, terms: Terms, edits: Edits, progress: Progress, jointly: bool = False
-) -> Edits:
+def meet_terms(problem: Problem, terms: Terms, edits: Edits, progress: Progress) -> Edits:
     """The same edits, if they meet the terms. Otherwise those with as many more as it takes."""
     if problem.settings.edit != "move" or not any(
         Count(problem, one, edits).demand(True) for one in terms.groupings
     ):
         return _meet(problem, terms, edits, progress)
+    return _place_anew(problem, terms, edits, progress, jointly=False)
+
+
+def hide_more(problem: Problem, terms: Terms, edits: Edits, progress: Progress, jointly: bool) -> Edits:
+    """Add to edits that meet the terms, for a problem with more cover."""
+    # Where most items found no place, the totals are past saving, and to search again would be slow.
+    if problem.settings.edit != "move" or 2 * len(edits.moves) < len(edits.deletions):
+        return _meet(problem, terms, edits, progress)
+    return _place_anew(problem, terms, edits, progress, jointly)
+
+
+def _place_anew(problem: Problem, terms: Terms, edits: Edits, progress: Progress, jointly: bool) -> Edits:
     check_movable(problem, terms)
     deleted = _meet(problem, terms, Edits(edits.deletions, moves=terms.fixed.moves), progress)
     return _meet(problem, terms, place_within(problem, terms, deleted, progress, jointly), progress)
