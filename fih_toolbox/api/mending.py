@@ -40,5 +40,8 @@ def mended(result: Result, progress: Progress) -> Result:
         except HidingError:  # Rows that were sent before, or protected items, are in the way.
             break
         latest = replace(result, hiding=result.hiding.with_edits(edits))
-        best = min(best, latest, key=exposed)
+        if exposed(latest) < exposed(best):
+            best = latest
+        elif best is not result:  # It has helped as far as it can.
+            break
     return best
