@@ -17,6 +17,7 @@ from fih_toolbox.figures.lattice.build import lattice_scene
 from fih_toolbox.figures.lattice.scene import Scene
 from fih_toolbox.figures.lattice.tree import tree_scene
 from fih_toolbox.files.groupings.columns import grouping_columns, holds_items
+from fih_toolbox.files.groupings.grouping import Grouping
 from fih_toolbox.files.layouts.wide import WideRuns
 from fih_toolbox.files.samples import SAMPLES
 from fih_toolbox.gui.state import requests as ask
@@ -35,9 +36,12 @@ from fih_toolbox.gui.state.values import (
 from fih_toolbox.gui.worker.store import Context, answers
 from fih_toolbox.gui.worker.wishes import entry_of, line_needs
 from fih_toolbox.hiding.builtin import BUILTIN
+from fih_toolbox.hiding.groupings.running import hide_more
+from fih_toolbox.hiding.groupings.terms import Terms
 from fih_toolbox.hiding.least_loss.search import Search
 from fih_toolbox.hiding.registry import algorithms, broken_plugins
 from fih_toolbox.mining.counting import RowIndex
+from fih_toolbox.model.edits import Edits
 from fih_toolbox.model.errors import FihError
 from fih_toolbox.model.findings import Finding, Severity
 from fih_toolbox.model.progress import SILENT
@@ -79,10 +83,11 @@ def warm_up(context: Context) -> None:
     done = job.run()
     done.summary()
     lattice_scene(problem.data, problem.frequent, problem, "original", done)
-    # On harder data, the default also merges two searches and tries `wba`.
+    # On harder data, the default also merges two searches, tries `wba` and adds cover.
     search = Search(problem, problem.ideal, SILENT)
     search.adopt(search.run(effort=0.01).deleted)
     job.run("wba")
+    hide_more(problem, Terms((Grouping.by_transaction(problem.data),)), Edits(), SILENT, jointly=False)
 
 
 @answers(ask.PreviewFile)
