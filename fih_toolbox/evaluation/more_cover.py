@@ -11,7 +11,6 @@ from fih_toolbox.evaluation.exposure import is_marked_by_short_rows, lineup_of
 from fih_toolbox.evaluation.outcome import Outcome
 from fih_toolbox.evaluation.recipient import Lineup, Shortfall
 from fih_toolbox.hiding.cover.plan import Cover
-from fih_toolbox.hiding.cover.pool import may_be_hidden
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.model.arrays.set_index import SetIndex
 from fih_toolbox.model.arrays.sets import Array
@@ -51,7 +50,7 @@ def _company(problem: Problem, lineup: Lineup, place: int, shortfall: Shortfall,
     """The rarest frequent itemsets that would rival a secret at its support. Those `added` serve it too."""
     length, support = len(lineup.itemsets.sets[place]), lineup.itemsets.counts[place]
     pool = lineup.frequent.take(lineup.frequent.sets.lengths == length)
-    pool = pool.take(may_be_hidden(problem.data, pool.sets, problem.settings) & (length > 1))
+    pool = pool.take(problem.may_be_decoys(pool.sets) & (length > 1))
     predicted = lineup.predictor.predict(pool.sets, pool.counts - support, problem.settings.edit == "rows")
     distances: Array = np.log((predicted + 1) / (lineup.predicted[place] + 1))
     side = shortfall.ranking.side if shortfall.ranking else 0

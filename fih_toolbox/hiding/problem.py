@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from fih_toolbox.hiding.cover.plan import Cover, plan_cover
+from fih_toolbox.hiding.cover.pool import may_be_hidden
 from fih_toolbox.hiding.secrets import Secret, Standing, StatedSecret, count_for, judge_counts
 from fih_toolbox.mining.counting import holders, supports
 from fih_toolbox.mining.families import maximal_mask, minimal_mask, superset_mask
@@ -108,6 +109,11 @@ class Problem:
             if not any(barred.isdisjoint(term.members) for term in pattern):
                 spared -= set(members_of(pattern))
         return replace(self, facts=facts, protected=np.array(sorted(spared | own), np.int32))
+
+    def may_be_decoys(self, sets: Sets) -> Array:
+        """Which of these itemsets may be hidden for cover, given what is kept, protected or spared."""
+        has_victim = sets.sums(~np.isin(sets.items, self.protected)) > 0
+        return may_be_hidden(self.data, sets, self.settings) & has_victim
 
     @property
     def asked_to_protect(self) -> Array:

@@ -122,3 +122,18 @@ def test_a_column_that_is_never_blank_gives_way_if_it_is_all_of_a_secret():
     table = pd.DataFrame(np.where(flags, "t", None)).add_prefix("p").assign(total=["high", "low"] * 50)
     result = fih.hide(fih.load(table, layout="table"), [{"total=high"}], 30)
     assert (result.sanitized().total == "high").sum() < 30 and result.verdict == "stands out"
+
+
+def test_a_later_delivery_holds_down_no_rule_that_is_all_of_never_blank_columns(tmp_path):
+    for month, share in enumerate((0.58, 0.8)):
+        rng = np.random.default_rng(month)
+        table = pd.DataFrame(np.where(rng.random((400, 60)) < 0.1, "t", None)).add_prefix("p")
+        table.loc[:79, ["p0", "p1"]] = "t"
+        table["size"] = ["big", "small"] * 200
+        table["total"] = np.where((table.index % 2 == 0) & (table.index < 400 * share), "high", "low")
+        table.to_csv(tmp_path / f"{month}.csv", index=False)
+    first = fih.hide(tmp_path / "0.csv", ["p0=t -> p1=t"], "5%", "mm1", min_confidence="60%", layout="table")
+    first.save(tmp_path / "a.csv", project=tmp_path / "p.fih")
+    sent = pd.read_csv(fih.run(tmp_path / "p.fih", tmp_path / "1.csv", tmp_path / "b.csv").export.path)
+    assert sent.total.equals(table.total) and sent["size"].equals(table["size"])
+    assert (sent.p0.notna() & sent.p1.notna()).sum() < 0.6 * sent.p0.count()

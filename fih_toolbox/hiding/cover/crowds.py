@@ -11,7 +11,6 @@ import numpy as np
 
 from fih_toolbox.hiding.cover.levels import Crowd, Level
 from fih_toolbox.hiding.cover.plan import FEWEST_TRANSACTIONS, Cover
-from fih_toolbox.hiding.cover.pool import may_be_hidden
 from fih_toolbox.hiding.cover.prediction import Predictor
 from fih_toolbox.hiding.cover.vicinity import Vicinity, vicinity_of
 from fih_toolbox.hiding.problem import Problem
@@ -56,9 +55,7 @@ def _filled(problem: Problem, vicinity: Vicinity, crowds: list[Crowd]) -> Iterab
     data, near = problem.data, vicinity.near
     longest = int(problem.secret_sets.lengths.max())
     near = near.take((near.sets.lengths > 1) & (near.sets.lengths <= longest))
-    near = near.take(
-        ~superset_mask(near.sets, problem.secret_sets) & may_be_hidden(data, near.sets, problem.settings)
-    )
+    near = near.take(~superset_mask(near.sets, problem.secret_sets) & problem.may_be_decoys(near.sets))
     predictor = Predictor(vicinity.frequent, longest)
     predicted, uses = predictor.predict(near.sets), np.zeros(len(near))
     for crowd in crowds:
@@ -111,8 +108,7 @@ def with_crowds(problem: Problem, crowds: Sequence[Crowd], count_sent: Callable[
         shares.setdefault(level.items, level.share)
     names = sorted(shares)
     sets, places = _present(problem, names)
-    is_allowed = may_be_hidden(data, sets, problem.settings) & ~superset_mask(sets, problem.secret_sets)
-    is_allowed &= sets.sums(~np.isin(sets.items, problem.protected)) > 0
+    is_allowed = problem.may_be_decoys(sets) & ~superset_mask(sets, problem.secret_sets)
     sets, names = sets.take(is_allowed), [names[place] for place in places[is_allowed]]
     decoys = replace(problem.frequent, sets=sets, counts=supports(data.rows, sets))
     levels = np.array([shares[one] for one in names])

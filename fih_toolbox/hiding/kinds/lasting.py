@@ -10,7 +10,6 @@ from fractions import Fraction
 import numpy as np
 
 from fih_toolbox.hiding.cover.levels import Crowd, Level
-from fih_toolbox.hiding.cover.pool import may_be_hidden
 from fih_toolbox.hiding.kinds.aims import as_share, drawn_shares
 from fih_toolbox.hiding.problem import Problem
 from fih_toolbox.hiding.secrets import RuleSecret, Secret, judge
@@ -58,7 +57,7 @@ def _near_misses(problem: Problem, limit: Fraction) -> Iterator[Statement]:
     """The rules under the limit that are the surest to be near it in other months too, the surest first."""
     ideal, rules = problem.ideal, SimpleRules(problem.ideal)
     secrets = Sets.of(one.items for one in problem.secrets)
-    is_free = may_be_hidden(problem.data, ideal.sets, problem.settings) & ~superset_mask(ideal.sets, secrets)
+    is_free = problem.may_be_decoys(ideal.sets) & ~superset_mask(ideal.sets, secrets)
     misses = np.flatnonzero((rules.left >= 0) & ~rules.holding(ideal.counts, 1, limit) & is_free[rules.whole])
     lefts = ideal.counts[rules.left[misses]]
     confidences = ideal.counts[rules.whole[misses]] / lefts
@@ -76,7 +75,7 @@ def _decoys(problem: Problem, secret: Secret, crowd: Crowd) -> Iterator[RuleSecr
         except InputError:
             continue
         items = members_of(left + right)
-        if isinstance(secret, RuleSecret) and may_be_hidden(problem.data, Sets.of([items]), problem.settings):
+        if isinstance(secret, RuleSecret) and problem.may_be_decoys(Sets.of([items])):
             yield replace(secret, items=items, stated=Statement(Kind.RULE, left, right))
 
 
