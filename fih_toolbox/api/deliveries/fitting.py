@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
-
 from fih_toolbox import files
 from fih_toolbox.files.checking.loose_names import is_numeric, loosely
 from fih_toolbox.files.groupings.absent import with_absent_items
@@ -195,6 +193,8 @@ def _by_loose_name(names: Iterable[str], leaving_out: Iterable[str]) -> dict[str
 
 def _near_names(name: str, new: dict[str, str], is_gone: bool) -> list[str]:
     """`new` is by loose name. While the old name is still in use, a new one must be nearer to count."""
+    from rapidfuzz import fuzz, process  # Late, or the window's worker would load it at every start.
+
     wanted, is_part = loosely(name), str.__contains__ if is_gone else str.startswith
     near = [wanted] if wanted in new else []
     if not is_numeric(name):  # Codes that are nearly the same are other products.

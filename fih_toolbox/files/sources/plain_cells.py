@@ -28,10 +28,8 @@ def number_cells(text: bytes, marks: bytes) -> tuple[Array, Array, pa.Array]:
     data = padded(text)
     lengths, codes = np.empty((2, len(data)), np.int32)
     pool, ample = np.empty(len(data), np.uint8), len(data).bit_length() + 1
-    for bits in (
-        *(min(bits, ample) for bits in _SMALL_TABLE_BITS),
-        ample,
-    ):  # A small table stays in the cache.
+    sizes = [min(bits, ample) for bits in _SMALL_TABLE_BITS]  # A small table stays in the cache.
+    for bits in (*sizes, ample):
         slots, room = np.zeros(1 << bits, np.int32), 1 << bits - 1
         keys, offsets = np.empty(room, np.uint64), np.empty(room + 1, np.int64)
         lines, cells, distinct = _number(

@@ -38,8 +38,10 @@ def aims_of(problem: Problem) -> list[Aim]:
     if level := family_level(problem):
         aims += _itemset_aims(level.problem, level.pooling)
     shares = dict(problem.lasting_shares) or drawn_shares(problem)
-    standings = judge(list(shares), problem.data.rows, problem.data.filled)
-    return aims + [relation_aim(one, shares[one.secret]) for one in standings]
+    standings = {one.secret: one for one in problem.standings}
+    if decoys := [one for one in shares if one not in standings]:
+        standings |= {one.secret: one for one in judge(decoys, problem.data.rows, problem.data.filled)}
+    return aims + [relation_aim(standings[secret], share) for secret, share in shares.items()]
 
 
 def drawn_shares(problem: Problem) -> dict[Secret, Fraction]:
